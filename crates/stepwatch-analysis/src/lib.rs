@@ -1,0 +1,1 @@
+//! Internal to stepwatch: changes, checks and incidents.

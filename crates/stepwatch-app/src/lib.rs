@@ -1,0 +1,1 @@
+//! Internal to stepwatch: settings and use cases.

@@ -1,0 +1,1 @@
+//! Internal to stepwatch: readers of benchmark results.

@@ -1,0 +1,1 @@
+//! Internal to stepwatch: ancestry and commit details from git.

@@ -1,0 +1,47 @@
+//! Actionable changes that share a cause.
+
+use crate::{CommitIndex, CommitRange, Direction};
+
+/// Counts from 1, in the order of history.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct IncidentId(pub u32);
+
+impl std::fmt::Display for IncidentId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum IncidentState {
+    Open,
+    /// Every series of the incident is back at its old level.
+    Fixed,
+}
+
+impl IncidentState {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::Fixed => "fixed",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Incident {
+    pub id: IncidentId,
+    pub direction: Direction,
+    pub state: IncidentState,
+    /// The suspects that all its changes agree on.
+    pub range: CommitRange,
+    /// Places in [`Findings::changes`](crate::Findings::changes), largest change first. Never
+    /// empty, all on one branch, at most one for each series.
+    pub changes: Vec<usize>,
+    /// The changes that brought its series back. An open incident with some is partly fixed.
+    pub recoveries: Vec<usize>,
+    /// The first commit measured with every series back.
+    pub fixed_by: Option<CommitIndex>,
+    /// Incidents whose ranges overlap this one's, with nothing to show that the cause is the same.
+    pub related: Vec<IncidentId>,
+}

@@ -1,0 +1,21 @@
+//! stepwatch's vocabulary, as types. Internal to stepwatch: this API may change in any release.
+//!
+//! A [`History`] is what was measured and [`Findings`] is what analysis made of it. Findings refer
+//! to their history by index. Neither is a wire format: JSON has its own types at the boundary.
+
+mod change;
+mod commit;
+mod findings;
+mod history;
+mod incident;
+mod series;
+mod unit;
+
+pub use change::{Change, ChangeKind, Check, Direction, MachineChange, Mode, Side};
+pub use commit::{CommitDetails, CommitIndex, CommitRange, Commits};
+pub use findings::{Adjusted, Adjustment, BadRun, Findings, Rules, SeriesSummary};
+pub use history::History;
+pub use incident::{Incident, IncidentId, IncidentState};
+pub use jiff::Timestamp;
+pub use series::{Better, FactsIndex, Labels, Point, Samples, Series, SeriesKey, benchmark_group};
+pub use unit::{Unit, format_number, format_percent};

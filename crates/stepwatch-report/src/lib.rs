@@ -1,0 +1,1 @@
+//! Internal to stepwatch: Markdown, HTML and SVG reports.

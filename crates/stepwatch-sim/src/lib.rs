@@ -1,0 +1,1 @@
+//! Simulated benchmark histories with known answers, for stepwatch's tests and benchmarks.

@@ -1,0 +1,1 @@
+//! Internal to stepwatch: estimators, tests, segmentation and modes.
