@@ -1,0 +1,66 @@
+//! What reading has to tell the user, and where in the input it applies.
+
+use std::fmt;
+
+/// A file and, where one line is to blame, that line.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Place {
+    /// The path as the user gave it; empty when the message is about all the input.
+    pub file: String,
+    /// Counts from 1.
+    pub line: Option<u64>,
+}
+
+impl Place {
+    pub(crate) fn file(file: &str) -> Self {
+        Self { file: file.into(), line: None }
+    }
+
+    pub(crate) fn line(file: &str, line: u64) -> Self {
+        Self { file: file.into(), line: Some(line) }
+    }
+
+    pub(crate) fn error(self, message: impl Into<String>) -> ReadError {
+        ReadError { place: self, message: message.into() }
+    }
+
+    pub(crate) fn note(self, message: impl Into<String>) -> Note {
+        Note { place: self, message: message.into() }
+    }
+
+    fn introduce(&self, message: &str, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.file.as_str(), self.line) {
+            ("", _) => formatter.write_str(message),
+            (file, None) => write!(formatter, "{file}: {message}"),
+            (file, Some(line)) => write!(formatter, "{file}, line {line}: {message}"),
+        }
+    }
+}
+
+/// Why the input cannot be read, and what to do about it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ReadError {
+    pub place: Place,
+    pub message: String,
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place.introduce(&self.message, formatter)
+    }
+}
+
+impl std::error::Error for ReadError {}
+
+/// Something that was skipped or decided on the user's behalf.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Note {
+    pub place: Place,
+    pub message: String,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place.introduce(&self.message, formatter)
+    }
+}
