@@ -1,1 +1,18 @@
-//! Internal to stepwatch: ancestry and commit details from git.
+//! Ancestry and commit details, from the `git` program. Internal to stepwatch: this API may change
+//! in any release.
+//!
+//! Open a [`Repository`] and let it [`order`](Repository::order) a history. A commit's id is any
+//! text, so git is only ever handed hexadecimal digits; tags and branches are looked up here, in
+//! git's own list of them.
+
+mod line;
+mod order;
+mod placement;
+mod repository;
+mod resolve;
+mod url;
+
+pub use line::FirstParentLine;
+pub use order::Ancestry;
+pub use repository::{GitError, Repository};
+pub use url::web_url;

@@ -8,6 +8,7 @@ mod commit;
 mod findings;
 mod history;
 mod incident;
+mod reorder;
 mod series;
 mod unit;
 
