@@ -1,1 +1,16 @@
-//! Internal to stepwatch: settings and use cases.
+//! Settings and use cases. Internal to stepwatch: this API may change in any release.
+//!
+//! [`Settings::load`], then [`Input::read`], then [`Detection::new`]. [`ReportPaths`] writes the
+//! reports and [`json`] gives the objects that commands print.
+
+mod detection;
+mod input;
+pub mod json;
+mod outputs;
+mod settings;
+mod suspects;
+
+pub use detection::Detection;
+pub use input::{Input, InputError, shared_facts};
+pub use outputs::{OutputError, ReportPaths};
+pub use settings::{Settings, SettingsError};

@@ -1,0 +1,107 @@
+//! Reads a history, and adds what git knows of it.
+
+use std::path::{Path, PathBuf};
+
+use stepwatch_formats::{ReadError, ReadOptions, Reading};
+use stepwatch_git::{FirstParentLine, GitError, Repository, web_url};
+use stepwatch_model::{History, Labels, Point, Series};
+
+use crate::{Settings, SettingsError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error(transparent)]
+    Source(#[from] SettingsError),
+}
+
+/// A history, ready for analysis.
+#[derive(Debug)]
+pub struct Input {
+    pub history: History,
+    /// What the user should know about how it was read and ordered.
+    pub notes: Vec<String>,
+    /// The measured repository's web address.
+    pub source_url: Option<String>,
+    /// Empty when git does not know the commits.
+    pub(crate) line: FirstParentLine,
+}
+
+const FALLBACK: &str = "placed by time, else by row";
+
+impl Input {
+    pub fn read(files: &[PathBuf], options: ReadOptions, settings: &Settings) -> Result<Self, InputError> {
+        let source = &settings.source;
+        let mut notes = Vec::new();
+        // A wrong setting should not wait for a long read.
+        let repository = open_repository(settings, &mut notes)?;
+        let options = ReadOptions { main_branch: source.branch.clone(), ..options };
+        let Reading { history, notes: reading_notes } = stepwatch_formats::read_history(files, &options)?;
+        notes.extend(reading_notes.iter().map(ToString::to_string));
+
+        let source_url = source.url.clone().or_else(|| web_url(history.repository_url.as_deref()?));
+        let mut input = Self { history, notes, source_url, line: FirstParentLine::default() };
+        if let Some(repository) = repository {
+            input.consult(&repository, settings);
+        }
+        Ok(input)
+    }
+
+    fn consult(&mut self, repository: &Repository, settings: &Settings) {
+        let source = &settings.source;
+        let commits = self.history.commits.len();
+        let advice = if repository.is_shallow() {
+            "the clone is shallow: `git fetch --unshallow` brings the rest"
+        } else {
+            "`git fetch` may bring them"
+        };
+        match repository.order(&mut self.history, source.branch.as_deref()) {
+            Ok(Some(ancestry)) => {
+                if ancestry.unknown > 0 {
+                    let unknown = ancestry.unknown;
+                    self.notes
+                        .push(format!("git lacks {unknown} of the {commits} commits ({FALLBACK}); {advice}"));
+                }
+                self.source_url = self.source_url.take().or_else(|| repository.origin_url());
+                self.line = ancestry.line;
+            }
+            // The repository that we happen to be in need have nothing to do with the history.
+            Ok(None) if source.path.is_none() => {}
+            Ok(None) => {
+                self.notes.push(format!("`source.path` has none of the commits ({FALLBACK}); {advice}"))
+            }
+            Err(error) => self.notes.push(without_git(&error)),
+        }
+    }
+}
+
+fn open_repository(
+    settings: &Settings,
+    notes: &mut Vec<String>,
+) -> Result<Option<Repository>, SettingsError> {
+    let folder = settings.source_folder()?;
+    match (Repository::open(folder.as_deref().unwrap_or(Path::new("."))), folder) {
+        (Ok(repository), _) => return Ok(Some(repository)),
+        (Err(GitError::NotInstalled | GitError::NotARepository), None) => {}
+        (Err(error @ GitError::NotInstalled), Some(_)) | (Err(error), None) => {
+            notes.push(without_git(&error))
+        }
+        (Err(error), Some(folder)) => return Err(settings.source_path_error(&folder, &error)),
+    }
+    Ok(None)
+}
+
+fn without_git(error: &GitError) -> String {
+    format!("commits are {FALLBACK}, because {error}")
+}
+
+/// The facts that all the samples of a point agree on.
+pub fn shared_facts(history: &History, series: &Series, point: &Point) -> Labels {
+    let mut shared = history.facts_of(series, point.samples.start).clone();
+    for sample in point.samples.clone().skip(1) {
+        let facts = history.facts_of(series, sample);
+        shared.retain(|key, value| facts.get(key) == Some(value));
+    }
+    shared
+}

@@ -1,0 +1,53 @@
+//! The JSON that commands print. Scripts rely on these names: add fields, never rename or remove one.
+
+mod change;
+mod detection;
+mod incident;
+mod reading;
+
+pub use detection::detection;
+pub use reading::reading;
+use serde::{Serialize, Serializer};
+use stepwatch_model::{CommitIndex, Commits, Labels, Series};
+
+/// A list that is written as it is made, since the whole of it may outweigh the history.
+struct Streamed<F>(F);
+
+impl<F, I> Serialize for Streamed<F>
+where
+    F: Fn() -> I,
+    I: IntoIterator<Item: Serialize>,
+{
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
+/// Names a series, in the same words wherever one appears.
+#[derive(Serialize)]
+struct SeriesJson<'a> {
+    benchmark: &'a str,
+    metric: &'a str,
+    config: &'a Labels,
+    branch: Option<&'a str>,
+    unit: String,
+    better: &'static str,
+}
+
+impl<'a> From<&'a Series> for SeriesJson<'a> {
+    fn from(series: &'a Series) -> Self {
+        Self {
+            benchmark: &series.key.benchmark,
+            metric: &series.key.metric,
+            config: &series.key.config,
+            branch: series.key.branch.as_deref(),
+            unit: series.unit.symbol(),
+            better: series.better.as_str(),
+        }
+    }
+}
+
+/// RFC 3339, in UTC.
+fn commit_time(commits: &Commits, commit: CommitIndex) -> Option<String> {
+    commits.time(commit).map(|time| time.to_string())
+}

@@ -1,0 +1,97 @@
+//! Finds and loads `stepwatch.toml`.
+
+mod error;
+mod tables;
+
+use std::fmt::Display;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use error::SettingsError;
+use stepwatch_analysis::AnalysisSettings;
+use stepwatch_model::Rules;
+use stepwatch_report::ReportSettings;
+use tables::{SettingsFile, Source};
+
+const FILE_NAME: &str = "stepwatch.toml";
+
+#[derive(Debug, Default)]
+pub struct Settings {
+    pub(crate) rules: Rules,
+    pub(crate) source: Source,
+    pub(crate) analysis: AnalysisSettings,
+    pub(crate) report: ReportSettings,
+    file: Option<PathBuf>,
+    source_path_line: Option<usize>,
+}
+
+impl Settings {
+    /// The given file, else the nearest `stepwatch.toml` in the working folder or above, else the defaults.
+    pub fn load(file: Option<&Path>) -> Result<Self, SettingsError> {
+        let Some(file) = file.map(Path::to_owned).or_else(nearest_file) else {
+            return Ok(Self::default());
+        };
+        let bytes = fs::read(&file)
+            .map_err(|error| SettingsError::new(&file, None, format!("cannot read the settings: {error}")))?;
+        Self::parse(&decode(&bytes, &file)?, file)
+    }
+
+    /// Where the settings came from.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    fn parse(text: &str, file: PathBuf) -> Result<Self, SettingsError> {
+        let SettingsFile { rules, source, policy, machine, report, .. } =
+            toml::from_str(text).map_err(|error| SettingsError::from_toml(&file, text, &error))?;
+        Ok(Self {
+            source_path_line: source.path.as_ref().map(|path| error::line_at(text, path.span().start)),
+            rules,
+            source,
+            analysis: AnalysisSettings { policy, machine },
+            report,
+            file: Some(file),
+        })
+    }
+
+    /// `source.path`, which is relative to the settings file.
+    pub(crate) fn source_folder(&self) -> Result<Option<PathBuf>, SettingsError> {
+        let Some(path) = &self.source.path else { return Ok(None) };
+        let base = self.file().and_then(Path::parent).filter(|base| !base.as_os_str().is_empty());
+        let folder = base.unwrap_or(Path::new(".")).join(path.get_ref());
+        if folder.is_dir() {
+            Ok(Some(folder))
+        } else {
+            Err(self.source_path_error(&folder, &"it is not a folder"))
+        }
+    }
+
+    pub(crate) fn source_path_error(&self, folder: &Path, cause: &dyn Display) -> SettingsError {
+        let problem = format!(
+            "`source.path` leads to {}, but {cause}; name a clone of the measured repository, relative to this \
+             file, or remove the key",
+            folder.display()
+        );
+        SettingsError::new(self.file().unwrap_or(Path::new(FILE_NAME)), self.source_path_line, problem)
+    }
+}
+
+fn nearest_file() -> Option<PathBuf> {
+    let working_folder = std::env::current_dir().ok()?;
+    working_folder.ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file())
+}
+
+fn decode(bytes: &[u8], file: &Path) -> Result<String, SettingsError> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(|character| character == '\0' || (malformed && character == char::REPLACEMENT_CHARACTER))
+    {
+        Some(at) => {
+            let problem = "this is not UTF-8 text; save the file as UTF-8".into();
+            Err(SettingsError::new(file, Some(error::line_at(&text, at)), problem))
+        }
+        None => Ok(text.replace("\r\n", "\n")),
+    }
+}
+
+#[cfg(test)]
+mod tests;
