@@ -1,1 +1,24 @@
-fn main() {}
+//! The `stepwatch` command: arguments, terminal output and exit codes.
+
+mod arguments;
+mod commands;
+mod console;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::arguments::Arguments;
+use crate::commands::Outcome;
+
+fn main() -> ExitCode {
+    match commands::run(Arguments::parse()) {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::RegressionFound) => ExitCode::from(1),
+        Err(error) => {
+            console::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The command line. Doc comments here are the text of `--help`.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use stepwatch_formats::{DateOrder, DecimalMark, Format, ReadOptions, UnknownChoice};
+use stepwatch_model::Rules;
+
+const EXAMPLES: &str = "\
+Examples:
+  stepwatch detect history.csv
+  stepwatch detect history.csv --markdown issues --html report.html
+  stepwatch read history.csv";
+
+const DETECT_EXAMPLES: &str = "\
+Examples:
+  stepwatch detect history.csv
+  stepwatch detect dev/bench/data.js --html report.html
+  stepwatch detect .asv/results --markdown issues
+  stepwatch detect history.csv --json --fail-on-regression > findings.json
+
+Exit status:
+  0  done
+  1  a regression is open, and --fail-on-regression was given
+  2  an error";
+
+const READ_EXAMPLES: &str = "\
+Examples:
+  stepwatch read history.csv
+  stepwatch read export.csv --date-order dmy --decimal comma
+  stepwatch read history.csv --config-column os --all --json";
+
+/// Finds the commit that made a benchmark slower
+#[derive(Debug, Parser)]
+#[command(name = "stepwatch", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// Print one JSON object, and nothing else, on standard output
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+
+    /// Use these settings, not the stepwatch.toml of the working folder or above
+    #[arg(long, global = true, value_name = "FILE", display_order = 101)]
+    pub settings: Option<PathBuf>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Find the changes in a history, and group them into incidents
+    #[command(after_help = DETECT_EXAMPLES)]
+    Detect(DetectArguments),
+    /// Show what was understood of the input
+    #[command(after_help = READ_EXAMPLES)]
+    Read(ReadArguments),
+}
+
+#[derive(Debug, Args)]
+pub struct DetectArguments {
+    /// The checks that make a change actionable [default: the settings' `rules`, else default]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub rules: Option<RulesChoice>,
+
+    /// Write each incident to DIR/incident-N.md with its graphs, replacing an earlier run's
+    #[arg(long, value_name = "DIR")]
+    pub markdown: Option<PathBuf>,
+
+    /// Write one offline page with a graph for each series
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+
+    /// Also list the changes that are not actionable (JSON always does)
+    #[arg(long)]
+    pub all: bool,
+
+    /// Exit with status 1 if a regression is open
+    #[arg(long)]
+    pub fail_on_regression: bool,
+
+    #[command(flatten)]
+    pub input: InputArguments,
+}
+
+#[derive(Debug, Args)]
+pub struct ReadArguments {
+    /// Show every point of each series, not only the newest
+    #[arg(long)]
+    pub all: bool,
+
+    #[command(flatten)]
+    pub input: InputArguments,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Reading")]
+pub struct InputArguments {
+    /// A CSV or TSV table, github-action-benchmark's data.js, an asv results folder, a .gz of a
+    /// file, or - for standard input
+    #[arg(required = true, value_name = "FILE", help_heading = "Arguments")]
+    pub files: Vec<PathBuf>,
+
+    /// The format of the input [default: recognised by content]
+    #[arg(long, value_parser = one_of::<Format>(Format::NAMES), ignore_case = true)]
+    format: Option<Format>,
+
+    /// How to read dates such as 01/02/2024
+    #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>(DateOrder::NAMES), ignore_case = true)]
+    date_order: Option<DateOrder>,
+
+    /// The mark before the fraction in numbers such as 1,234
+    #[arg(long, value_name = "MARK", value_parser = one_of::<DecimalMark>(DecimalMark::NAMES), ignore_case = true)]
+    decimal: Option<DecimalMark>,
+
+    /// A column whose values make separate series, such as os (repeatable)
+    #[arg(long, value_name = "NAME")]
+    config_column: Vec<String>,
+
+    /// A column to keep beside the samples, such as cpu (repeatable)
+    #[arg(long, value_name = "NAME")]
+    fact_column: Vec<String>,
+
+    /// A column to leave out (repeatable)
+    #[arg(long, value_name = "NAME")]
+    ignore_column: Vec<String>,
+}
+
+impl InputArguments {
+    pub fn read_options(&self) -> ReadOptions {
+        ReadOptions {
+            format: self.format,
+            date_order: self.date_order,
+            decimal: self.decimal,
+            config_columns: self.config_column.clone(),
+            fact_columns: self.fact_column.clone(),
+            ignore_columns: self.ignore_column.clone(),
+            ..ReadOptions::default()
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum RulesChoice {
+    Default,
+    Autofiler,
+}
+
+impl From<RulesChoice> for Rules {
+    fn from(choice: RulesChoice) -> Self {
+        match choice {
+            RulesChoice::Default => Self::Default,
+            RulesChoice::Autofiler => Self::Autofiler,
+        }
+    }
+}
+
+fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = UnknownChoice> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
