@@ -28,20 +28,26 @@ impl Unit {
         }
     }
 
-    /// The value to four digits, in the multiple that suits it: `27.12 µs`, `1.5 MiB`.
-    pub fn format(&self, value: f64) -> String {
-        let scaled = |step: f64, symbols: &[&str]| {
+    /// The multiple that suits a value, as its size and its symbol: `(1000.0, "µs")`.
+    pub fn multiple(&self, value: f64) -> (f64, String) {
+        let among = |step: f64, symbols: &[&str]| {
             let power =
                 (1..symbols.len()).take_while(|&power| value.abs() >= step.powi(power as i32)).count();
-            format!("{} {}", format_number(value / step.powi(power as i32)), symbols[power])
+            (step.powi(power as i32), symbols[power].to_owned())
         };
         match self {
-            Self::Unspecified => format_number(value),
-            Self::Nanoseconds => scaled(1000.0, &["ns", "µs", "ms", "s"]),
-            Self::Bytes => scaled(1024.0, &["B", "KiB", "MiB", "GiB", "TiB"]),
-            Self::BytesPerSecond => scaled(1024.0, &["B/s", "KiB/s", "MiB/s", "GiB/s", "TiB/s"]),
-            Self::PerSecond(_) | Self::Other(_) => format!("{} {}", format_number(value), self.symbol()),
+            Self::Nanoseconds => among(1000.0, &["ns", "µs", "ms", "s"]),
+            Self::Bytes => among(1024.0, &["B", "KiB", "MiB", "GiB", "TiB"]),
+            Self::BytesPerSecond => among(1024.0, &["B/s", "KiB/s", "MiB/s", "GiB/s", "TiB/s"]),
+            Self::Unspecified | Self::PerSecond(_) | Self::Other(_) => (1.0, self.symbol()),
         }
+    }
+
+    /// The value to four digits, in the multiple that suits it: `27.12 µs`, `1.5 MiB`.
+    pub fn format(&self, value: f64) -> String {
+        let (size, symbol) = self.multiple(value);
+        let number = format_number(value / size);
+        if symbol.is_empty() { number } else { format!("{number} {symbol}") }
     }
 }
 
