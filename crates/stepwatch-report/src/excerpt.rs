@@ -1,0 +1,75 @@
+//! The values of one series, as its changes were found in them.
+
+use std::ops::Range;
+
+use stepwatch_model::{Adjustment, Change, CommitIndex};
+
+use crate::Report;
+
+/// How many points a graph shows on either side of a change's range, at most.
+const REACH: usize = 80;
+/// How far a graph looks past the points that a level was measured on, to show what came next.
+const CONTEXT: usize = 15;
+
+#[derive(Debug)]
+pub(crate) struct Excerpt<'a> {
+    pub change: &'a Change,
+    /// One for each point of the series.
+    pub commits: Vec<CommitIndex>,
+    /// One for each point; the adjusted ones where detection used those.
+    pub values: Vec<f64>,
+    /// The measured values, and what was taken out of them, where `values` are adjusted.
+    pub measured: Option<(Vec<f64>, Adjustment)>,
+}
+
+impl<'a> Excerpt<'a> {
+    pub fn of(report: &Report, change: &'a Change) -> Self {
+        let (commits, values): (Vec<_>, Vec<_>) =
+            report.series_of(change).points().map(|point| (point.commit, point.value)).unzip();
+        let adjusted = report.findings.series.get(change.series).and_then(|it| it.adjusted.as_ref());
+        match adjusted.filter(|adjusted| adjusted.values.iter().all(|value| value.is_finite())) {
+            Some(adjusted) => Self {
+                change,
+                commits,
+                values: adjusted.values.iter().copied().map(f64::from).collect(),
+                measured: Some((values, adjusted.by)),
+            },
+            None => Self { change, commits, values, measured: None },
+        }
+    }
+
+    /// The first point at or after a commit.
+    pub fn point_at(&self, commit: CommitIndex) -> usize {
+        self.commits.partition_point(|&it| it < commit)
+    }
+
+    /// The points worth drawing: the change's range, and enough on both sides to judge it by.
+    pub fn window(&self) -> Range<usize> {
+        let Change { range, before, after, .. } = self.change;
+        let start = self.point_at(range.last_good).saturating_sub(REACH);
+        let end = (self.point_at(range.first_bad) + REACH).min(self.values.len());
+        start.max(before.points.start.saturating_sub(CONTEXT))..end.min(after.points.end + CONTEXT)
+    }
+
+    pub fn values_at(&self, points: Range<usize>) -> &[f64] {
+        self.values.get(points).unwrap_or_default()
+    }
+}
+
+pub(crate) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<_> = values.into_iter().collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let values = sorted(values);
+    Some(values.get(values.len().checked_sub(1)? / 2)?.midpoint(values[values.len() / 2]))
+}
+
+/// The medians of `count` equal stretches, or the values themselves if there are no more than that.
+pub(crate) fn condense(values: &[f64], count: usize) -> Vec<f64> {
+    let count = count.min(values.len());
+    let stretch = |index: usize| &values[index * values.len() / count..(index + 1) * values.len() / count];
+    (0..count).filter_map(|index| median(stretch(index).iter().copied())).collect()
+}

@@ -1,0 +1,259 @@
+// Paints one series on a canvas. Points are evenly spaced, in the order of history.
+
+const MARGIN = { top: 20, right: 8, bottom: 22 };
+const FONT = "11px system-ui, sans-serif";
+/** The share of points at either end that may count as spikes. */
+const SPIKES = 0.02;
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+/** The lowest and highest value to make room for. The levels are never clipped. */
+function valueExtent(values, levels, scale) {
+  const sorted = Float64Array.from(values).sort();
+  const bounds = (inner) => [Math.min(inner[0], ...levels), Math.max(inner.at(-1), ...levels)];
+  let [low, high] = bounds(sorted);
+  if (scale !== "all") {
+    const cut = Math.round(sorted.length * SPIKES);
+    const [bottom, top] = bounds(sorted.subarray(cut, sorted.length - cut));
+    const reach = (top - bottom) / 2;
+    if (reach > 0)
+      [low, high] = bounds(sorted.filter((value) => value >= bottom - reach && value <= top + reach));
+  }
+  if (scale === "zero") [low, high] = [Math.min(low, 0), Math.max(high, 0)];
+  const margin = (high - low) * 0.07 || Math.abs(high) * 0.05 || 1;
+  return [low >= 0 && high > 0 ? Math.max(low - margin, -margin / 2) : low - margin, high + margin];
+}
+
+function valueTicks([low, high], unit) {
+  const { divisor, suffix } = multipleFor(Math.max(-low, high), unit);
+  const rough = (high - low) / divisor / 5;
+  const decade = 10 ** Math.floor(Math.log10(rough));
+  const step = decade * ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10);
+  const first = Math.ceil(low / divisor / step);
+  const decimals = Math.max(0, -Math.floor(Math.log10(step)));
+  const number = (tick) => (decimals > 7 ? Number(tick.toPrecision(12)) : tick.toFixed(decimals));
+  return Array.from({ length: 6 }, (_, index) => (first + index) * step)
+    .filter((tick) => tick * divisor <= high)
+    .map((tick) => ({
+      value: tick * divisor,
+      label: number(tick) + (suffix.length > 8 ? suffix.split(" ")[0] : suffix),
+    }));
+}
+
+class Plot {
+  /** `from` and `to` bound the visible points; `to` is not one of them. */
+  constructor(canvas, series, points, { from, to, scale }) {
+    Object.assign(this, { canvas, series, points, from, to });
+    this.width = canvas.clientWidth;
+    this.bottom = canvas.clientHeight - MARGIN.bottom;
+    this.right = this.width - MARGIN.right;
+    canvas.width = Math.round(this.width * devicePixelRatio);
+    canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
+    this.pen = canvas.getContext("2d");
+    this.pen.scale(devicePixelRatio, devicePixelRatio);
+    this.pen.font = FONT;
+    this.style = getComputedStyle(canvas);
+
+    const isVisible = (side) => side.points[0] < to && side.points[1] > from;
+    const sides = series.changes.flatMap((change) => [change.before, change.after]).filter(isVisible);
+    const measured = scale === "all" ? (points.measured?.slice(from, to) ?? []) : [];
+    const values = points.values.slice(from, to).concat(measured);
+    this.extent = valueExtent(
+      values,
+      sides.map((side) => side.value),
+      scale,
+    );
+    this.ticks = valueTicks(this.extent, series.unit);
+    this.left =
+      Math.max(this.width > 500 ? 56 : 0, ...this.ticks.map((tick) => this.textWidth(tick.label))) + 8;
+  }
+
+  x(point) {
+    return this.left + ((point - this.from + 0.5) / (this.to - this.from)) * (this.right - this.left);
+  }
+
+  y(value) {
+    const [low, high] = this.extent;
+    return this.bottom - clamp((value - low) / (high - low), 0, 1) * (this.bottom - MARGIN.top);
+  }
+
+  pointAt(x) {
+    const point =
+      this.from + Math.floor(((x - this.left) / (this.right - this.left)) * (this.to - this.from));
+    return clamp(point, this.from, this.to - 1);
+  }
+
+  textWidth(text) {
+    return this.pen.measureText(text).width;
+  }
+
+  use(colour, { alpha = 1, width = 1, dashes = [], align = "center" } = {}) {
+    const { pen } = this;
+    pen.fillStyle = pen.strokeStyle = this.style.getPropertyValue(`--${colour}`);
+    Object.assign(pen, { globalAlpha: alpha, lineWidth: width, textAlign: align });
+    pen.setLineDash(dashes);
+  }
+
+  line(corners) {
+    this.pen.beginPath();
+    for (const [x, y] of corners) this.pen.lineTo(x, y);
+    this.pen.stroke();
+  }
+
+  paint({ cursor, selection, emphasis }) {
+    const { pen } = this;
+    pen.clearRect(0, 0, this.width, this.canvas.clientHeight);
+    this.paintAxes();
+    pen.save();
+    pen.beginPath();
+    pen.rect(this.left, 0, this.right - this.left, this.bottom + 2);
+    pen.clip();
+    for (const change of this.series.changes) this.paintRange(change, change === emphasis);
+    if (this.points.measured) this.paintDots(this.points.measured, "measured");
+    this.paintPoints();
+    // Backwards, so that the largest change ends up on top.
+    for (const change of [...this.series.changes].reverse()) this.paintLevels(change);
+    this.paintLabels(emphasis);
+    if (selection) {
+      this.use("link", { alpha: 0.15 });
+      pen.fillRect(
+        this.x(selection[0]),
+        MARGIN.top,
+        this.x(selection[1]) - this.x(selection[0]),
+        this.bottom - MARGIN.top,
+      );
+    }
+    if (cursor !== null) this.paintCursor(cursor);
+    pen.restore();
+  }
+
+  paintAxes() {
+    for (const { value, label } of this.ticks) {
+      const y = Math.round(this.y(value)) + 0.5;
+      this.use("grid");
+      this.line([
+        [this.left, y],
+        [this.right, y],
+      ]);
+      this.use("faint", { align: "right" });
+      this.pen.fillText(label, this.left - 6, y + 4);
+    }
+    const labels = Math.max(2, Math.floor((this.right - this.left) / 150));
+    let previous = null;
+    this.use("faint");
+    for (let index = 0; index < labels; index++) {
+      const point = this.from + Math.round((index / (labels - 1)) * (this.to - this.from - 1));
+      const commit = this.points.commits[point];
+      const label = commitDate(commit) || data.commitIds[commit].slice(0, 16);
+      const half = this.textWidth(label) / 2;
+      if (label !== previous)
+        this.pen.fillText(label, clamp(this.x(point), this.left + half, this.right - half), this.bottom + 16);
+      previous = label;
+    }
+  }
+
+  paintRange(change, isEmphasised) {
+    const place = ({ index }) => this.x(this.points.commits.findIndex((commit) => commit >= index));
+    const [from, to] = [place(change.range.lastGood), place(change.range.firstBad)];
+    const width = Math.max(to - from, 3);
+    const alpha = (isEmphasised ? 0.3 : 0.18) * (width > 40 ? 0.4 : 1);
+    this.use(change.machine ? "machine" : toneOf(change), { alpha });
+    this.pen.fillRect((from + to - width) / 2, MARGIN.top, width, this.bottom - MARGIN.top);
+  }
+
+  isOnAxis(value) {
+    return value >= this.extent[0] && value <= this.extent[1];
+  }
+
+  paintDots(values, colour) {
+    const radius = clamp((this.right - this.left) / (this.to - this.from) / 2, 1.1, 2.4);
+    this.use(colour);
+    for (let point = this.from; point < this.to; point++) {
+      if (!this.isOnAxis(values[point])) continue;
+      this.pen.beginPath();
+      this.pen.arc(this.x(point), this.y(values[point]), radius, 0, 2 * Math.PI);
+      this.pen.fill();
+    }
+  }
+
+  paintPoints() {
+    const { values, commits } = this.points;
+    const corners = values
+      .slice(this.from, this.to)
+      .map((value, index) => [this.x(this.from + index), this.y(value)]);
+    // With less than a pixel for each point, a line through them is only a smear.
+    this.use("point", { alpha: 0.25 });
+    if (corners.length < this.width) this.line(corners);
+    this.paintDots(values, "point");
+    corners.forEach(([x, y], index) => {
+      const point = this.from + index;
+      if (badRuns.size && badRunAt(this.series, commits[point])) {
+        this.use("bad-run", { width: 1.8 });
+        this.line([
+          [x - 4, y - 4],
+          [x + 4, y + 4],
+        ]);
+        this.line([
+          [x - 4, y + 4],
+          [x + 4, y - 4],
+        ]);
+      } else if (!this.isOnAxis(values[point])) {
+        const base = y + (values[point] > this.extent[1] ? 5 : -5);
+        this.use("point", { width: 1.5 });
+        this.line([
+          [x - 3.5, base],
+          [x, y],
+          [x + 3.5, base],
+        ]);
+      }
+    });
+  }
+
+  paintLevels(change) {
+    const { before, after } = change;
+    const ends = (side) => [this.x(side.points[0] - 0.4), this.x(side.points[1] - 0.6)];
+    const dashes = change.actionable ? [] : [5, 4];
+    for (const side of [before, after]) {
+      // A level between two changes takes the colour of the one that led to it.
+      const isLedTo = (other) => other.after.points[1] > side.points[0] && other.point < change.point;
+      if (side === before && this.series.changes.some(isLedTo) && change.kind !== "drift") continue;
+      this.use(side === before ? "dismissed" : toneOf(change), { width: 2, dashes });
+      for (const level of side.modes.length ? side.modes : [side.value]) {
+        if (this.isOnAxis(level)) this.line(ends(side).map((x) => [x, this.y(level)]));
+      }
+    }
+    if (change.kind === "drift")
+      this.line([
+        [ends(before)[1], this.y(before.value)],
+        [ends(after)[0], this.y(after.value)],
+      ]);
+  }
+
+  /** Where labels would collide, the larger change keeps its own. */
+  paintLabels(emphasis) {
+    const taken = [];
+    for (const change of new Set([emphasis, ...this.series.changes].filter(Boolean))) {
+      if (change.point < this.from || change.point >= this.to) continue;
+      const label = (change.machine ? "◆ " : "") + change.size;
+      const half = this.textWidth(label) / 2 + 3;
+      const x = clamp(this.x(change.point - 0.5), this.left + half, this.right - half);
+      if (taken.some(([from, to]) => x + half > from && x - half < to)) continue;
+      taken.push([x - half, x + half]);
+      this.use(change.machine ? "machine" : toneOf(change));
+      this.pen.fillText(label, x, MARGIN.top - 6);
+    }
+  }
+
+  paintCursor(point) {
+    const x = this.x(point);
+    this.use("faint", { alpha: 0.6 });
+    this.line([
+      [x, MARGIN.top],
+      [x, this.bottom],
+    ]);
+    this.use("ink", { width: 1.5 });
+    this.pen.beginPath();
+    this.pen.arc(x, this.y(this.points.values[point]), 4.5, 0, 2 * Math.PI);
+    this.pen.stroke();
+  }
+}

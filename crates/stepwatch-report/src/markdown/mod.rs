@@ -1,0 +1,127 @@
+//! An incident as the body of an issue: what to act on first, the evidence folded away below.
+
+mod evidence;
+mod links;
+mod overview;
+mod repro;
+mod table;
+mod text;
+
+use stepwatch_model::{Change, CommitIndex, Incident, Rules};
+
+use self::evidence::Evidence;
+use self::links::Links;
+use self::table::Row;
+use crate::source::Source;
+use crate::title::Title;
+use crate::wording::{self, count};
+use crate::{Report, ReportFile};
+
+/// GitHub refuses a body of more than 65,536 characters. The rest is left for whoever files it.
+const MOST_BYTES: usize = 60_000;
+/// Rows on the first screen.
+const OPEN_ROWS: usize = 8;
+const MOST_ROWS: usize = 1000;
+/// Changes whose evidence is shown, and the fewest before rows must give way instead.
+const MOST_EVIDENCE: usize = 20;
+const LEAST_EVIDENCE: usize = 5;
+
+/// What every section of one incident's page draws on.
+struct Page<'a> {
+    report: &'a Report<'a>,
+    incident: &'a Incident,
+    /// Largest first.
+    changes: Vec<&'a Change>,
+    source: Option<Source>,
+    links: Links,
+}
+
+pub(crate) fn files(report: &Report, incident: &Incident) -> Vec<ReportFile> {
+    let page = Page {
+        report,
+        incident,
+        changes: report.changes_of(incident),
+        source: report.source(),
+        links: Links::new(report.settings),
+    };
+    let mut rows: Vec<_> = page.changes.iter().take(MOST_ROWS).map(|it| Row::new(&page, it)).collect();
+    let numbered = page.changes.iter().take(MOST_EVIDENCE).enumerate();
+    let mut evidence: Vec<_> = numbered.map(|(place, it)| Evidence::new(&page, it, place)).collect();
+
+    // Whole rows and sections are dropped, smallest change first, so that no table or fence is cut.
+    let mut contents = page.render(&rows, &evidence);
+    while contents.len() > MOST_BYTES {
+        if evidence.len() > LEAST_EVIDENCE || (rows.len() <= OPEN_ROWS && evidence.len() > 1) {
+            evidence.pop();
+        } else if rows.len() > 1 {
+            rows.truncate(rows.len() - rows.len().div_ceil(20));
+        } else {
+            break;
+        }
+        contents = page.render(&rows, &evidence);
+    }
+    let markdown = ReportFile { path: format!("incident-{}.md", incident.id), contents };
+    [markdown].into_iter().chain(evidence.into_iter().filter_map(|it| it.graph_file)).collect()
+}
+
+impl Page<'_> {
+    fn render(&self, rows: &[Row], evidence: &[Evidence]) -> String {
+        let title = Title::of(self.report, self.incident).render(text::prose);
+        let mut page = format!("# [Perf] {title}\n\n");
+        page += &overview::lead(self);
+        page += &overview::run_information(self);
+
+        // Folding away a row or two would cost a click and save nothing.
+        let (open, folded) = rows.split_at(if rows.len() > OPEN_ROWS + 2 { OPEN_ROWS } else { rows.len() });
+        page += &table::by_group(self, open);
+        if !folded.is_empty() {
+            let summary = count(folded.len(), &format!("smaller {}", self.incident.direction.as_str()));
+            page += &text::details(&summary, &table::by_group(self, folded));
+        }
+        page += &self.left_out(rows.len());
+        page.extend(evidence.first().map(|largest| largest.graph.as_str()));
+        page += &repro::section(self);
+
+        page += "### Histograms and detection logic\n\n";
+        if evidence.len() < self.changes.len() {
+            page += &format!(
+                "For the largest {} of {}.\n\n",
+                evidence.len(),
+                count(self.changes.len(), "change")
+            );
+        }
+        page.extend(evidence.iter().map(|it| it.section.as_str()));
+        page += &text::details("How to read this report", table::LEGEND);
+        let rules = match self.report.findings.rules {
+            Rules::Default => "default",
+            Rules::Autofiler => "autofiler",
+        };
+        page + &format!(
+            "<sub>Incident {}, found by stepwatch with the {rules} rules.</sub>\n",
+            self.incident.id
+        )
+    }
+
+    fn left_out(&self, shown: usize) -> String {
+        let Some(next) = self.changes.get(shown) else { return String::new() };
+        let rest = count(self.changes.len() - shown, &format!("more {}", self.incident.direction.as_str()));
+        let html = match self.html_address() {
+            Some(address) => format!("The [HTML report]({address})"),
+            None => "The HTML report (`--html`)".into(),
+        };
+        let largest = wording::size(next);
+        format!("Left out to fit an issue: {rest}, the largest {largest}. {html} has them all.\n\n")
+    }
+
+    fn html_address(&self) -> Option<String> {
+        let path = crate::url::encode_path(self.report.html_link?);
+        Some(format!("{path}#incident={}", self.incident.id))
+    }
+
+    /// The commit's id, linked where it can be.
+    fn commit(&self, commit: CommitIndex) -> String {
+        let commits = &self.report.history.commits;
+        let address = self.source.as_ref().and_then(|source| source.commit(commits, commit));
+        text::link(&text::code(commits.short_id(commit)), address.as_deref())
+    }
+}

@@ -1,0 +1,145 @@
+//! The top of the page: what happened, and between which commits.
+
+use std::collections::BTreeMap;
+
+use stepwatch_model::{Change, ChangeKind, CommitIndex, Direction, IncidentState, Labels};
+
+use super::{Page, text};
+use crate::template::Scope;
+use crate::wording::{self, count};
+
+const MOST_CONFIGS: usize = 6;
+const MOST_SUSPECTS: usize = 20;
+const MOST_RELATED: usize = 10;
+
+pub(super) fn lead(page: &Page) -> String {
+    let Some((largest, others)) = page.changes.split_first() else { return String::new() };
+    let series = page.report.series_of(largest);
+    let [before, after] = wording::sides(largest, &series.unit).map(|side| text::quantity(&side));
+    let verb = match page.incident.direction {
+        Direction::Regression => "regressed",
+        Direction::Improvement => "improved",
+    };
+    let manner = if largest.kind == ChangeKind::Drift { " gradually" } else { "" };
+    let metric = match series.key.metric.as_str() {
+        "time" => String::new(),
+        metric => format!(" in {}", text::code(metric)),
+    };
+    let mut lead = format!(
+        "{} {verb}{manner}{metric} from {before} to {after} (**{}**).",
+        text::code(&series.key.benchmark),
+        wording::size(largest),
+    );
+    if let (Some(next), Some(last)) = (others.first(), others.last()) {
+        let (next, last) = (wording::size(next), wording::size(last));
+        let sizes = if next == last { next } else { format!("{last} to {next}") };
+        lead += &format!(" {} {verb} with it ({sizes}).", count(others.len(), "more series"));
+    }
+    lead + "\n\n"
+}
+
+pub(super) fn run_information(page: &Page) -> String {
+    let range = page.incident.range;
+    let mut rows = vec![
+        ("State", state(page)),
+        ("Baseline", commit_in_full(page, range.last_good)),
+        ("Compare", commit_in_full(page, range.first_bad)),
+        ("Suspects", suspects(page)),
+    ];
+    if let Some(branch) = page.changes.first().and_then(|it| page.report.series_of(it).key.branch.as_ref()) {
+        rows.push(("Branch", text::code(branch)));
+    }
+    rows.extend(configs(page).into_iter().map(|config| ("Config", config)));
+    rows.extend(related(page).map(|related| ("Possibly related", related)));
+    rows.extend(links(page).map(|links| ("Links", links)));
+    let rows: String = rows.iter().map(|(name, value)| text::row([*name, value.as_str()])).collect();
+    format!("| Run information | |\n| :-- | :-- |\n{rows}\n{}", suspect_list(page))
+}
+
+fn state(page: &Page) -> String {
+    let incident = page.incident;
+    let state = format!("**{}**", wording::state(incident));
+    match (incident.state, incident.fixed_by, incident.recoveries.len()) {
+        (IncidentState::Fixed, Some(commit), _) => format!("{state} by {}", commit_in_full(page, commit)),
+        (IncidentState::Open, _, back @ 1..) => {
+            format!("{state}: {back} of {} back at the old level", count(page.changes.len(), "series"))
+        }
+        _ => state,
+    }
+}
+
+fn commit_in_full(page: &Page, commit: CommitIndex) -> String {
+    let commits = &page.report.history.commits;
+    let time = commits.time(commit).map(|time| time.strftime("%Y-%m-%d %H:%M UTC").to_string());
+    let subject = wording::subject(commits, commit).map(|it| text::code(&wording::shorten(it, 100)));
+    [Some(page.commit(commit)), time, subject].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+fn suspects(page: &Page) -> String {
+    let (commits, range) = (&page.report.history.commits, page.incident.range);
+    let how_many = wording::suspects(commits, range);
+    let suspects = match commits.count_in_git(range) {
+        Some(1) => format!("{how_many}, {}", page.commit(range.first_bad)),
+        Some(_) => format!("{how_many} after the baseline"),
+        None => format!("{how_many} after the baseline, and any unmeasured in between"),
+    };
+    match page.source.as_ref().and_then(|source| source.diff(commits, range)) {
+        Some(diff) => format!("{suspects} · [Diff]({diff})"),
+        None => suspects,
+    }
+}
+
+/// Only measured commits are known here. The diff link has the others.
+fn suspect_list(page: &Page) -> String {
+    let range = page.incident.range;
+    let measured = range.width() as usize;
+    if measured < 2 {
+        return String::new();
+    }
+    let commits = (range.last_good.0 + 1..=range.first_bad.0).map(CommitIndex).take(MOST_SUSPECTS);
+    let mut list: String = commits.map(|commit| format!("- {}\n", commit_in_full(page, commit))).collect();
+    if measured > MOST_SUSPECTS {
+        list += &format!("- and {}\n", count(measured - MOST_SUSPECTS, "later commit"));
+    }
+    text::details(&count(measured, "measured suspect"), &(list + "\n"))
+}
+
+fn configs(page: &Page) -> Vec<String> {
+    let mut by_config: BTreeMap<&Labels, Vec<&Change>> = BTreeMap::new();
+    for change in &page.changes {
+        by_config.entry(&page.report.series_of(change).key.config).or_default().push(change);
+    }
+    let describe = |(config, changes): (&&Labels, &Vec<&Change>)| {
+        let name = if config.is_empty() { "none".into() } else { text::code(&wording::labels(config)) };
+        let mut parts = vec![name];
+        if by_config.len() > 1 {
+            parts.push(count(changes.len(), "series"));
+        }
+        parts.extend(changes.first().into_iter().flat_map(|largest| page.links(Scope::Config, largest)));
+        parts.join(" · ")
+    };
+    if by_config.keys().all(|config| config.is_empty()) {
+        return Vec::new();
+    }
+    let mut rows: Vec<_> = by_config.iter().take(MOST_CONFIGS).map(describe).collect();
+    if by_config.len() > MOST_CONFIGS {
+        rows.push(format!("and {}", count(by_config.len() - MOST_CONFIGS, "more config")));
+    }
+    rows
+}
+
+fn related(page: &Page) -> Option<String> {
+    let related = &page.incident.related;
+    let mut links: Vec<_> =
+        related.iter().take(MOST_RELATED).map(|id| format!("[incident {id}](incident-{id}.md)")).collect();
+    if related.len() > MOST_RELATED {
+        links.push(format!("and {} more", related.len() - MOST_RELATED));
+    }
+    (!links.is_empty()).then(|| format!("{}: the suspects overlap", links.join(", ")))
+}
+
+fn links(page: &Page) -> Option<String> {
+    let mut links = page.links(Scope::Incident, page.changes.first()?);
+    links.extend(page.html_address().map(|address| format!("[All graphs]({address})")));
+    (!links.is_empty()).then(|| links.join(" · "))
+}
