@@ -52,7 +52,7 @@ impl ReportPaths {
                 return Err(refused(HTML, file, "the report cannot go to standard output"));
             }
             // Until its folders exist, `new/../history.csv` is nobody's file.
-            fs::create_dir_all(file.parent().unwrap_or(file)).map_err(unwritable(HTML, file))?;
+            create_parent(file).map_err(unwritable(HTML, file))?;
             protect(inputs, HTML, file)?;
             probe_file(file).map_err(unwritable(HTML, file))?;
         }
@@ -79,34 +79,42 @@ fn write_html(detection: &Detection, file: &Path) -> io::Result<()> {
 
 fn write_markdown(detection: &Detection, folder: &Path, html_link: Option<&str>) -> Result<(), OutputError> {
     let report = detection.report(html_link);
-    let mut stale: HashSet<PathBuf> = report_files_in(folder).map_err(unwritable(MARKDOWN, folder))?;
+    let mut stale = report_files_in(folder).map_err(unwritable(MARKDOWN, folder))?;
     for file in detection.findings.incidents.iter().flat_map(|incident| report.markdown(incident)) {
         let path = folder.join(&file.path);
-        fs::write(&path, file.contents).map_err(unwritable(MARKDOWN, &path))?;
+        let written = create_parent(&path).and_then(|()| fs::write(&path, file.contents));
+        written.map_err(unwritable(MARKDOWN, &path))?;
         stale.remove(&path);
     }
     stale.iter().try_for_each(|file| fs::remove_file(file).map_err(unwritable(MARKDOWN, file)))
 }
 
+/// The files that are named as reports are: `incident-N.md` and `graphs/incident-N-M.svg`.
 fn report_files_in(folder: &Path) -> io::Result<HashSet<PathBuf>> {
     let mut files = HashSet::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.file_name().and_then(|name| name.to_str()).is_some_and(is_report_file) && path.is_file() {
-            files.insert(path);
+    for (folder, count, extension) in [(folder, 1, ".md"), (&folder.join("graphs"), 2, ".svg")] {
+        if !folder.is_dir() {
+            continue;
+        }
+        for entry in fs::read_dir(folder)? {
+            let path = entry?.path();
+            if numbers_in_name(&path, extension).is_some_and(|numbers| numbers == count) && path.is_file() {
+                files.insert(path);
+            }
         }
     }
     Ok(files)
 }
 
-/// `incident-N.md`, or one of its graphs: `incident-N-M.svg`.
-fn is_report_file(name: &str) -> bool {
+/// How many numbers follow `incident` in a file's name, if nothing else does.
+fn numbers_in_name(file: &Path, extension: &str) -> Option<usize> {
+    let numbers = file.file_name()?.to_str()?.strip_prefix("incident-")?.strip_suffix(extension)?.split('-');
     let is_number = |text: &str| text.parse::<u32>().is_ok_and(|number| number.to_string() == text);
-    match name.strip_prefix("incident-").and_then(|rest| rest.rsplit_once('.')) {
-        Some((incident, "md")) => is_number(incident),
-        Some((numbers, "svg")) => numbers.split('-').all(is_number),
-        _ => false,
-    }
+    numbers.clone().all(is_number).then(|| numbers.count())
+}
+
+fn create_parent(file: &Path) -> io::Result<()> {
+    file.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
 fn protect(inputs: &[&Path], flag: &'static str, output: &Path) -> Result<(), OutputError> {
