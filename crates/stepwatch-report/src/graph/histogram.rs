@@ -44,7 +44,10 @@ fn bins(mut values: Vec<f64>, axis: &Axis) -> Vec<Bin> {
     if values.len() <= BINS && labels.windows(2).all(|pair| pair[0] != pair[1]) {
         return labels.into_iter().zip(values).map(|(label, from)| Bin { label, from }).collect();
     }
-    let edge = |index: usize| axis.low + (axis.high / BINS as f64 - axis.low / BINS as f64) * index as f64;
+    let edge = |index: usize| {
+        let fraction = index as f64 / BINS as f64;
+        axis.low * (1.0 - fraction) + axis.high * fraction
+    };
     let bin = |index: usize| match index {
         0 => Bin { label: format!("under {}", label(edge(1))), from: f64::MIN },
         _ if index == BINS - 1 => Bin { label: format!("from {}", label(edge(index))), from: edge(index) },

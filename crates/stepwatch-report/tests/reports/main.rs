@@ -1,0 +1,8 @@
+//! The reports, rendered from findings that the tests make up.
+
+mod escaping;
+mod fixture;
+mod graphs;
+mod html;
+mod markdown;
+mod templates;
