@@ -1,10 +1,51 @@
 //! Findings, for a person at a terminal.
 
+mod incidents;
+mod leftovers;
+mod screen;
+mod summary;
+mod table;
+#[cfg(test)]
+mod tests;
+
 use std::io::{self, Write};
 
 use stepwatch_report::Report;
 
+use self::screen::{FAINT, Screen};
+
+/// Without `all_changes`, each list keeps only its worst entries.
 pub fn print_findings(out: &mut dyn Write, report: &Report, all_changes: bool) -> io::Result<()> {
-    let shown = report.findings.changes.iter().filter(|change| all_changes || change.actionable());
-    writeln!(out, "{} changes", shown.count())
+    print_on(&mut Screen::new(out, screen::width()), report, all_changes)
+}
+
+fn print_on(screen: &mut Screen, report: &Report, all_changes: bool) -> io::Result<()> {
+    let mut limit = Limit { lifted: all_changes, reached: false };
+    summary::print(screen, report)?;
+    incidents::print(screen, report, &mut limit)?;
+    leftovers::print_changes(screen, report, &mut limit)?;
+    leftovers::print_bad_runs(screen, report, &mut limit)?;
+    if limit.reached {
+        screen.blank()?;
+        screen.paragraph(0, &[(FAINT, "--all lists everything, and --html FILE draws every series.")])?;
+    }
+    Ok(())
+}
+
+/// Cuts lists short, and remembers whether it had to.
+struct Limit {
+    lifted: bool,
+    reached: bool,
+}
+
+impl Limit {
+    /// The entries to show, and those to only count.
+    fn split<'a, T>(&mut self, entries: &'a [T], most: usize) -> (&'a [T], &'a [T]) {
+        // "And 1 more" would take the very line that it saves.
+        if self.lifted || entries.len() <= most + 1 {
+            return (entries, &[]);
+        }
+        self.reached = true;
+        entries.split_at(most)
+    }
 }
