@@ -10,7 +10,7 @@ pub(crate) fn explain(report: &Report, change: &Change, quote: impl Fn(&str) -> 
     let commit = |commit| quote(report.history.commits.short_id(commit));
     let (last_good, first_bad) = (commit(change.range.last_good), commit(change.range.first_bad));
     let [before, after] = wording::sides(change, &series.unit).map(|side| quote(&side));
-    let between = format!("between {last_good} and {first_bad}");
+    let between = format!("between commits {last_good} and {first_bad}");
     let mut sentences = vec![match change.kind {
         ChangeKind::Step => format!("The level stepped from {before} to {after} {between}."),
         ChangeKind::Drift => format!(

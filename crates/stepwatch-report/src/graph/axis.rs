@@ -76,13 +76,13 @@ impl Axis {
 
     /// A few round values, each with its label.
     pub fn ticks(&self) -> Vec<(f64, String)> {
-        let rough = self.span() / 5.0;
+        let rough = self.span() / 6.0;
         let decade = 10f64.powf(rough.log10().floor());
         let step = [1.0, 2.0, 5.0].map(|it| it * decade).into_iter().find(|&step| step >= rough);
         let step = step.unwrap_or(10.0 * decade);
         let decimals = (-step.log10().floor()).clamp(0.0, 12.0) as usize;
         let first = (self.low / self.divisor / step).ceil();
-        (0..=5)
+        (0..=6)
             // Adding zero turns a negative zero into a plain one.
             .map(|index| (first + f64::from(index)) * step + 0.0)
             .take_while(|tick| tick * self.divisor <= self.high)
@@ -104,7 +104,7 @@ mod tests {
     #[test]
     fn ticks_are_round_in_the_multiple_shown() {
         for (extent, unit, expected) in [
-            ([26_400.0, 31_900.0], Unit::Nanoseconds, vec!["28", "30"]),
+            ([26_400.0, 31_900.0], Unit::Nanoseconds, vec!["27", "28", "29", "30", "31"]),
             ([1000.0, 4200.0], Unit::Bytes, vec!["1", "2", "3", "4"]),
             ([1.0001e9, 1.0009e9], Unit::Unspecified, vec!["1.0002G", "1.0004G", "1.0006G", "1.0008G"]),
             ([-0.3, 1.2], Unit::Unspecified, vec!["0.0", "0.5", "1.0"]),

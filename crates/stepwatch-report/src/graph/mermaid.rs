@@ -30,7 +30,7 @@ pub(crate) fn draw(excerpt: &Excerpt, unit: &Unit) -> String {
     let symbol = if is_ours { axis.symbol.as_str() } else { "value" };
     let scale = if axis.suffix.is_empty() { String::new() } else { format!(" (1 = 1{})", axis.suffix) };
     format!(
-        "%%{{init: {{\"xyChart\": {{\"width\": 760, \"height\": 260}}, \
+        "%%{{init: {{\"xyChart\": {{\"width\": 760, \"height\": 300}}, \
          \"themeVariables\": {{\"xyChart\": {{\"plotColorPalette\": \"#5b8dd6, {colour}\"}}}}}}}}%%\n\
          xychart-beta\n  x-axis \"points from the change\" {} --> {}\n  \
          y-axis \"{symbol}{scale}\" {} --> {}\n  line [{}]\n  line [{}]",

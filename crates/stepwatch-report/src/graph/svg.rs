@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use stepwatch_model::{ChangeKind, Commits, Side};
+use stepwatch_model::{Change, ChangeKind, Commits, Side};
 
 use super::axis::{Axis, extent};
 use crate::Report;
@@ -53,7 +53,7 @@ pub(crate) fn draw(report: &Report, excerpt: &Excerpt) -> String {
 <text class="ink" color="#1f2328" fill="currentColor" x="12" y="21" font-size="13" font-weight="600">{name}</text>
 <text class="change" color="{accent}" fill="currentColor" x="{RIGHT}" y="21" font-size="13" font-weight="600" text-anchor="end">{size}</text>
 <g class="grid" color="#e4e8ec" stroke="currentColor">{grid}</g>
-<g class="faint" color="#59636e" fill="currentColor"><text x="12" y="39">{notes}</text>{labels}{measured}</g>
+<g class="faint" color="#59636e" fill="currentColor"><text x="12" y="39">{notes}</text>{labels}{measured}{baseline}</g>
 <g class="point" color="#3b6fb6" fill="none" stroke="currentColor">{points}</g>
 <g class="change" color="{accent}" fill="currentColor">{marks}</g>
 </svg>
@@ -62,7 +62,8 @@ pub(crate) fn draw(report: &Report, excerpt: &Excerpt) -> String {
         labels = plot.value_labels() + &plot.commit_labels(),
         measured = plot.measured(),
         points = plot.points(),
-        marks = plot.range() + &plot.levels(),
+        baseline = plot.levels(&change.before),
+        marks = plot.range() + &plot.slope() + &plot.levels(&change.after),
     )
 }
 
@@ -175,26 +176,27 @@ impl Plot<'_> {
         format!(r#"<rect x="{from:.1}" y="{TOP}" width="{width:.1}" height="{height}" opacity=".16"/>"#)
     }
 
-    fn levels(&self) -> String {
-        let change = self.excerpt.change;
-        let ends = |side: &Side| [self.x(side.points.start), self.x(side.points.end.saturating_sub(1))];
-        let lines = |side: &Side| {
-            let [from, to] = ends(side);
-            let mut levels: Vec<_> = side.modes.iter().map(|mode| mode.center).collect();
-            if levels.is_empty() {
-                levels.push(side.value);
-            }
-            levels.iter().map(|&level| format!("M{from:.1} {:.1}H{to:.1}", self.y(level))).collect::<String>()
-        };
-        let mut path = lines(&change.before) + &lines(&change.after);
-        if change.kind == ChangeKind::Drift {
-            let (from, to) = (ends(&change.before)[1], ends(&change.after)[0]);
-            path += &format!(
-                "M{from:.1} {:.1}L{to:.1} {:.1}",
-                self.y(change.before.value),
-                self.y(change.after.value)
-            );
-        }
-        format!(r#"<path d="{path}" fill="none" stroke="currentColor" stroke-width="1.5"/>"#)
+    fn ends(&self, side: &Side) -> [f64; 2] {
+        [self.x(side.points.start), self.x(side.points.end.saturating_sub(1))]
     }
+
+    /// The side's level, or each of its modes.
+    fn levels(&self, side: &Side) -> String {
+        let [from, to] = self.ends(side);
+        let line = |level: f64| format!("M{from:.1} {:.1}H{to:.1}", self.y(level));
+        let modes: String = side.modes.iter().map(|mode| line(mode.center)).collect();
+        stroke(&if modes.is_empty() { line(side.value) } else { modes })
+    }
+
+    fn slope(&self) -> String {
+        let Change { kind: ChangeKind::Drift, before, after, .. } = self.excerpt.change else {
+            return String::new();
+        };
+        let ([_, from], [to, _]) = (self.ends(before), self.ends(after));
+        stroke(&format!("M{from:.1} {:.1}L{to:.1} {:.1}", self.y(before.value), self.y(after.value)))
+    }
+}
+
+fn stroke(path: &str) -> String {
+    format!(r#"<path d="{path}" fill="none" stroke="currentColor" stroke-width="1.5"/>"#)
 }

@@ -50,7 +50,7 @@ fn graph(page: &Page, excerpt: &Excerpt, place: usize) -> (String, Option<Report
         }
         GraphFormat::Mermaid if place == 0 => {
             let caption = format!(
-                "The points of {} in blue, with its two levels. Point 0 is {}.\n\n",
+                "The points of {} in blue, far spikes cut short, with its two levels. Point 0 is {}.\n\n",
                 text::code(&series.key.benchmark),
                 page.commit(change.commit),
             );

@@ -11,13 +11,12 @@ use crate::{title, wording};
 const LONGEST_REPEATED_GROUP: usize = 24;
 
 pub(super) const LEGEND: &str = "\
-- **Baseline** and **Test** are the levels before and after the change. **Ratio** is Test / Baseline, \
-and **Interval** is its 95% confidence interval.
+- **Baseline** and **Test** are the levels before and after the change. **Ratio** is Test / Baseline.
 - **Quality** is the noise over the size of the change. Under 0.25 the two sides barely touch; over 1 \
 they mostly overlap.
 - **Edge** says whether the new level is a mode that the series has been flipping to and from.
-- **IR** is instructions retired, where they were counted. If time rose and IR did not, look at \
-caches, branches and alignment rather than at added work.
+- **IR** is instructions retired before and after, where they were counted. If time rose and IR did \
+not, look at caches, branches and alignment rather than at added work.
 - In a graph, dots are points, lines are the levels, the band is where the cause lies, and an \
 arrowhead is a spike beyond the axis.
 - A **suspect** has not been measured against its parent, so it may be innocent.
@@ -32,17 +31,15 @@ pub(super) struct Row<'a> {
 
 const LEFT: &str = ":--";
 const RIGHT: &str = "--:";
-const COLUMNS: [(&str, &str); 13] = [
+const COLUMNS: [(&str, &str); 11] = [
     ("Metric", LEFT),
     ("Config", LEFT),
     ("Baseline", RIGHT),
     ("Test", RIGHT),
-    ("Ratio", RIGHT),
-    ("Interval", RIGHT),
+    ("Ratio (95% interval)", LEFT),
     ("Quality", RIGHT),
     ("Edge", LEFT),
-    ("Baseline IR", RIGHT),
-    ("Test IR", RIGHT),
+    ("IR", RIGHT),
     ("IR ratio", RIGHT),
     ("Notes", LEFT),
     ("Links", LEFT),
@@ -64,17 +61,23 @@ impl<'a> Row<'a> {
             if config.is_empty() { String::new() } else { text::code(&config.join(", ")) },
             before,
             after,
-            format!("**{}**", change.ratio.map_or_else(|| wording::size(change), wording::ratio)),
-            wording::interval(change).unwrap_or_default(),
+            ratio(change),
             if change.quality < 100.0 { format!("{:.2}", change.quality) } else { "over 100".into() },
             if change.edge { "yes" } else { "no" }.into(),
-            instructions.map(|it| format_number(it.before)).unwrap_or_default(),
-            instructions.map(|it| format_number(it.after)).unwrap_or_default(),
+            instructions.map(|it| [it.before, it.after].map(format_number).join(" → ")).unwrap_or_default(),
             instructions.and_then(Instructions::ratio).map(wording::ratio).unwrap_or_default(),
             notes(page, change),
             page.links(Scope::Series, change).join(" · "),
         ];
         Self { key, cells }
+    }
+}
+
+fn ratio(change: &Change) -> String {
+    match (change.ratio.map(wording::ratio), wording::interval(change)) {
+        (Some(ratio), Some(interval)) => format!("**{ratio}** ({interval})"),
+        (Some(ratio), None) => format!("**{ratio}**"),
+        (None, _) => format!("**{}**", wording::size(change)),
     }
 }
 

@@ -26,13 +26,13 @@ function valueExtent(values, levels, scale) {
 
 function valueTicks([low, high], unit) {
   const { divisor, suffix } = multipleFor(Math.max(-low, high), unit);
-  const rough = (high - low) / divisor / 5;
+  const rough = (high - low) / divisor / 6;
   const decade = 10 ** Math.floor(Math.log10(rough));
   const step = decade * ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10);
   const first = Math.ceil(low / divisor / step);
   const decimals = Math.max(0, -Math.floor(Math.log10(step)));
   const number = (tick) => (decimals > 7 ? Number(tick.toPrecision(12)) : tick.toFixed(decimals));
-  return Array.from({ length: 6 }, (_, index) => (first + index) * step)
+  return Array.from({ length: 7 }, (_, index) => (first + index) * step)
     .filter((tick) => tick * divisor <= high)
     .map((tick) => ({
       value: tick * divisor,
