@@ -21,7 +21,7 @@ impl SettingsError {
         let source_line = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default().trim();
         let problem = unknown_name(message)
             .or_else(|| single_brackets(message, source_line))
-            .unwrap_or_else(|| message.replace("a sequence", "a list"));
+            .unwrap_or_else(|| in_plain_words(message));
         Self::new(file, line, problem)
     }
 }
@@ -51,4 +51,16 @@ fn single_brackets(message: &str, source_line: &str) -> Option<String> {
     let (table, _) = source_line.strip_prefix('[')?.split_once(']')?;
     (message == "invalid type: map, expected a sequence")
         .then(|| format!("there can be several of this table, so write `[[{table}]]`"))
+}
+
+/// Serde names Rust's types.
+fn in_plain_words(message: &str) -> String {
+    let plain = match message.rsplit_once(", expected ") {
+        Some((found, "f64")) => Some((found, "a number")),
+        Some((found, "usize" | "u32")) => Some((found, "a whole number of 0 or more")),
+        Some((found, "a sequence")) => Some((found, "a list")),
+        Some((found, expected)) if expected.starts_with("struct ") => Some((found, "a table")),
+        _ => None,
+    };
+    plain.map_or_else(|| message.to_owned(), |(found, expected)| format!("{found}, expected {expected}"))
 }

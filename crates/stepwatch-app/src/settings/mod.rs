@@ -12,6 +12,7 @@ use stepwatch_analysis::AnalysisSettings;
 use stepwatch_model::Rules;
 use stepwatch_report::ReportSettings;
 use tables::{SettingsFile, Source};
+use unicode_normalization::UnicodeNormalization;
 
 const FILE_NAME: &str = "stepwatch.toml";
 
@@ -89,7 +90,8 @@ fn decode(bytes: &[u8], file: &Path) -> Result<String, SettingsError> {
             let problem = "this is not UTF-8 text; save the file as UTF-8".into();
             Err(SettingsError::new(file, Some(error::line_at(&text, at)), problem))
         }
-        None => Ok(text.replace("\r\n", "\n")),
+        // The readers compose accents in names, and patterns must match those.
+        None => Ok(text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect()),
     }
 }
 

@@ -35,7 +35,10 @@ fn every_table_is_read_however_the_file_was_saved() {
     let with_bom = format!("\u{feff}{}", EVERY_TABLE.replace('\n', "\r\n"));
     let little_endian: Vec<u8> = with_bom.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let big_endian: Vec<u8> = with_bom.encode_utf16().flat_map(u16::to_be_bytes).collect();
-    for bytes in [EVERY_TABLE.as_bytes(), with_bom.as_bytes(), &little_endian, &big_endian] {
+    let decomposed = EVERY_TABLE.replace('ü', "u\u{308}");
+    for bytes in
+        [EVERY_TABLE.as_bytes(), decomposed.as_bytes(), with_bom.as_bytes(), &little_endian, &big_endian]
+    {
         let settings = parse(bytes).unwrap();
         assert_eq!(settings.rules, Rules::Autofiler);
         assert_eq!(settings.source.url.as_deref(), Some("https://example.com/acme/widget"));
@@ -61,7 +64,8 @@ fn a_mistake_is_named_with_its_line_and_the_way_out() {
         (b"[[policy]]\nthreshold = 5\n", "line 2: expected a percentage"),
         (b"[[area]]\nlabels = 'a'\n", "line 2: invalid type: string \"a\", expected a list"),
         (b"[source]\nurl = 'widget'\n", "line 2: expected the repository's web address"),
-        (b"\n[report]\nrepro = ''\n", "repro"),
+        (b"[[policy]]\nhold = -1\n", "expected a whole number of 0 or more"),
+        (b"\n[report]\nrepro = 'run {nonsense}'\n", "line 2: [report] repro"),
         (b"\nrules = \n", "line 2: "),
         (b"\n# caf\xe9\n", "line 2: this is not UTF-8 text"),
     ];
