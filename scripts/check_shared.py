@@ -40,6 +40,9 @@ BOUNDS: dict[str, tuple[str, float]] = {
 
 SHUFFLE_SEED = 1
 
+# Rows named "NAME - unit", which the expected count takes for benchmarks and lets a reader fold into NAME.
+FOLDED_ROWS = {"data.js": 2}
+
 Figures = Iterator[tuple[str, float]]
 
 
@@ -150,10 +153,10 @@ def formats(programs: Programs, shared: Path) -> Figures:
             if not any(agrees(measurement, spot) for measurement in measurements):
                 print(f"{sample.name}: nothing was read as {spot}")
                 wrong_values += 1
-        # data.js gives a Go benchmark's further metrics as benchmarks, and counts them so.
-        series_or_benchmarks = (len(measurements), len(set(map(identity, measurements))))
-        if expected["benchmarks"] not in series_or_benchmarks:
-            print(f"{sample.name}: {series_or_benchmarks[1]} benchmarks, not {expected['benchmarks']}")
+        count = len(set(map(identity, measurements)))
+        expected_count = expected["benchmarks"] - FOLDED_ROWS.get(sample.name, 0)
+        if count != expected_count:
+            print(f"{sample.name}: {count} benchmarks, not {expected_count}")
             wrong_counts += 1
     yield "formats: samples read", len(samples)
     yield "formats: wrong values", wrong_values
