@@ -72,7 +72,7 @@ pub struct DetectArguments {
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
 
-    /// Also list the changes that are not actionable (JSON always does)
+    /// List every incident and change, actionable or not (JSON always does)
     #[arg(long)]
     pub all: bool,
 

@@ -1,0 +1,9 @@
+//! The real binary, run as a user runs it.
+
+mod detect;
+mod everywhere;
+mod git;
+mod read;
+mod reports;
+mod sandbox;
+mod settings;

@@ -1,0 +1,112 @@
+//! A folder to run in, and histories to put there.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use assert_cmd::assert::OutputAssertExt;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const POINTS: usize = 60;
+pub const STEP: usize = 30;
+
+pub struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// With `history.csv`, in which `parse` goes from 100 ns to 130 ns at the commit `c30`.
+    pub fn with_regression() -> Self {
+        let sandbox = Self::new();
+        sandbox.write("history.csv", &history(regression));
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// A program that sees nothing of the developer's git or colour settings.
+    pub fn program(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        for (name, _) in std::env::vars_os() {
+            if name.to_str().is_some_and(|name| name.starts_with("GIT_") || name.contains("COLOR")) {
+                command.env_remove(name);
+            }
+        }
+        command.env("GIT_CEILING_DIRECTORIES", self.0.path().parent().unwrap());
+        command.env("GIT_CONFIG_GLOBAL", self.path("none")).env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+    }
+
+    pub fn stepwatch(&self, arguments: &str) -> Command {
+        self.program(env!("CARGO_BIN_EXE_stepwatch"), arguments)
+    }
+
+    /// The standard output of a run that succeeds.
+    pub fn text(&self, arguments: &str) -> String {
+        stdout(self.stepwatch(arguments).assert().success().get_output())
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        json(self.stepwatch(arguments).arg("--json"))
+    }
+
+    /// The message of a run that ends with status 2 and prints nothing else.
+    pub fn error(&self, arguments: &str) -> String {
+        stderr(self.stepwatch(arguments).assert().code(2).stdout("").get_output())
+    }
+}
+
+pub fn json(command: &mut Command) -> Value {
+    serde_json::from_slice(&command.assert().success().get_output().stdout).unwrap()
+}
+
+pub fn stdout(output: &Output) -> String {
+    String::from_utf8(output.stdout.clone()).unwrap()
+}
+
+pub fn stderr(output: &Output) -> String {
+    String::from_utf8(output.stderr.clone()).unwrap()
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, expected: &str) {
+    assert!(text.contains(expected), "no {expected:?} in:\n{text}");
+}
+
+pub fn regression(point: usize) -> f64 {
+    if point < STEP { 100.0 } else { 130.0 }
+}
+
+/// Within 1% of the level, and the same on every run.
+pub fn noisy(level: f64, point: usize) -> f64 {
+    let scrambled = (point as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let scrambled = (scrambled ^ (scrambled >> 31)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let [a, b, c, ..] = scrambled.to_be_bytes().map(f64::from);
+    level * (0.99 + 0.02 * (a + b + c) / 765.0)
+}
+
+/// `parse` follows `level`, and `render` stays where it is.
+pub fn history(level: impl Fn(usize) -> f64) -> String {
+    let mut table = String::from("benchmark,commit,time,value,unit,config.os\n");
+    for point in 0..POINTS {
+        let commit = format!("c{point},2024-03-01T10:{point:02}:00Z");
+        table += &format!("parse,{commit},{:.3},ns,linux\n", noisy(level(point), point));
+        table += &format!("render,{commit},{:.3},ns,linux\n", noisy(500.0, point + POINTS));
+    }
+    table
+}
