@@ -64,3 +64,47 @@ impl fmt::Display for Note {
         self.place.introduce(&self.message, formatter)
     }
 }
+
+/// The user's text in backticks, on one line and cut to a length that suits a message.
+pub(crate) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let shown: String = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let rest = if text.chars().nth(LONGEST).is_some() { "…" } else { "" };
+    format!("`{shown}{rest}`")
+}
+
+/// The first few of some names, quoted.
+pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 8;
+    let mut names = names.into_iter();
+    let shown = names.by_ref().take(SHOWN).map(quoted).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// `1 row`, `2 rows`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// How often something was skipped, and where first.
+#[derive(Debug, Clone)]
+pub(crate) struct Tally<T> {
+    pub count: u64,
+    pub first: Option<T>,
+}
+
+impl<T> Default for Tally<T> {
+    fn default() -> Self {
+        Self { count: 0, first: None }
+    }
+}
+
+impl<T> Tally<T> {
+    pub fn add(&mut self, example: impl FnOnce() -> T) {
+        self.count += 1;
+        self.first.get_or_insert_with(example);
+    }
+}

@@ -1,0 +1,241 @@
+//! Gathers the samples of every reader into one history.
+
+mod hashes;
+mod order;
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use stepwatch_model::{
+    Better, CommitIndex, Commits, FactsIndex, History, Labels, Samples, Series, SeriesKey, Timestamp, Unit,
+};
+
+use crate::date::{Micros, SECOND};
+use crate::interner::Interner;
+use crate::message::{counted, quoted};
+use crate::units::better_by_unit;
+use crate::{Note, Place, Reading};
+
+const NO_TIME: Micros = Micros::MIN;
+
+/// A series that is being collected.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct SeriesId(usize);
+
+/// What an input says of a series' values. Where it says nothing, the unit decides.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Meaning {
+    pub unit: Unit,
+    pub better: Option<Better>,
+    pub exact: Option<bool>,
+}
+
+/// Until [`Collector::finish`], commits are numbered by first appearance and samples are in the
+/// order of their rows.
+#[derive(Default)]
+pub(crate) struct Collector {
+    pub notes: Vec<Note>,
+    pub repository_url: Option<String>,
+    /// How many points were made of rows that have neither a commit nor a time.
+    pub numbered_rows: u32,
+    commit_ids: Interner,
+    times: Vec<Micros>,
+    with_several_times: Option<CommitIndex>,
+    subjects: BTreeMap<CommitIndex, String>,
+    series_ids: HashMap<SeriesKey, SeriesId>,
+    meanings: Vec<Meaning>,
+    samples: Vec<Samples>,
+    facts: HashMap<Labels, FactsIndex>,
+}
+
+impl Collector {
+    /// A commit that is given several times keeps the earliest, whatever the order of the rows.
+    #[inline]
+    pub fn commit(&mut self, id: &str, time: Option<Micros>) -> CommitIndex {
+        let commit = CommitIndex(self.commit_ids.intern(id));
+        match (self.times.get_mut(commit.get()), time) {
+            (None, time) => self.times.push(time.unwrap_or(NO_TIME)),
+            (Some(known), Some(time)) if *known == NO_TIME => *known = time,
+            (Some(known), Some(time)) if *known != time => {
+                *known = time.min(*known);
+                self.with_several_times.get_or_insert(commit);
+            }
+            _ => {}
+        }
+        commit
+    }
+
+    /// Keeps the first line only: the trailers below it name people.
+    pub fn describe(&mut self, commit: CommitIndex, message: &str) {
+        if let Some(subject) = message.lines().next().map(str::trim).filter(|line| !line.is_empty()) {
+            self.subjects.entry(commit).or_insert_with(|| subject.into());
+        }
+    }
+
+    pub fn facts(&mut self, facts: Labels) -> FactsIndex {
+        let next = FactsIndex(self.facts.len() as u32 + 1);
+        if facts.is_empty() { FactsIndex::default() } else { *self.facts.entry(facts).or_insert(next) }
+    }
+
+    /// Finds or starts a series. The error says how `meaning` contradicts its earlier samples.
+    pub fn series(&mut self, key: SeriesKey, meaning: Meaning) -> Result<SeriesId, String> {
+        if let Some(&id) = self.series_ids.get(&key) {
+            return match self.meanings[id.0].merge(meaning) {
+                Ok(()) => Ok(id),
+                Err(conflict) => {
+                    Err(format!("{} of {} {conflict}", quoted(&key.metric), quoted(&key.benchmark)))
+                }
+            };
+        }
+        let id = SeriesId(self.samples.len());
+        self.series_ids.insert(key, id);
+        self.meanings.push(meaning);
+        self.samples.push(Samples::default());
+        Ok(id)
+    }
+
+    /// Adds a sample at each commit. The values are finite and in the series' unit.
+    pub fn extend(&mut self, series: SeriesId, commits: &[CommitIndex], values: &[f64], facts: FactsIndex) {
+        let samples = &mut self.samples[series.0];
+        if facts != FactsIndex::default() || !samples.facts.is_empty() {
+            samples.facts.resize(samples.values.len(), FactsIndex::default());
+            reserve(&mut samples.facts, values.len());
+            samples.facts.resize(samples.values.len() + values.len(), facts);
+        }
+        reserve(&mut samples.commits, commits.len());
+        samples.commits.extend_from_slice(commits);
+        reserve(&mut samples.values, values.len());
+        samples.values.extend_from_slice(values);
+    }
+
+    pub fn finish(mut self) -> Reading {
+        self.commit_ids.seal();
+        let mut series = self.take_series();
+        let aliases = self.merge_aliases(&mut series);
+        let order = order::commit_order(&self.commit_ids, &self.times, &series, &mut self.notes);
+        if let Some(commit) = self.with_several_times {
+            self.notes.push(Place::default().note(format!(
+                "commit {} has more than one time, so each commit's earliest was used; `time` should be when \
+                 the commit was made, not when it was measured",
+                quoted(self.commit_ids.get(commit.0))
+            )));
+        }
+
+        let mut commits = Commits::default();
+        let mut places = vec![CommitIndex(0); self.times.len()];
+        for commit in order.into_iter().filter(|commit| !aliases.contains_key(commit)) {
+            let time = Some(self.times[commit.get()]).filter(|&time| time != NO_TIME);
+            let time = time.and_then(|time| Timestamp::from_second(time.div_euclid(SECOND)).ok());
+            let place = commits.push(self.commit_ids.get(commit.0), time);
+            places[commit.get()] = place;
+            if let Some(subject) = self.subjects.remove(&commit) {
+                commits.details_mut(place).subject = Some(subject);
+            }
+        }
+        for series in &mut series {
+            sort_by_commit(&mut series.samples, &places);
+        }
+        series.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+
+        let mut facts = vec![Labels::new(); self.facts.len() + 1];
+        for (labels, FactsIndex(index)) in self.facts {
+            facts[index as usize] = labels;
+        }
+        Reading {
+            history: History { commits, series, facts, repository_url: self.repository_url },
+            notes: self.notes,
+        }
+    }
+
+    /// The series, in order of first appearance.
+    fn take_series(&mut self) -> Vec<Series> {
+        let mut keys: Vec<_> = std::mem::take(&mut self.series_ids).into_iter().collect();
+        keys.sort_unstable_by_key(|(_, id)| id.0);
+        let columns = std::mem::take(&mut self.meanings).into_iter().zip(std::mem::take(&mut self.samples));
+        keys.into_iter()
+            .zip(columns)
+            .map(|((key, _), (Meaning { unit, better, exact }, samples))| {
+                let better = better.unwrap_or_else(|| better_by_unit(&unit));
+                Series { key, unit, better, exact: exact.unwrap_or(false), samples }
+            })
+            .collect()
+    }
+
+    /// Moves what is known of each short hash to its full one.
+    fn merge_aliases(&mut self, series: &mut [Series]) -> BTreeMap<CommitIndex, CommitIndex> {
+        let hashes::Aliases { full, ambiguous } = hashes::aliases(&self.commit_ids);
+        if let Some(first) = ambiguous.first {
+            self.notes.push(Place::default().note(format!(
+                "kept {} apart that could stand for several commits, such as {}; write more digits",
+                counted(ambiguous.count, "short id"),
+                quoted(self.commit_ids.get(first.0))
+            )));
+        }
+        for (&short, &long) in &full {
+            let times = [short, long].map(|commit| self.times[commit.get()]);
+            let earliest = times.into_iter().filter(|&time| time != NO_TIME).min().unwrap_or(NO_TIME);
+            self.times[long.get()] = earliest;
+            self.times[short.get()] = earliest;
+            if let Some(subject) = self.subjects.remove(&short) {
+                self.subjects.entry(long).or_insert(subject);
+            }
+        }
+        if !full.is_empty() {
+            for commit in series.iter_mut().flat_map(|series| &mut series.samples.commits) {
+                *commit = full.get(commit).copied().unwrap_or(*commit);
+            }
+        }
+        full
+    }
+}
+
+impl Meaning {
+    fn merge(&mut self, other: Self) -> Result<(), String> {
+        if other.unit != self.unit {
+            let [here, before] = [&other.unit, &self.unit].map(|unit| match unit {
+                Unit::Unspecified => "no unit".into(),
+                unit => format!("a unit that is or converts to {}", quoted(&unit.symbol())),
+            });
+            return Err(format!(
+                "has {here} here, but {before} before; correct the unit, or give each its own `metric`"
+            ));
+        }
+        if other.better.zip(self.better).is_some_and(|(here, before)| here != before) {
+            return Err("is better both when lower and when higher; give it one direction".into());
+        }
+        if other.exact.zip(self.exact).is_some_and(|(here, before)| here != before) {
+            return Err("is both exact and not exact; give it one `exact`".into());
+        }
+        self.better = self.better.or(other.better);
+        self.exact = self.exact.or(other.exact);
+        Ok(())
+    }
+}
+
+/// Grows by a quarter, not by doubling: all series grow together, and so would their waste.
+#[inline]
+pub(crate) fn reserve<T>(column: &mut Vec<T>, more: usize) {
+    if column.capacity() - column.len() < more {
+        column.reserve_exact(more.max(column.len() / 4 + 8));
+    }
+}
+
+/// Renumbers the commits and sorts by them. The samples of one commit keep their order.
+fn sort_by_commit(samples: &mut Samples, places: &[CommitIndex]) {
+    fn permute<T: Copy>(column: &mut Vec<T>, order: &[u32]) {
+        *column = order.iter().filter_map(|&from| column.get(from as usize).copied()).collect();
+    }
+    for commit in &mut samples.commits {
+        *commit = places[commit.get()];
+    }
+    if !samples.commits.is_sorted() {
+        let mut order: Vec<u32> = (0..samples.commits.len() as u32).collect();
+        order.sort_by_key(|&sample| samples.commits[sample as usize]);
+        permute(&mut samples.commits, &order);
+        permute(&mut samples.values, &order);
+        permute(&mut samples.facts, &order);
+    }
+    samples.commits.shrink_to_fit();
+    samples.values.shrink_to_fit();
+    samples.facts.shrink_to_fit();
+}

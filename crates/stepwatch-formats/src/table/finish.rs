@@ -1,0 +1,149 @@
+//! Turns a table's drafts into series, once the whole table has been seen.
+
+use foldhash::HashMap;
+use stepwatch_model::{FactsIndex, Labels, SeriesKey};
+
+use super::drafts::{Draft, Drafts};
+use super::layout::Measure;
+use super::sorting::{self, Sort};
+use crate::collect::{Meaning, SeriesId};
+use crate::message::counted;
+use crate::number::as_thousands;
+use crate::units::Scale;
+use crate::{DecimalMark, Place, ReadError};
+
+pub(super) fn finish(mut drafts: Drafts) -> Result<(), ReadError> {
+    drafts.check_dates()?;
+    let (layout, file) = (drafts.layout, Place::file(drafts.file));
+    if drafts.contexts.all.is_empty() {
+        return Err(file.error(match drafts.missing.count {
+            0 => "has a header but no rows of results; check that the step which writes it succeeded",
+            _ => "has no results: every value is empty, NaN or infinite; check that the benchmarks ran",
+        }));
+    }
+    drafts.collector.notes.extend(layout.notes.iter().map(|note| file.clone().note(note)));
+    let decimal = drafts.decimals.finish(drafts.file, layout.delimiter, &mut drafts.collector.notes)?;
+    let sorts = sorting::sort_columns(&drafts);
+    let notes = [
+        sorting::describe(&drafts, &sorts),
+        drafts.missing.first.map(|line| {
+            format!(
+                "skipped {} (empty, NaN or infinite), the first on line {line}",
+                counted(drafts.missing.count, "value")
+            )
+        }),
+        drafts.remarks.first.as_ref().map(|(line, text)| {
+            format!(
+                "skipped {} of comments or totals, the first on line {line}: {text}",
+                counted(drafts.remarks.count, "row")
+            )
+        }),
+    ];
+    drafts.collector.notes.extend(notes.into_iter().flatten().map(|note| file.clone().note(note)));
+
+    let groups = std::mem::take(&mut drafts.groups);
+    if !layout.has_points() {
+        drafts.collector.numbered_rows += groups.iter().map(|group| group.rows).max().unwrap_or(0);
+    }
+    let mut converter = Converter::new(drafts, &sorts, decimal);
+    for group in groups {
+        for (measure, draft) in layout.measures.iter().zip(group.drafts) {
+            converter.convert(&group.key, measure, draft)?;
+        }
+    }
+    Ok(())
+}
+
+struct Converter<'a> {
+    drafts: Drafts<'a>,
+    decimal: DecimalMark,
+    configs: Vec<Labels>,
+    /// For each context, a place in `configs` and its facts.
+    labels: Vec<(usize, FactsIndex)>,
+}
+
+impl<'a> Converter<'a> {
+    fn new(drafts: Drafts<'a>, sorts: &[Sort], decimal: DecimalMark) -> Self {
+        let (mut configs, mut labels) = (Vec::new(), Vec::new());
+        let mut config_ids = HashMap::default();
+        for context in &drafts.contexts.all {
+            let sorted_as = |wanted: Sort| -> Labels {
+                let columns =
+                    (0..sorts.len()).filter(|&column| sorts[column] == wanted && context.labels[column] != 0);
+                let value = |column: usize| drafts.contexts.loose[column].values.get(context.labels[column]);
+                columns
+                    .map(|column| (drafts.layout.loose[column].key.clone(), value(column).into()))
+                    .collect()
+            };
+            let config = *config_ids.entry(sorted_as(Sort::Config)).or_insert_with_key(|config| {
+                configs.push(config.clone());
+                configs.len() - 1
+            });
+            labels.push((config, drafts.collector.facts(sorted_as(Sort::Fact))));
+        }
+        Self { drafts, decimal, configs, labels }
+    }
+
+    fn convert(&mut self, key: &SeriesKey, measure: &Measure, mut draft: Draft) -> Result<(), ReadError> {
+        let mut targets = HashMap::default();
+        let mut start = 0;
+        while start < draft.values.len() {
+            let id = draft.context(start);
+            let end = (start..draft.contexts.len())
+                .find(|&sample| draft.contexts[sample] != id)
+                .unwrap_or(draft.values.len());
+            let context = &self.drafts.contexts.all[id as usize];
+            let (declared, is_thousands) =
+                (context.declared, context.doubt.is_some_and(|mark| mark != self.decimal));
+            let (config, facts) = self.labels[id as usize];
+            let line = || {
+                let lines = &draft.declared_lines;
+                lines
+                    .iter()
+                    .find(|&&(known, _)| known == declared)
+                    .or(lines.first())
+                    .map_or(0, |&(_, line)| line)
+            };
+            let (series, factor) = match targets.get(&(config, declared)) {
+                Some(&target) => target,
+                None => {
+                    let target = self.target(key, measure, config, declared);
+                    *targets
+                        .entry((config, declared))
+                        .or_insert(target.map_err(|problem| self.drafts.at(line()).error(problem))?)
+                }
+            };
+            let values = &mut draft.values[start..end];
+            for value in values.iter_mut() {
+                *value = factor * if is_thousands { as_thousands(*value) } else { *value };
+            }
+            if values.iter().any(|value| !value.is_finite()) {
+                return Err(self
+                    .drafts
+                    .at(line())
+                    .error("a value of this series is too large to convert to its base unit; correct it"));
+            }
+            self.drafts.collector.extend(series, &draft.commits[start..end], values, facts);
+            start = end;
+        }
+        Ok(())
+    }
+
+    /// The series that some of a draft's samples belong to, and the factor to its unit.
+    fn target(
+        &mut self,
+        key: &SeriesKey,
+        measure: &Measure,
+        config: usize,
+        declared: u32,
+    ) -> Result<(SeriesId, f64), String> {
+        let mut key = key.clone();
+        key.benchmark = measure.benchmark.clone().unwrap_or(key.benchmark);
+        key.metric = measure.metric.clone().unwrap_or(key.metric);
+        key.config.extend(self.configs[config].clone());
+        let declared = &self.drafts.contexts.declared[declared as usize];
+        let Scale { unit, factor } = declared.scale.clone().unwrap_or_else(|| Scale::of(&measure.unit));
+        let meaning = Meaning { unit, better: declared.better, exact: declared.exact };
+        Ok((self.drafts.collector.series(key, meaning)?, factor))
+    }
+}

@@ -1,0 +1,87 @@
+//! The history table: CSV or TSV, long or wide, as people save it.
+//!
+//! The file streams through in `blocks`. Its start gives the `header` and the `layout`. Blocks are
+//! split into `records` and parsed into a `batch` in parallel, then added to `drafts` in file order,
+//! so that no result depends on the threads. What only the whole file can settle waits for its end:
+//! the decimal mark and date order (`ambiguity`), and which of the other columns split series
+//! (`sorting`). Then `finish` turns drafts into series.
+
+mod ambiguity;
+mod batch;
+mod blocks;
+mod columns;
+mod contexts;
+mod drafts;
+mod finish;
+mod header;
+mod layout;
+mod names;
+mod records;
+mod sorting;
+
+use rayon::prelude::*;
+
+use self::batch::Batch;
+use self::blocks::{BlockError, Blocks};
+use self::drafts::Drafts;
+use self::header::Header;
+use self::layout::Layout;
+use crate::collect::Collector;
+use crate::registry::{InFolder, Reader};
+use crate::source::{Source, unreadable};
+use crate::{Format, Place, ReadError, ReadOptions};
+
+pub(crate) const READER: Reader = Reader {
+    format: Format::Table,
+    recognises: |head| !is_json_or_markup(head.trim_start()),
+    read,
+    in_folder: InFolder::Files(|name| name.ends_with(".csv") || name.ends_with(".tsv")),
+};
+
+/// Enough to keep a few cores busy. Adding to the drafts is serial, so more would gain nothing.
+const BLOCKS_AT_ONCE: usize = 6;
+
+fn is_json_or_markup(text: &str) -> bool {
+    let opens_list =
+        text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[', ']']));
+    opens_list || text.starts_with(['{', '<'])
+}
+
+fn read(source: Source, options: &ReadOptions, collector: &mut Collector) -> Result<(), ReadError> {
+    let file = source.name.as_str();
+    let mut blocks = Blocks::new(source.stream);
+    let start = blocks.start().map_err(|error| unreadable(file, &error))?;
+    let header = Header::find(&start).map_err(|problem| Place::file(file).error(problem))?;
+    let layout =
+        Layout::of(&header, options).map_err(|problem| Place::line(file, header.line).error(problem))?;
+    blocks.resume(&start[header.data_offset..], header.delimiter);
+    let mut drafts = Drafts::new(file, &layout, options, header.data_line, collector);
+    drop((header, start));
+
+    let mut parsed: Vec<Batch> = Vec::new();
+    let mut unparsed = Vec::new();
+    loop {
+        let (next, added) = rayon::join(
+            || {
+                unparsed
+                    .into_par_iter()
+                    .map(|block| Batch::parse(block, &layout, options.date_order))
+                    .collect::<Vec<_>>()
+            },
+            || {
+                parsed.into_iter().try_for_each(|batch| drafts.add(batch))?;
+                Ok(blocks.take(BLOCKS_AT_ONCE))
+            },
+        );
+        (parsed, unparsed) = (next, added?);
+        if parsed.is_empty() && unparsed.is_empty() {
+            break;
+        }
+    }
+    match blocks.error {
+        Some(BlockError::Unreadable(error)) => Err(unreadable(file, &error)),
+        Some(BlockError::EndlessRow) => Err(Place::line(file, drafts.next_line)
+            .error("this row is longer than 16 MiB; look for a quote (\") that is never closed")),
+        None => finish::finish(drafts),
+    }
+}

@@ -1,0 +1,65 @@
+//! Bytes to text, and one spelling for names that look alike.
+
+use encoding_rs::WINDOWS_1252;
+use unicode_normalization::UnicodeNormalization;
+
+/// UTF-8, or Windows-1252 for each line that is not. Going by line reads concatenated files right,
+/// and makes the result the same however a file is cut into blocks.
+pub(crate) fn decode(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| {
+        let lines = error.as_bytes().split_inclusive(|&byte| byte == b'\n' || byte == b'\r');
+        lines
+            .map(|line| {
+                str::from_utf8(line)
+                    .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(line).0, Into::into)
+            })
+            .collect()
+    })
+}
+
+/// Padding, which includes the byte-order mark of a concatenated file.
+pub(crate) fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{200b}')
+}
+
+/// A name with composed accents and plain spaces, and without colour codes or control characters.
+pub(crate) fn clean_name(name: &str) -> String {
+    if name.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return name.trim().into();
+    }
+    let mut pieces = name.split("\x1b[");
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        plain.extend(piece.chars().skip_while(|c| !c.is_ascii_alphabetic()).skip(1));
+    }
+    let plain = plain.replace("\r\n", " ");
+    let spaced = plain.trim_matches(is_padding).nfc();
+    spaced.map(|c| if c.is_control() || c == '\u{a0}' { ' ' } else { c }).collect()
+}
+
+/// Letters and digits only, in lower case: `Commit SHA` and `commit_sha` are one keyword.
+pub(crate) fn keyword(text: &str) -> String {
+    text.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether `word` is one of the words in a list separated by spaces.
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_line_is_decoded_by_itself() {
+        assert_eq!(decode(b"caf\xc3\xa9\ncaf\xe9 \x80\n".to_vec()), "café\ncafé €\n");
+    }
+
+    #[test]
+    fn names_that_look_alike_are_one_name() {
+        for name in ["café au lait", "cafe\u{301}\u{a0}au\r\nlait\0", "\x1b[1;32mcafé\x1b[0m au\tlait"] {
+            assert_eq!(clean_name(name), "café au lait");
+        }
+    }
+}
