@@ -150,8 +150,10 @@ impl<'a> Runs<'a> {
                 let series = self
                     .collector
                     .series(key, Meaning { unit: scale.unit.clone(), better: None, exact: None })?;
-                let commits = vec![self.collector.commit(&id, time); values.len()];
-                self.collector.extend(series, &commits, &values, facts);
+                let commit = self.collector.commit(&id, time);
+                for value in values {
+                    self.collector.push(series, commit, value, facts);
+                }
                 self.measured = true;
             }
         }

@@ -1,6 +1,6 @@
 //! Dates and times as people, git and spreadsheets write them. Without a zone they are in UTC.
 
-use jiff::civil::{Date, date};
+use jiff::civil::Date;
 
 use crate::DateOrder;
 use crate::text::is_among;
@@ -54,50 +54,46 @@ pub(crate) fn iso(time: Micros, day_only: bool) -> String {
 }
 
 /// `2024-01-31T12:00:00Z`, the spelling of large files, which is worth a path of its own.
-#[inline]
-fn parse_utc(text: &[u8]) -> Option<Micros> {
-    let &[
-        y0,
-        y1,
-        y2,
-        y3,
-        b'-',
-        m0,
-        m1,
-        b'-',
-        d0,
-        d1,
-        b'T' | b' ',
-        h0,
-        h1,
-        b':',
-        n0,
-        n1,
-        b':',
-        s0,
-        s1,
-        ref zone @ ..,
-    ] = text
-    else {
-        return None;
-    };
-    let pair = |tens: u8, ones: u8| {
-        (tens.is_ascii_digit() && ones.is_ascii_digit())
-            .then(|| i64::from((tens - b'0') * 10 + (ones - b'0')))
-    };
-    if !matches!(zone, b"Z" | b"" | b"+00:00") {
+#[inline(always)]
+pub(crate) fn parse_utc(text: &[u8]) -> Option<Micros> {
+    let (stamp, zone) = text.split_first_chunk::<19>()?;
+    if !matches!(zone, b"Z" | b"" | b"+00:00") || !matches!(stamp[10], b'T' | b' ') {
         return None;
     }
-    let day = midnight(pair(y0, y1)? * 100 + pair(y2, y3)?, pair(m0, m1)?, pair(d0, d1)?)?;
-    Some(day + clock(pair(h0, h1)?, pair(n0, n1)?, pair(s0, s1)?)?)
+    let (day, time) =
+        (three_pairs(stamp[2..].first_chunk()?, b'-')?, three_pairs(stamp.last_chunk()?, b':')?);
+    let century = match stamp[..2] {
+        [b'2', b'0'] => 2000,
+        [b'1', b'9'] => 1900,
+        _ => return None,
+    };
+    Some(midnight(century + day[0], day[1], day[2])? + clock(time[0], time[1], time[2])?)
 }
 
-#[inline]
+/// The numbers in `12:34:56`, with all eight bytes checked and combined at once.
+#[inline(always)]
+fn three_pairs(text: &[u8; 8], mark: u8) -> Option<[i64; 3]> {
+    let digits =
+        u64::from_le_bytes(*text) ^ u64::from_le_bytes([b'0', b'0', mark, b'0', b'0', mark, b'0', b'0']);
+    // Adding these sets the top bit of a digit above 9 and of a mark that differs.
+    let limits = u64::from_le_bytes([118, 118, 127, 118, 118, 127, 118, 118]);
+    let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8).to_le_bytes();
+    ((digits | digits.wrapping_add(limits)) & 0x8080_8080_8080_8080 == 0)
+        .then(|| [pairs[0], pairs[3], pairs[6]].map(i64::from))
+}
+
+#[inline(always)]
 fn midnight(year: i64, month: i64, day: i64) -> Option<Micros> {
     let day = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    Some(day.duration_since(date(1970, 1, 1)).as_secs() * SECOND)
+    // Counting years from March puts the leap day last.
+    let (year, month) = (u32::try_from(day.year()).ok()?, day.month() as u32);
+    let (year, month) = if month > 2 { (year, month - 3) } else { (year.checked_sub(1)?, month + 9) };
+    let days = year * 365 + year / 4 - year / 100 + year / 400 + (month * 153 + 2) / 5 + day.day() as u32;
+    const DAYS_TO_1970: i64 = 719_469;
+    Some((i64::from(days) - DAYS_TO_1970) * DAY)
 }
 
+#[inline(always)]
 fn clock(hour: i64, minute: i64, second: i64) -> Option<Micros> {
     (hour <= 24 && minute < 60 && second <= 60).then(|| hour * HOUR + minute * MINUTE + second * SECOND)
 }

@@ -150,7 +150,7 @@ impl Runs<'_> {
             let series = self.collector.series(key, Meaning { unit: scale.unit, better, exact: None })?;
             let commit = self.collector.commit(&id, time);
             self.collector.describe(commit, details.field("message").text().unwrap_or_default());
-            self.collector.extend(series, &[commit], &[value], FactsIndex::default());
+            self.collector.push(series, commit, value, FactsIndex::default());
             self.measured = true;
         }
         Ok(())

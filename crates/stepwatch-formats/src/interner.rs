@@ -5,6 +5,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use crate::text::same_bytes;
+
 /// The strings share one buffer, because there may be one for every sample.
 #[derive(Default)]
 pub(crate) struct Interner {
@@ -12,7 +14,9 @@ pub(crate) struct Interner {
     ends: Vec<usize>,
     ids: HashTable<u32>,
     hasher: RandomState,
-    previous: u32,
+    /// The number that the next string is expected to have, and where that one starts in `text`.
+    expected: (u32, usize),
+    advances: bool,
 }
 
 impl Interner {
@@ -31,18 +35,22 @@ impl Interner {
     /// A string not seen before gets the number that was [`Self::len`].
     #[inline]
     pub fn intern(&mut self, text: &str) -> u32 {
-        // Rows are grouped by series or by commit, so a cell is nearly always the same as the one
-        // above, or the one that followed it last time.
-        for guess in [self.previous, self.previous + 1] {
-            if (guess as usize) < self.len()
-                && self.text.as_bytes()[span(&self.ends, guess)] == *text.as_bytes()
-            {
-                self.previous = guess;
-                return guess;
-            }
+        self.guess(text.as_bytes()).unwrap_or_else(|| self.look_up(text))
+    }
+
+    /// The text's number, if it is the likeliest one. Rows are grouped by series or by commit, so
+    /// a column's cells either repeat or follow each other as they did the first time.
+    #[inline(always)]
+    pub fn guess(&mut self, text: &[u8]) -> Option<u32> {
+        let (id, start) = self.expected;
+        let end = *self.ends.get(id as usize)?;
+        if !same_bytes(self.text.as_bytes().get(start..end)?, text) {
+            return None;
         }
-        self.previous = self.look_up(text);
-        self.previous
+        if self.advances {
+            self.expected = (id + 1, end);
+        }
+        Some(id)
     }
 
     /// Frees the memory that only [`Self::intern`] needs, which must not be called afterwards.
@@ -51,14 +59,18 @@ impl Interner {
     }
 
     fn look_up(&mut self, text: &str) -> u32 {
+        let previous = self.expected.0.wrapping_sub(u32::from(self.advances));
         let hash = self.hasher.hash_one(text);
-        if let Some(&id) = self.ids.find(hash, |&id| self.get(id) == text) {
-            return id;
-        }
-        let id = self.len() as u32;
-        self.text.push_str(text);
-        self.ends.push(self.text.len());
-        self.ids.insert_unique(hash, id, |&id| self.hasher.hash_one(&self.text[span(&self.ends, id)]));
+        let id = self.ids.find(hash, |&id| self.get(id) == text).copied().unwrap_or_else(|| {
+            let id = self.len() as u32;
+            self.text.push_str(text);
+            self.ends.push(self.text.len());
+            self.ids.insert_unique(hash, id, |&id| self.hasher.hash_one(&self.text[span(&self.ends, id)]));
+            id
+        });
+        let span = span(&self.ends, id);
+        self.advances = id == previous.wrapping_add(1);
+        self.expected = if self.advances { (id + 1, span.end) } else { (id, span.start) };
         id
     }
 }

@@ -14,7 +14,7 @@ pub(crate) fn parse<'a>(file: &str, text: &'a str) -> Result<JsonValue<'a>, Read
 }
 
 pub(crate) fn syntax_error(file: &str, text: &str, at: usize, cause: &dyn std::fmt::Display) -> ReadError {
-    let advice = if at + 1 >= text.trim_end().len() {
+    let advice = if cause.to_string().starts_with("EOF") {
         "the file seems to be cut short, so fetch or write it again"
     } else {
         "look for a merge conflict or an edit by hand"

@@ -39,7 +39,50 @@ pub(crate) enum Parsed {
     Garbage,
 }
 
-#[inline]
+impl Parsed {
+    pub fn number(self) -> Option<Number> {
+        if let Self::Number(number) = self { Some(number) } else { None }
+    }
+}
+
+/// A short number such as `1234.5`, which is nearly every cell of a large table. The result is
+/// correctly rounded, because both the digits and the power of ten are exact as floats.
+#[inline(always)]
+pub(crate) fn parse_short(text: &[u8]) -> Option<Number> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    if text.len() > POWERS.len() {
+        return None;
+    }
+    let read_digits = |mut sum: i64, mut at: usize| {
+        while let Some(&digit @ b'0'..=b'9') = text.get(at) {
+            sum = sum * 10 + i64::from(digit - b'0');
+            at += 1;
+        }
+        (sum, at)
+    };
+    let (whole, point) = read_digits(0, 0);
+    let (value, spelling) = match text.get(point) {
+        _ if point == 0 => return None,
+        None => (whole as f64, Spelling::Whole),
+        Some(b'.') => {
+            let (digits, end) = read_digits(whole, point + 1);
+            if end < text.len() {
+                return None;
+            }
+            let mark = DecimalMark::Point;
+            let spelling = if could_separate_thousands(text, point) {
+                Spelling::Doubtful(mark)
+            } else {
+                Spelling::Shows(mark)
+            };
+            (digits as f64 / POWERS[end - point - 1], spelling)
+        }
+        Some(_) => return None,
+    };
+    Some(Number { value, spelling, suffix_len: 0 })
+}
+
 pub(crate) fn parse(text: &str) -> Parsed {
     match fast_float2::parse::<f64, _>(text) {
         Ok(value) if value.is_finite() => {
@@ -76,6 +119,7 @@ fn plain_spelling(text: &[u8]) -> Spelling {
     }
 }
 
+#[inline(always)]
 fn could_separate_thousands(digits: &[u8], at: usize) -> bool {
     (1..=3).contains(&at)
         && digits.len() == at + 4

@@ -19,7 +19,7 @@ use crate::{Note, Place, Reading};
 const NO_TIME: Micros = Micros::MIN;
 
 /// A series that is being collected.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct SeriesId(usize);
 
 /// What an input says of a series' values. Where it says nothing, the unit decides.
@@ -65,6 +65,13 @@ impl Collector {
         commit
     }
 
+    /// The short way through [`Self::commit`] for a known commit that is the one expected next.
+    #[inline(always)]
+    pub fn expected_commit(&mut self, id: &[u8], time: Option<Micros>) -> Option<CommitIndex> {
+        let commit = CommitIndex(self.commit_ids.guess(id)?);
+        time.is_none_or(|time| self.times[commit.get()] == time).then_some(commit)
+    }
+
     /// Keeps the first line only: the trailers below it name people.
     pub fn describe(&mut self, commit: CommitIndex, message: &str) {
         if let Some(subject) = message.lines().next().map(str::trim).filter(|line| !line.is_empty()) {
@@ -94,18 +101,26 @@ impl Collector {
         Ok(id)
     }
 
-    /// Adds a sample at each commit. The values are finite and in the series' unit.
-    pub fn extend(&mut self, series: SeriesId, commits: &[CommitIndex], values: &[f64], facts: FactsIndex) {
+    /// The value is finite and in the series' unit.
+    pub fn push(&mut self, series: SeriesId, commit: CommitIndex, value: f64, facts: FactsIndex) {
         let samples = &mut self.samples[series.0];
         if facts != FactsIndex::default() || !samples.facts.is_empty() {
             samples.facts.resize(samples.values.len(), FactsIndex::default());
-            reserve(&mut samples.facts, values.len());
-            samples.facts.resize(samples.values.len() + values.len(), facts);
+            push_lean(&mut samples.facts, facts);
         }
-        reserve(&mut samples.commits, commits.len());
-        samples.commits.extend_from_slice(commits);
-        reserve(&mut samples.values, values.len());
-        samples.values.extend_from_slice(values);
+        push_lean(&mut samples.commits, commit);
+        push_lean(&mut samples.values, value);
+    }
+
+    /// The first samples of a series are kept without being copied.
+    pub fn append(&mut self, series: SeriesId, samples: Samples) {
+        if self.samples[series.0].values.is_empty() {
+            self.samples[series.0] = samples;
+            return;
+        }
+        for (sample, (&commit, &value)) in samples.commits.iter().zip(&samples.values).enumerate() {
+            self.push(series, commit, value, samples.facts.get(sample).copied().unwrap_or_default());
+        }
     }
 
     pub fn finish(mut self) -> Reading {
@@ -213,11 +228,12 @@ impl Meaning {
 }
 
 /// Grows by a quarter, not by doubling: all series grow together, and so would their waste.
-#[inline]
-pub(crate) fn reserve<T>(column: &mut Vec<T>, more: usize) {
-    if column.capacity() - column.len() < more {
-        column.reserve_exact(more.max(column.len() / 4 + 8));
+#[inline(always)]
+pub(crate) fn push_lean<T>(column: &mut Vec<T>, item: T) {
+    if column.len() == column.capacity() {
+        column.reserve_exact(column.len() / 4 + 8);
     }
+    column.push(item);
 }
 
 /// Renumbers the commits and sorts by them. The samples of one commit keep their order.

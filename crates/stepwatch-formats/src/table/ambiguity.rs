@@ -13,6 +13,7 @@ struct Witness {
 }
 
 impl Witness {
+    #[cold]
     fn new(line: u64, text: &str) -> Self {
         Self { line, text: quoted(text) }
     }
@@ -31,15 +32,20 @@ impl Decimals {
     }
 
     /// The value, and its mark if that is still in doubt.
-    #[inline]
-    pub fn read(&mut self, number: Number, line: u64, text: &str) -> (f64, Option<DecimalMark>) {
+    #[inline(always)]
+    pub fn read<'a>(
+        &mut self,
+        number: Number,
+        line: u64,
+        text: impl Fn() -> &'a str,
+    ) -> (f64, Option<DecimalMark>) {
         match number.spelling {
             Spelling::Whole => {}
             Spelling::Shows(mark) => {
-                self.shown[mark as usize].get_or_insert_with(|| Witness::new(line, text));
+                self.shown[mark as usize].get_or_insert_with(|| Witness::new(line, text()));
             }
             Spelling::Doubtful(mark) => {
-                self.doubtful[mark as usize].get_or_insert_with(|| Witness::new(line, text));
+                self.doubtful[mark as usize].get_or_insert_with(|| Witness::new(line, text()));
                 match self.settled() {
                     None => return (number.value, Some(mark)),
                     Some(decimal) if decimal != mark => return (as_thousands(number.value), None),

@@ -55,13 +55,17 @@ impl Batch {
             remarks: Vec::new(),
             previous_time: ("", "", RowTime::None),
         };
-        let error = (0..)
-            .zip(records.iter())
-            .find_map(|(index, record)| Some((record.line, parser.add(index, record).err()?)))
-            .or_else(|| {
-                let problem = "a quote (\") opens a cell here and is never closed; close it or remove it";
-                Some((records.unclosed_quote?, problem.into()))
-            });
+        let mut error = None;
+        for (index, record) in (0..).zip(records.iter()) {
+            if parser.add_plain(index, record).is_none()
+                && let Err(problem) = parser.add(index, record)
+            {
+                error = Some((record.line, problem));
+                break;
+            }
+        }
+        let unclosed = "a quote (\") opens a cell here and is never closed; close it or remove it";
+        let error = error.or_else(|| Some((records.unclosed_quote?, unclosed.into())));
         let Parser { rows, values, dates, remarks, .. } = parser;
         Self { records, first_line: 0, rows, values, dates, remarks, error }
     }
@@ -82,7 +86,24 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    #[inline]
+    /// The short way through [`Self::add`] for a long table's row with a plain number and an ISO time.
+    #[inline(always)]
+    fn add_plain(&mut self, index: u32, record: Record<'a>) -> Option<()> {
+        let layout = self.layout;
+        let ([measure], None) = (&layout.measures[..], layout.clock) else { return None };
+        if record.width() > layout.names.len() {
+            return None;
+        }
+        let time = date::parse_utc(record.bytes(layout.time?))?;
+        match number::parse_short(record.bytes(measure.column)) {
+            Some(number) => self.values.push(Some(number)),
+            None => self.values.push(Some(number::parse(record.cell(measure.column)).number()?)),
+        }
+        self.rows.push(Row { record: index, time: RowTime::Known(time) });
+        Some(())
+    }
+
+    #[inline(never)]
     fn add(&mut self, index: u32, record: Record<'a>) -> Result<(), String> {
         let first_value = self.values.len();
         let parsed = self.parse(index, record);
@@ -119,14 +140,17 @@ impl<'a> Parser<'a> {
         let mut is_measured = false;
         for measure in &layout.measures {
             let cell = record.cell(measure.column);
-            self.values.push(match number::parse(cell) {
-                Parsed::Number(number) => {
-                    is_measured = true;
-                    Some(number)
-                }
-                Parsed::Missing => None,
-                Parsed::Garbage => return Err(not_a_number(cell, layout, measure.column)),
-            });
+            self.values.push(
+                match number::parse_short(cell.as_bytes()).map_or_else(|| number::parse(cell), Parsed::Number)
+                {
+                    Parsed::Number(number) => {
+                        is_measured = true;
+                        Some(number)
+                    }
+                    Parsed::Missing => None,
+                    Parsed::Garbage => return Err(not_a_number(cell, layout, measure.column)),
+                },
+            );
         }
         if is_measured { self.time(index, record) } else { Ok(RowTime::None) }
     }

@@ -48,6 +48,8 @@ pub(super) struct Contexts {
     pub all: Vec<Context>,
     pub declared: Vec<Declared>,
     pub loose: Vec<LooseValues>,
+    /// In a table without any column for them, the context of all values that are just a number.
+    pub of_bare_values: Option<u32>,
     ids: Interner,
     declared_ids: Interner,
     key: String,
@@ -72,7 +74,6 @@ impl Contexts {
         contexts
     }
 
-    #[inline]
     pub fn of(&mut self, cell: ValueCell, layout: &Layout) -> Result<u32, String> {
         self.key.clear();
         if !cell.suffix.is_empty() {
@@ -94,6 +95,9 @@ impl Contexts {
         let id = self.ids.intern(&self.key);
         if id as usize == self.all.len() {
             self.add(cell, layout, declared_len)?;
+            if self.key.is_empty() {
+                self.of_bare_values = Some(id);
+            }
         }
         Ok(id)
     }

@@ -1,5 +1,4 @@
-//! Adds parsed rows, in file order, to drafts: series that may yet be split, and whose values are
-//! not yet converted.
+//! Adds parsed rows to their drafts, in file order.
 
 use std::collections::VecDeque;
 
@@ -9,9 +8,10 @@ use stepwatch_model::{CommitIndex, SeriesKey};
 use super::ambiguity::{DateOrders, Decimals};
 use super::batch::{Batch, Row, RowTime};
 use super::contexts::{Contexts, JOINT, ValueCell};
+use super::draft::Draft;
 use super::layout::Layout;
 use super::records::Record;
-use crate::collect::{Collector, reserve};
+use crate::collect::Collector;
 use crate::date::{self, Micros};
 use crate::interner::Interner;
 use crate::message::{Tally, quoted};
@@ -20,26 +20,12 @@ use crate::text::{clean_name, is_among};
 use crate::units::canonical_metric;
 use crate::{Place, ReadError, ReadOptions};
 
-/// A draft with more spellings of its unit than this has its errors reported at its first line.
-const MAX_DECLARED_LINES: usize = 64;
-
 /// The rows that agree in benchmark, metric, branch and declared config.
 pub(super) struct Group {
     pub key: SeriesKey,
     /// One for each of the layout's measures.
     pub drafts: Vec<Draft>,
     pub rows: u32,
-}
-
-#[derive(Default, Clone)]
-pub(super) struct Draft {
-    pub commits: Vec<CommitIndex>,
-    pub values: Vec<f64>,
-    /// One for each sample, or empty while all have `latest_context`.
-    pub contexts: Vec<u32>,
-    pub latest_context: u32,
-    /// Where each way of declaring unit and direction first appears.
-    pub declared_lines: Vec<(u32, u64)>,
 }
 
 pub(super) struct Drafts<'a> {
@@ -150,7 +136,7 @@ impl<'a> Drafts<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_row(
         &mut self,
         batch: &Batch,
@@ -171,10 +157,15 @@ impl<'a> Drafts<'a> {
                 Some(commit) => commit,
                 None => *point.insert(self.point(batch, row, record, self.groups[group].rows)?),
             };
-            let text = record.cell(measure.column);
-            let (value, doubt) = self.decimals.read(number, line, text);
-            let cell = ValueCell { record, column: measure.column, suffix: number.suffix(text), doubt };
-            let context = self.contexts.of(cell, layout)?;
+            let (value, doubt) = self.decimals.read(number, line, || record.cell(measure.column));
+            let is_bare = number.suffix_len == 0 && doubt.is_none();
+            let context = match self.contexts.of_bare_values {
+                Some(context) if is_bare => context,
+                _ => {
+                    let suffix = number.suffix(record.cell(measure.column));
+                    self.contexts.of(ValueCell { record, column: measure.column, suffix, doubt }, layout)?
+                }
+            };
             let Group { key, drafts, .. } = &mut self.groups[group];
             let draft = &mut drafts[index];
             if draft.values.is_empty() || context != draft.latest_context {
@@ -190,8 +181,18 @@ impl<'a> Drafts<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn group(&mut self, record: Record) -> usize {
+        if let [only] = self.key_columns[..]
+            && let Some(spelling) = self.spellings.guess(record.bytes(only))
+        {
+            return self.group_of_spelling[spelling as usize] as usize;
+        }
+        self.find_group(record)
+    }
+
+    #[inline(never)]
+    fn find_group(&mut self, record: Record) -> usize {
         let spelling = if let [only] = self.key_columns[..] {
             self.spellings.intern(record.cell(only))
         } else {
@@ -234,7 +235,7 @@ impl<'a> Drafts<'a> {
     }
 
     /// The row's commit, or else a point for its time, or else for its number in its series.
-    #[inline]
+    #[inline(always)]
     fn point(
         &mut self,
         batch: &Batch,
@@ -242,12 +243,27 @@ impl<'a> Drafts<'a> {
         record: Record,
         number: u32,
     ) -> Result<CommitIndex, String> {
-        let (layout, collector) = (self.layout, &mut *self.collector);
         let time = match row.time {
             RowTime::None => None,
             RowTime::Known(time) => Some(time),
             RowTime::ByOrder(date) => self.date_orders.resolve(&batch.dates[date as usize].readings),
         };
+        if let (Some(column), None) = (self.layout.commit, self.layout.subject)
+            && let Some(commit) = self.collector.expected_commit(record.bytes(column), time)
+        {
+            return Ok(commit);
+        }
+        self.find_point(record, time, number)
+    }
+
+    #[inline(never)]
+    fn find_point(
+        &mut self,
+        record: Record,
+        time: Option<Micros>,
+        number: u32,
+    ) -> Result<CommitIndex, String> {
+        let (layout, collector) = (self.layout, &mut *self.collector);
         let id = record.optional(layout.commit);
         if !id.is_empty() {
             let commit = collector.commit(id, time);
@@ -274,32 +290,5 @@ impl<'a> Drafts<'a> {
         Ok(*self.point_of_row[number as usize - 1].get_or_insert_with(|| {
             collector.commit(&format!("row {}", collector.numbered_rows + number), None)
         }))
-    }
-}
-
-impl Draft {
-    fn switch_to(&mut self, context: u32, declared: u32, line: u64) {
-        self.contexts.resize(self.values.len(), self.latest_context);
-        self.latest_context = context;
-        let lines = &mut self.declared_lines;
-        if lines.len() < MAX_DECLARED_LINES && lines.iter().all(|&(known, _)| known != declared) {
-            lines.push((declared, line));
-        }
-    }
-
-    #[inline]
-    fn push(&mut self, commit: CommitIndex, value: f64) {
-        reserve(&mut self.commits, 1);
-        self.commits.push(commit);
-        reserve(&mut self.values, 1);
-        self.values.push(value);
-        if !self.contexts.is_empty() {
-            reserve(&mut self.contexts, 1);
-            self.contexts.push(self.latest_context);
-        }
-    }
-
-    pub fn context(&self, sample: usize) -> u32 {
-        self.contexts.get(sample).copied().unwrap_or(self.latest_context)
     }
 }

@@ -1,9 +1,13 @@
 //! Turns a table's drafts into series, once the whole table has been seen.
 
-use foldhash::HashMap;
-use stepwatch_model::{FactsIndex, Labels, SeriesKey};
+use std::collections::hash_map::Entry;
 
-use super::drafts::{Draft, Drafts};
+use foldhash::HashMap;
+use stepwatch_model::{FactsIndex, Labels, Samples, SeriesKey};
+
+use super::contexts::Context;
+use super::draft::Draft;
+use super::drafts::Drafts;
 use super::layout::Measure;
 use super::sorting::{self, Sort};
 use crate::collect::{Meaning, SeriesId};
@@ -86,45 +90,44 @@ impl<'a> Converter<'a> {
 
     fn convert(&mut self, key: &SeriesKey, measure: &Measure, mut draft: Draft) -> Result<(), ReadError> {
         let mut targets = HashMap::default();
-        let mut start = 0;
-        while start < draft.values.len() {
-            let id = draft.context(start);
-            let end = (start..draft.contexts.len())
-                .find(|&sample| draft.contexts[sample] != id)
-                .unwrap_or(draft.values.len());
-            let context = &self.drafts.contexts.all[id as usize];
-            let (declared, is_thousands) =
-                (context.declared, context.doubt.is_some_and(|mark| mark != self.decimal));
-            let (config, facts) = self.labels[id as usize];
-            let line = || {
-                let lines = &draft.declared_lines;
-                lines
-                    .iter()
-                    .find(|&&(known, _)| known == declared)
-                    .or(lines.first())
-                    .map_or(0, |&(_, line)| line)
-            };
-            let (series, factor) = match targets.get(&(config, declared)) {
-                Some(&target) => target,
-                None => {
+        for run in draft.runs() {
+            let id = draft.context(run.start) as usize;
+            let Context { declared, doubt, .. } = self.drafts.contexts.all[id];
+            let (config, line) = (self.labels[id].0, draft.line_of(declared));
+            let (_, factor) = match targets.entry((config, declared)) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
                     let target = self.target(key, measure, config, declared);
-                    *targets
-                        .entry((config, declared))
-                        .or_insert(target.map_err(|problem| self.drafts.at(line()).error(problem))?)
+                    *new.insert(target.map_err(|problem| self.drafts.at(line).error(problem))?)
                 }
             };
-            let values = &mut draft.values[start..end];
-            for value in values.iter_mut() {
+            let is_thousands = doubt.is_some_and(|mark| mark != self.decimal);
+            for value in &mut draft.values[run] {
                 *value = factor * if is_thousands { as_thousands(*value) } else { *value };
+                if !value.is_finite() {
+                    let problem =
+                        "a value of this series is too large to convert to its base unit; correct it";
+                    return Err(self.drafts.at(line).error(problem));
+                }
             }
-            if values.iter().any(|value| !value.is_finite()) {
-                return Err(self
-                    .drafts
-                    .at(line())
-                    .error("a value of this series is too large to convert to its base unit; correct it"));
-            }
-            self.drafts.collector.extend(series, &draft.commits[start..end], values, facts);
-            start = end;
+        }
+
+        let mut series = targets.values().map(|&(series, _)| series);
+        if let Some(only) = series.next().filter(|&first| series.all(|other| other == first)) {
+            let facts = (0..draft.values.len()).map(|sample| self.labels[draft.context(sample) as usize].1);
+            let has_facts = !self.drafts.layout.loose.is_empty()
+                && facts.clone().any(|facts| facts != FactsIndex::default());
+            let facts = if has_facts { facts.collect() } else { Vec::new() };
+            self.drafts
+                .collector
+                .append(only, Samples { commits: draft.commits, values: draft.values, facts });
+            return Ok(());
+        }
+        for (sample, (&commit, &value)) in draft.commits.iter().zip(&draft.values).enumerate() {
+            let id = draft.context(sample) as usize;
+            let (config, facts) = self.labels[id];
+            let (series, _) = targets[&(config, self.drafts.contexts.all[id].declared)];
+            self.drafts.collector.push(series, commit, value, facts);
         }
         Ok(())
     }

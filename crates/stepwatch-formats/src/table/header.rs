@@ -1,10 +1,8 @@
 //! Finds the delimiter and the header row, below any titles and comments.
 
-use memchr::memchr2_iter;
-
 use super::columns::Column;
 use super::names;
-use super::records::{Record, Records};
+use super::records::{Record, Records, count_lines};
 use crate::message::quoted;
 use crate::number::{self, Parsed};
 use crate::text::{is_among, keyword};
@@ -55,7 +53,9 @@ impl Header {
         let names = records.get(index);
         let units = records.iter().nth(index + 1).filter(|&row| is_row_of_units(row));
         let data = records.iter().skip(index + 1 + usize::from(units.is_some()));
-        let sample: Vec<_> = data.filter(|row| !row.cells().eq(names.cells())).take(SAMPLE_ROWS).collect();
+        let is_total = |row: &Record| is_among(&keyword(row.cell(0)), names::SUMMARY);
+        let is_data = |row: &Record| !row.cells().eq(names.cells()) && !is_total(row);
+        let sample: Vec<_> = data.filter(is_data).take(SAMPLE_ROWS).collect();
         let columns = (0..names.width())
             .map(|index| {
                 Column::new(index, names.cell(index), units.map_or("", |row| row.cell(index)), &sample)
@@ -63,9 +63,7 @@ impl Header {
             .collect();
 
         let data_offset = units.unwrap_or(names).end_offset as usize;
-        let above = &start.as_bytes()[..data_offset];
-        let lines_above =
-            memchr2_iter(b'\n', b'\r', above).filter(|&at| !above[at..].starts_with(b"\r\n")).count();
+        let lines_above = count_lines(&start.as_bytes()[..data_offset]);
         Ok(Self {
             delimiter,
             line: u64::from(names.line) + 1,

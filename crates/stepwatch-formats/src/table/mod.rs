@@ -11,12 +11,14 @@ mod batch;
 mod blocks;
 mod columns;
 mod contexts;
+mod draft;
 mod drafts;
 mod finish;
 mod header;
 mod layout;
 mod names;
 mod records;
+mod separators;
 mod sorting;
 
 use rayon::prelude::*;
@@ -33,7 +35,7 @@ use crate::{Format, Place, ReadError, ReadOptions};
 
 pub(crate) const READER: Reader = Reader {
     format: Format::Table,
-    recognises: |head| !is_json_or_markup(head.trim_start()),
+    recognises: |head| !is_json_or_markup(head),
     read,
     in_folder: InFolder::Files(|name| name.ends_with(".csv") || name.ends_with(".tsv")),
 };
@@ -41,7 +43,11 @@ pub(crate) const READER: Reader = Reader {
 /// Enough to keep a few cores busy. Adding to the drafts is serial, so more would gain nothing.
 const BLOCKS_AT_ONCE: usize = 6;
 
-fn is_json_or_markup(text: &str) -> bool {
+fn is_json_or_markup(head: &str) -> bool {
+    let mut text = head.trim_start();
+    while text.starts_with("```") || text.starts_with("//") {
+        text = text.split_once('\n').map_or("", |(_, rest)| rest.trim_start());
+    }
     let opens_list =
         text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[', ']']));
     opens_list || text.starts_with(['{', '<'])
@@ -59,24 +65,17 @@ fn read(source: Source, options: &ReadOptions, collector: &mut Collector) -> Res
     drop((header, start));
 
     let mut parsed: Vec<Batch> = Vec::new();
-    let mut unparsed = Vec::new();
-    loop {
-        let (next, added) = rayon::join(
-            || {
-                unparsed
-                    .into_par_iter()
-                    .map(|block| Batch::parse(block, &layout, options.date_order))
-                    .collect::<Vec<_>>()
-            },
-            || {
-                parsed.into_iter().try_for_each(|batch| drafts.add(batch))?;
-                Ok(blocks.take(BLOCKS_AT_ONCE))
-            },
-        );
-        (parsed, unparsed) = (next, added?);
-        if parsed.is_empty() && unparsed.is_empty() {
-            break;
-        }
+    let mut unparsed = blocks.take(BLOCKS_AT_ONCE);
+    while !parsed.is_empty() || !unparsed.is_empty() {
+        let ready = std::mem::take(&mut parsed);
+        // Drafts grow on this thread alone, so that the allocator can reuse what they leave behind.
+        unparsed = rayon::in_place_scope(|scope| {
+            let parse = |block| Batch::parse(block, &layout, options.date_order);
+            let parsed = &mut parsed;
+            scope.spawn(move |_| *parsed = unparsed.into_par_iter().map(parse).collect());
+            ready.into_iter().try_for_each(|batch| drafts.add(batch))?;
+            Ok(blocks.take(BLOCKS_AT_ONCE))
+        })?;
     }
     match blocks.error {
         Some(BlockError::Unreadable(error)) => Err(unreadable(file, &error)),

@@ -1,10 +1,11 @@
-//! Splits text into rows of trimmed cells, without copying them.
+//! Splits text into rows of trimmed cells.
 //!
 //! Unlike the `csv` crate this takes a quote after padding spaces, reports a quote that is never
-//! closed, and looks at eight bytes at a time, which the time budget for large tables needs.
+//! closed, and copies nothing, which the time budget for large tables needs.
 
 use memchr::{memchr, memchr2_iter};
 
+use super::separators::Separators;
 use crate::text::is_padding;
 
 #[derive(Clone, Copy)]
@@ -52,6 +53,14 @@ impl<'a> Record<'a> {
         self.cells.get(column).map_or("", |span| &self.text[span.start as usize..span.end as usize])
     }
 
+    /// The cell as bytes, which spares the checks for the bounds of characters.
+    #[inline(always)]
+    pub fn bytes(self, column: usize) -> &'a [u8] {
+        self.cells
+            .get(column)
+            .map_or(&[], |span| &self.text.as_bytes()[span.start as usize..span.end as usize])
+    }
+
     /// Empty when the table has no such column.
     #[inline]
     pub fn optional(self, column: Option<usize>) -> &'a str {
@@ -69,24 +78,52 @@ impl<'a> Record<'a> {
 
 impl Records {
     pub fn split(mut text: String, delimiter: u8) -> Self {
-        let mut splitter = Splitter { text: &text, delimiter, at: 0, line: 0, rewritten: String::new() };
+        let bytes = text.as_bytes();
+        let mut separators = Separators::new(bytes, delimiter);
+        let mut unquoter = Unquoter { text: &text, delimiter, line: 0, rewritten: String::new() };
         let (mut cells, mut rows) =
             (Vec::with_capacity(text.len() / 12), Vec::with_capacity(text.len() / 48));
-        let mut unclosed_quote = None;
-        while splitter.at < text.len() {
-            let (start, line) = (cells.len(), splitter.line);
-            if splitter.row(&mut cells).is_none() {
-                unclosed_quote = Some(splitter.line);
+        let (mut start, mut unclosed_quote) = (0, None);
+        'rows: while start < bytes.len() {
+            let (first_cell, line) = (cells.len(), unquoter.line);
+            let mut filled = first_cell;
+            loop {
+                let mut end = separators.next();
+                let cell = match bytes[start..end] {
+                    [b'#'..=b'~', .., b'!'..=b'~'] => span(start, end),
+                    _ => {
+                        let Some((cell, after)) = unquoter.cell(start, end) else {
+                            unclosed_quote = Some(unquoter.line);
+                            break 'rows;
+                        };
+                        while end < after {
+                            end = separators.next();
+                        }
+                        cell
+                    }
+                };
+                cells.push(cell);
+                if cell.start != cell.end {
+                    filled = cells.len();
+                }
+                start = end + 1;
+                match bytes.get(end) {
+                    Some(&byte) if byte == delimiter => continue,
+                    Some(b'\r') if bytes.get(start) == Some(&b'\n') => start = separators.next() + 1,
+                    _ => {}
+                }
                 break;
             }
-            while cells[start..].last().is_some_and(|cell| cell.start == cell.end) {
-                cells.pop();
-            }
-            if cells.len() > start {
-                rows.push(Row { cells: span(start, cells.len()), line, end_offset: splitter.at as u32 });
+            unquoter.line += 1;
+            if filled > first_cell {
+                rows.push(Row {
+                    cells: span(first_cell, filled),
+                    line,
+                    end_offset: start.min(bytes.len()) as u32,
+                });
             }
         }
-        let Splitter { line: lines, rewritten, .. } = splitter;
+        let Unquoter { line: lines, rewritten, .. } = unquoter;
         text.push_str(&rewritten);
         Self { text, cells, rows, lines, unclosed_quote }
     }
@@ -123,85 +160,49 @@ pub(super) fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
     }
 }
 
+/// How many line ends there are, a CRLF being one.
+pub(super) fn count_lines(bytes: &[u8]) -> usize {
+    memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
+}
+
 fn span(start: usize, end: usize) -> Span {
     Span { start: start as u32, end: end as u32 }
 }
 
-struct Splitter<'a> {
+/// Reads the cells that may be padded or quoted.
+struct Unquoter<'a> {
     text: &'a str,
     delimiter: u8,
-    at: usize,
     line: u32,
     rewritten: String,
 }
 
-impl Splitter<'_> {
-    /// `None` when a quote is never closed.
-    #[inline]
-    fn row(&mut self, cells: &mut Vec<Span>) -> Option<()> {
+impl Unquoter<'_> {
+    /// The cell, and where it ends: after `first_separator` if that is inside quotes.
+    /// `None` when its quote is never closed.
+    #[inline(never)]
+    fn cell(&mut self, start: usize, first_separator: usize) -> Option<(Span, usize)> {
         let bytes = self.text.as_bytes();
-        loop {
-            let start = self.at;
-            self.at = self.cell_end(start);
-            cells.push(match bytes[start..self.at] {
-                [b'#'..=b'~', .., b'!'..=b'~'] | [b'#'..=b'~'] | [] => span(start, self.at),
-                _ => self.padded_or_quoted(start)?,
-            });
-            let Some(&end) = bytes.get(self.at) else { return Some(()) };
-            self.at += 1;
-            if end != self.delimiter {
-                self.at += usize::from(end == b'\r' && bytes.get(self.at) == Some(&b'\n'));
-                self.line += 1;
-                return Some(());
-            }
-        }
-    }
-
-    /// The next delimiter or line end, or else the end of the text.
-    #[inline]
-    fn cell_end(&self, mut at: usize) -> usize {
-        const ONES: u64 = u64::from_le_bytes([1; 8]);
-        // Sets the top bit of the first byte that is below the limit, and of no byte before it.
-        let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
-        let bytes = self.text.as_bytes();
-        let ends_cell = |byte: u8| byte == self.delimiter || byte == b'\n' || byte == b'\r';
-        while let Some(word) = bytes[at..].first_chunk().copied().map(u64::from_le_bytes) {
-            let candidates = below(word ^ (ONES * u64::from(self.delimiter)), 1) | below(word, b'\r' + 1);
-            if candidates == 0 {
-                at += 8;
-                continue;
-            }
-            at += candidates.trailing_zeros() as usize / 8;
-            if ends_cell(bytes[at]) {
-                return at;
-            }
-            at += 1;
-        }
-        bytes[at..].iter().position(|&byte| ends_cell(byte)).map_or(bytes.len(), |found| at + found)
-    }
-
-    fn padded_or_quoted(&mut self, start: usize) -> Option<Span> {
-        let bytes = self.text.as_bytes();
-        let opening = start + bytes[start..self.at].iter().take_while(|&&byte| byte == b' ').count();
+        let opening = start + bytes[start..first_separator].iter().take_while(|&&byte| byte == b' ').count();
         if bytes.get(opening) != Some(&b'"') {
-            return Some(self.trimmed(start, self.at));
+            return Some((self.trimmed(start, first_separator), first_separator));
         }
         let closing = closing_quote(bytes, opening)?;
-        self.at = self.cell_end(closing + 1);
-        let is_line_end = |&at: &usize| bytes[opening + at..][..2] != *b"\r\n";
-        let lines = memchr2_iter(b'\n', b'\r', &bytes[opening..closing]).filter(is_line_end).count();
-        if !self.text[closing + 1..self.at].chars().all(is_padding) {
+        let is_inside = |&&byte: &&u8| byte != self.delimiter && byte != b'\n' && byte != b'\r';
+        let end = closing + bytes[closing..].iter().take_while(is_inside).count();
+        let lines = if closing < first_separator { 0 } else { count_lines(&bytes[opening..closing]) };
+        if !self.text[closing + 1..end].chars().all(is_padding) {
             // `"hot" path` is a name. Across lines, a stray quote has met the start of another cell.
-            return (lines == 0).then(|| self.trimmed(start, self.at));
+            return (lines == 0).then(|| (self.trimmed(start, end), end));
         }
         self.line += lines as u32;
         let inside = &self.text[opening + 1..closing];
         if !inside.contains('"') {
-            return Some(self.trimmed(opening + 1, closing));
+            return Some((self.trimmed(opening + 1, closing), end));
         }
         let start = self.text.len() + self.rewritten.len();
         self.rewritten.push_str(&inside.trim_matches(is_padding).replace("\"\"", "\""));
-        Some(span(start, self.text.len() + self.rewritten.len()))
+        Some((span(start, self.text.len() + self.rewritten.len()), end))
     }
 
     fn trimmed(&self, start: usize, end: usize) -> Span {

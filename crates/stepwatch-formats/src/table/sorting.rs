@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 
 use super::contexts::Contexts;
-use super::drafts::{Draft, Drafts};
+use super::draft::Draft;
+use super::drafts::Drafts;
 use super::layout::Leaning;
 use crate::message::listed;
 
