@@ -55,7 +55,7 @@ pub(crate) struct Policy {
 impl AnalysisSettings {
     pub(crate) fn policy_for(&self, series: &Series) -> Policy {
         let threshold = if series.exact { 0.01 } else { 0.05 };
-        let default = Policy { threshold, floor: None, hold: 3, quality: 1.0, ignore: false };
+        let default = Policy { threshold, floor: None, hold: 3, quality: 1.5, ignore: false };
         self.policy.iter().filter(|rule| rule.matches(series)).fold(default, |policy, rule| Policy {
             threshold: rule.threshold.map_or(policy.threshold, |Percentage(fraction)| fraction),
             floor: rule.floor.map(|NotNegative(floor)| floor).or(policy.floor),

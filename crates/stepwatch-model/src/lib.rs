@@ -18,5 +18,5 @@ pub use findings::{Adjusted, Adjustment, BadRun, Findings, Rules, SeriesSummary}
 pub use history::History;
 pub use incident::{Incident, IncidentId, IncidentState};
 pub use jiff::Timestamp;
-pub use series::{Better, FactsIndex, Labels, Point, Samples, Series, SeriesKey, benchmark_group};
+pub use series::{Better, FactsIndex, Labels, Point, Samples, Series, SeriesKey, benchmark_group, median};
 pub use unit::{Unit, format_number, format_percent};

@@ -81,7 +81,8 @@ impl Series {
     }
 }
 
-fn median(values: &[f64]) -> f64 {
+/// The middle value, or the mean of the middle two. `values` must not be empty.
+pub fn median(values: &[f64]) -> f64 {
     if let [only] = values {
         return *only;
     }

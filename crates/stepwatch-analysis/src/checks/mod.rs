@@ -1,0 +1,100 @@
+//! Decides whether each change matters, as named checks with their numbers.
+
+mod autofiler;
+mod default;
+
+use stepwatch_model::{Change, Check, CommitRange, Direction, Rules, Series, Unit};
+
+use crate::measure::Measured;
+use crate::settings::Policy;
+use crate::timeline::Timeline;
+use crate::undo::Undoing;
+
+/// About one processor cycle, in nanoseconds.
+const LEAST_TIME_DIFFERENCE: f64 = 0.25;
+/// Under this many nanoseconds a harness mostly measures itself.
+const LEAST_TIME: f64 = 1.0;
+
+pub(crate) struct Judged {
+    pub change: Change,
+    /// See [`Measured::possible`].
+    pub possible: CommitRange,
+    /// How many places back, among all changes, lie the actionable regressions that it recovers from.
+    pub recovers: Vec<usize>,
+}
+
+/// What a change undoes, as far as the checks care.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Undoes {
+    Nothing,
+    /// A change that was not actionable.
+    Blip,
+    /// An actionable regression.
+    Regression,
+    /// An actionable improvement.
+    Improvement,
+}
+
+pub(crate) fn judge_all(
+    measured: Vec<Measured>,
+    timeline: &Timeline,
+    policy: Policy,
+    rules: Rules,
+) -> Vec<Judged> {
+    let mut judged: Vec<Judged> = Vec::with_capacity(measured.len());
+    let mut undoing = Undoing::default();
+    for (index, measured) in measured.into_iter().enumerate() {
+        let mut undone = undoing.undone_by(&measured.change, policy.threshold);
+        let is_actionable = |&earlier: &usize| judged[earlier].change.actionable();
+        let undoes = match (undone.iter().any(is_actionable), measured.change.direction) {
+            (true, Direction::Improvement) => Undoes::Regression,
+            (true, Direction::Regression) => Undoes::Improvement,
+            (false, _) if undone.is_empty() => Undoes::Nothing,
+            (false, _) => Undoes::Blip,
+        };
+        let mut checks = match rules {
+            Rules::Default => default::checks(&measured, timeline.series, policy, undoes),
+            Rules::Autofiler => autofiler::checks(&measured, timeline, policy),
+        };
+        if policy.ignore {
+            checks.push(check("ignore", false, "The settings ignore this benchmark.".into()));
+        }
+        let mut change = Change { checks, ..measured.change };
+        // Only a change that can be trusted itself ends one that was.
+        undone.retain(|earlier| change.actionable() || !is_actionable(earlier));
+        let recovered = undone.iter().copied().filter(is_actionable).filter(|_| undoes == Undoes::Regression);
+        let recovers = recovered.map(|earlier| index - earlier).collect();
+        change.reverts = undone.last().map(|&earlier| judged[earlier].change.commit);
+        undone.iter().for_each(|&earlier| judged[earlier].change.reverted_at = Some(change.commit));
+        undoing.record(index, &change, &undone);
+        judged.push(Judged { change, possible: measured.possible, recovers });
+    }
+    judged
+}
+
+fn check(name: &'static str, passed: bool, detail: String) -> Check {
+    Check { name, passed, detail }
+}
+
+/// Whether a move between two values is large enough to measure at all, and why.
+fn floor(series: &Series, policy: Policy, tick: Option<f64>, from: f64, to: f64) -> (bool, String) {
+    let show = |value: f64| series.unit.format(value);
+    let difference = (to - from).abs();
+    let is_time = series.unit == Unit::Nanoseconds && !series.exact;
+    let (passed, against) = match (policy.floor, tick) {
+        (Some(floor), _) => (difference >= floor, format!("the settings ask for at least {}", show(floor))),
+        _ if is_time && from.abs().max(to.abs()) < LEAST_TIME => {
+            (false, format!("both levels are under {}, which is too small to measure", show(LEAST_TIME)))
+        }
+        (_, Some(tick)) if !is_time || tick >= LEAST_TIME_DIFFERENCE => (
+            difference > 1.5 * tick,
+            format!("values move in ticks of {}, and one tick can be rounding", show(tick)),
+        ),
+        _ if is_time => (
+            difference >= LEAST_TIME_DIFFERENCE,
+            format!("the least that can be measured is {}", show(LEAST_TIME_DIFFERENCE)),
+        ),
+        _ => (true, "no floor applies".into()),
+    };
+    (passed, format!("The difference is {}; {against}.", show(difference)))
+}

@@ -1,0 +1,70 @@
+//! Finds the shifts of one series on its own.
+
+use std::ops::{Range, RangeInclusive};
+
+use stepwatch_stats::{Profile, Shift, ShiftKind, find_shifts};
+
+use crate::timeline::Timeline;
+
+/// The least shift that is listed, as a fraction of the level. Real machines wander by about this
+/// much on their own.
+pub(crate) const LEAST_SIZE: f32 = 0.007;
+/// The same for an exact count that moves at most commits, such as a binary's size.
+const LEAST_EXACT_SIZE: f32 = 0.001;
+/// The same for an exact count that mostly stands still.
+const LEAST_CERTAIN_SIZE: f64 = 0.0001;
+
+pub(crate) struct Detected {
+    /// Ascending.
+    pub found: Vec<Found>,
+    /// See [`stepwatch_stats::Segmentation::residuals`]. Dropped once the neighbours have been heard.
+    pub residuals: Vec<i8>,
+}
+
+pub(crate) struct Found {
+    pub shift: Shift,
+    /// How many other series moved at the same commit, where that is more than chance brings.
+    pub companions: usize,
+    /// Positions that cannot be ruled out although the shift's own profile does so.
+    pub also_possible: Option<RangeInclusive<usize>>,
+}
+
+impl From<Shift> for Found {
+    fn from(shift: Shift) -> Self {
+        Self { shift, companions: 0, also_possible: None }
+    }
+}
+
+impl Detected {
+    /// From the shift before the `index`-th to the one after it.
+    pub fn around(&self, index: usize, points: usize) -> Range<usize> {
+        let start = index.checked_sub(1).map_or(0, |before| self.found[before].shift.at);
+        start..self.found.get(index + 1).map_or(points, |after| after.shift.at)
+    }
+}
+
+pub(crate) fn detect(timeline: &Timeline) -> Detected {
+    let values = timeline.values();
+    let exact = timeline.series.exact;
+    let (shifts, residuals) = if exact && 2 * values.chunk_by(|a, b| a == b).count() <= values.len() + 2 {
+        (every_move(&values), Vec::new())
+    } else {
+        let segmentation = find_shifts(&values, if exact { LEAST_EXACT_SIZE } else { LEAST_SIZE });
+        (segmentation.shifts, segmentation.residuals)
+    };
+    Detected { found: shifts.into_iter().map(Found::from).collect(), residuals }
+}
+
+/// A count with no noise needs no statistics.
+fn every_move(values: &[f64]) -> Vec<Shift> {
+    let mut level = values[0];
+    let moved = |(at, &value): (usize, &f64)| {
+        let size = (value - level) / value.abs().max(level.abs());
+        (size.abs() >= LEAST_CERTAIN_SIZE).then(|| {
+            level = value;
+            let (evidence, profile) = (f32::INFINITY, Profile::certain(at));
+            Shift { at, kind: ShiftKind::Step, size: size as f32, evidence, modes: None, profile }
+        })
+    };
+    values.iter().enumerate().filter_map(moved).collect()
+}

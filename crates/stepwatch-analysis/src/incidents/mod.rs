@@ -1,0 +1,102 @@
+//! Gathers actionable changes into incidents, and follows each to its recovery.
+
+mod cluster;
+
+use std::collections::BTreeMap;
+
+use stepwatch_model::{Change, ChangeKind, Incident, IncidentId, IncidentState};
+
+use crate::checks::Judged;
+use crate::timeline::Timeline;
+
+/// `judged` is ordered by series, and in time within each.
+pub(crate) fn group(judged: Vec<Judged>, timelines: &[Timeline]) -> (Vec<Change>, Vec<Incident>) {
+    let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (index, Judged { change, recovers, .. }) in judged.iter().enumerate() {
+        if change.actionable() && recovers.is_empty() {
+            let branch = &timelines[change.series].series.key.branch;
+            alike
+                .entry((branch, change.direction, change.kind == ChangeKind::Drift))
+                .or_default()
+                .push(index);
+        }
+    }
+    let mut clusters = Vec::new();
+    for (family, ((_, _, drifts), changes)) in alike.into_iter().enumerate() {
+        let found = if drifts {
+            cluster::drifts(&changes, &judged)
+        } else {
+            cluster::steps(&changes, &judged, timelines)
+        };
+        clusters.extend(found.into_iter().map(|cluster| ((!drifts).then_some(family), cluster)));
+    }
+    clusters
+        .sort_by_key(|(_, it)| (it.range.first_bad, it.range.last_good, it.changes.iter().min().copied()));
+
+    let (mut changes, recovers): (Vec<Change>, Vec<Vec<usize>>) =
+        judged.into_iter().map(|judged| (judged.change, judged.recovers)).unzip();
+    let mut incidents = Vec::with_capacity(clusters.len());
+    let mut families = Vec::with_capacity(clusters.len());
+    for (number, (family, mut cluster)) in (1..).zip(clusters) {
+        let id = IncidentId(number);
+        cluster
+            .changes
+            .sort_by(|&a, &b| changes[b].magnitude().total_cmp(&changes[a].magnitude()).then(a.cmp(&b)));
+        cluster.changes.iter().for_each(|&change| changes[change].incident = Some(id));
+        families.push(family);
+        incidents.push(Incident {
+            id,
+            direction: changes[cluster.changes[0]].direction,
+            state: IncidentState::Open,
+            range: cluster.range,
+            changes: cluster.changes,
+            recoveries: Vec::new(),
+            fixed_by: None,
+            related: Vec::new(),
+        });
+    }
+    follow_recoveries(&mut changes, &recovers, &mut incidents);
+    link_related(&mut incidents, &families);
+    (changes, incidents)
+}
+
+fn follow_recoveries(changes: &mut [Change], recovers: &[Vec<usize>], incidents: &mut [Incident]) {
+    for (recovery, places_back) in recovers.iter().enumerate() {
+        for id in places_back.iter().filter_map(|back| changes[recovery - back].incident).collect::<Vec<_>>()
+        {
+            incidents[id.0 as usize - 1].recoveries.push(recovery);
+            changes[recovery].incident = Some(id);
+        }
+    }
+    for incident in
+        incidents.iter_mut().filter(|incident| incident.recoveries.len() == incident.changes.len())
+    {
+        let recoveries = || incident.recoveries.iter().map(|&recovery| &changes[recovery]);
+        // Configs that measure different commits narrow a fix as they narrow a cause.
+        let last_slow = recoveries().map(|recovery| recovery.previous_commit).max();
+        incident.fixed_by =
+            recoveries().map(|recovery| recovery.commit).filter(|&it| Some(it) > last_slow).min();
+        incident.state = IncidentState::Fixed;
+    }
+}
+
+/// Links incidents of one branch and direction whose ranges overlap. They are ordered by the ends
+/// of their ranges; a drift, which overlaps too much to mean anything, has no family.
+fn link_related(incidents: &mut [Incident], families: &[Option<usize>]) {
+    /// A reader gains nothing from more, and a history of unrelated series would have millions.
+    const MOST_RELATED: usize = 20;
+    for later in (0..incidents.len()).filter(|&later| families[later].is_some()) {
+        for earlier in (0..later).rev() {
+            let full = |at: usize| incidents[at].related.len() >= MOST_RELATED;
+            if incidents[earlier].range.first_bad <= incidents[later].range.last_good || full(later) {
+                break;
+            }
+            if families[earlier] == families[later] && !full(earlier) {
+                let ids = (incidents[earlier].id, incidents[later].id);
+                incidents[earlier].related.push(ids.1);
+                incidents[later].related.push(ids.0);
+            }
+        }
+    }
+    incidents.iter_mut().for_each(|incident| incident.related.sort());
+}

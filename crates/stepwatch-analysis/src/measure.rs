@@ -1,0 +1,205 @@
+//! Turns a shift into a change, with the numbers that the checks need.
+
+use std::ops::{Range, RangeInclusive};
+
+use stepwatch_model::{Change, ChangeKind, CommitRange, Direction};
+use stepwatch_stats::robust::{inflation, lag_correlation, median};
+use stepwatch_stats::{Moments, TTest, t_critical, tick};
+
+use crate::detect::Found;
+use crate::edge::{Edge, edge};
+use crate::machine::{MachineVerdict, Machines};
+use crate::sides::{Sample, Sides};
+use crate::timeline::Timeline;
+use crate::together::PLAUSIBLE;
+
+/// The points before a change that the window check looks at.
+pub(crate) const WINDOW_POINTS: usize = 30;
+/// A median's standard error over a mean's, for Gaussian noise.
+const MEDIAN_ERROR: f32 = 1.2533;
+
+pub(crate) struct Measured {
+    pub change: Change,
+    /// Every commit that the cause cannot be ruled out of; at least the change's own range.
+    pub possible: CommitRange,
+    /// In nats. Infinite for a count with no noise.
+    pub evidence: f32,
+    pub companions: usize,
+    /// How many points are at the new level, the first included.
+    pub held: usize,
+    /// The median of the points just before, whatever their levels.
+    pub window_median: f64,
+    /// The smallest difference that the series' values can show, if that is noticeable.
+    pub tick: Option<f64>,
+    /// On the scale of relative changes, with spikes pulled in.
+    pub t_test: TTest,
+    pub edge: Edge,
+    pub machine: MachineVerdict,
+    /// How many listed changes it is the sum of, if any.
+    pub parts: usize,
+}
+
+pub(crate) fn measure_all(
+    series: usize,
+    timeline: &Timeline,
+    values: &[f64],
+    found: &[Found],
+    machines: &Machines,
+) -> Vec<Measured> {
+    let measure = |(index, Found { shift, companions, also_possible }): (usize, &Found)| {
+        let start = index.checked_sub(1).map_or(0, |before| found[before].shift.span().end.min(shift.at - 1));
+        let end =
+            found.get(index + 1).map_or(values.len(), |after| after.shift.span().start.max(shift.at + 1));
+        let sides = Sides::of(shift, values, start..end);
+        let positions = |nats: f32| {
+            let own = if shift.span().is_empty() {
+                shift.profile.within(nats)
+            } else {
+                shift.span().start..=shift.span().end
+            };
+            let also = also_possible.clone().unwrap_or(shift.at..=shift.at);
+            *own.start().min(also.start()).min(&shift.at)..=*own.end().max(also.end()).max(&shift.at)
+        };
+        let mut measured = Measured::new(series, timeline, values, &sides, shift.at, positions(PLAUSIBLE));
+        let Change { before, after, kind, .. } = &measured.change;
+        if matches!(kind, ChangeKind::Step | ChangeKind::Modes) && shift.evidence.is_finite() {
+            let levels = [&sides.before, &sides.after]
+                .map(|side| sides.scale.undo(median(side.scaled.iter().copied())));
+            measured.edge = edge(values, start..end, shift.at, levels);
+        }
+        let points = [before.points.clone(), after.points.clone()];
+        if !timeline.series.exact {
+            measured.machine = machines.verdict(timeline, points, before.value, after.value);
+        }
+        measured.change.edge = measured.edge.is_flip;
+        if let MachineVerdict::Explained(machine) = &measured.machine {
+            measured.change.machine = Some(machine.clone());
+        }
+        let possible = timeline.range_of(positions(f32::MAX));
+        Measured { possible, evidence: shift.evidence, companions: *companions, ..measured }
+    };
+    let measured = found.iter().enumerate().map(measure);
+    measured
+        .filter(|it| it.change.kind == ChangeKind::Noise || it.change.before.value != it.change.after.value)
+        .collect()
+}
+
+impl Measured {
+    /// What the two sides alone tell. `positions` are those that the change may have.
+    pub fn new(
+        series: usize,
+        timeline: &Timeline,
+        values: &[f64],
+        sides: &Sides,
+        point: usize,
+        positions: RangeInclusive<usize>,
+    ) -> Self {
+        let (before, after) = (sides.before.describe(sides.scale), sides.after.describe(sides.scale));
+        let counts = [&sides.before, &sides.after].map(|side| side.scaled.len() as f32);
+        let variance = counts[0] * sides.before.noise.powi(2) + counts[1] * sides.after.noise.powi(2);
+        let noise = (variance / (counts[0] + counts[1])).sqrt();
+        let direction = match sides.kind {
+            ChangeKind::Noise if after.noise > before.noise => Direction::Regression,
+            ChangeKind::Noise => Direction::Improvement,
+            _ => Direction::of(after.value > before.value, timeline.series.better),
+        };
+        let ratio = Some(after.value / before.value).filter(|ratio| ratio.is_finite() && *ratio >= 0.0);
+        let range = timeline.range_of(positions);
+        let window = &values[point.saturating_sub(WINDOW_POINTS)..point];
+        let change = Change {
+            series,
+            kind: sides.kind,
+            direction,
+            point,
+            commit: timeline.commits[point],
+            previous_commit: timeline.commits[point - 1],
+            range,
+            ratio,
+            interval: ratio.map(|ratio| interval(sides, noise, ratio)),
+            quality: f64::from((noise / sides.size().abs()).min(1000.0)),
+            before,
+            after,
+            edge: false,
+            machine: None,
+            reverted_at: None,
+            reverts: None,
+            checks: Vec::new(),
+            incident: None,
+        };
+        Self {
+            possible: range,
+            evidence: 0.0,
+            companions: 0,
+            held: held(sides, values),
+            window_median: stepwatch_model::median(window),
+            tick: resolution(timeline, sides.before.points.start..sides.after.points.end),
+            t_test: TTest::new(moments(&sides.before, noise), moments(&sides.after, noise)),
+            edge: Edge { is_flip: false, visits: 0, longest_visit: 0 },
+            machine: MachineVerdict::Unrecorded,
+            parts: 0,
+            change,
+        }
+    }
+}
+
+/// The side's distances from its level, with spikes pulled in to three times the noise.
+fn errors(side: &Sample, noise: f32) -> impl Iterator<Item = f32> + Clone {
+    let reach = 3.0 * side.noise.max(noise);
+    side.scaled.iter().map(move |value| (value - side.level).clamp(-reach, reach))
+}
+
+fn moments(side: &Sample, noise: f32) -> Moments {
+    Moments::of(errors(side, noise).map(|error| f64::from(side.level + error)))
+}
+
+/// From the standard errors of the two levels, widened for correlation between points.
+fn interval(sides: &Sides, noise: f32, ratio: f64) -> [f64; 2] {
+    // The pooled noise counts as this many points, which steadies a short side's own.
+    const PRIOR_POINTS: f32 = 8.0;
+    let both = [&sides.before, &sides.after];
+    let errors: Vec<f32> = both.iter().flat_map(|side| errors(side, noise)).collect();
+    let variance_of_level = |side: &&Sample| {
+        let count = side.scaled.len() as f32;
+        (count * side.noise.powi(2) + PRIOR_POINTS * noise.powi(2)) / (count + PRIOR_POINTS) / count
+    };
+    let variance = both.iter().map(variance_of_level).sum::<f32>() * inflation(lag_correlation(&errors));
+    // The median distance uses its points about a third as well as a standard deviation does.
+    let reach = t_critical((errors.len() / 3).max(1)) as f32 * MEDIAN_ERROR * variance.sqrt();
+    let moved = |by: f32| {
+        (sides.scale.undo(sides.after.level + by) - sides.scale.undo(sides.after.level)) / sides.before.value
+    };
+    let ends = [ratio + moved(-reach), ratio + moved(reach)];
+    [ends[0].min(ends[1]), ends[0].max(ends[1])]
+}
+
+/// A few spikes in a row are all far from the old level, but not near one another.
+fn held(sides: &Sides, values: &[f64]) -> usize {
+    let Sides { before, after, .. } = sides;
+    if sides.kind != ChangeKind::Step {
+        return after.scaled.len();
+    }
+    let tolerance = (3.0 * before.noise).max(0.2 * sides.size().abs());
+    let at_level = after.scaled.iter().filter(|&value| (value - after.level).abs() <= tolerance).count();
+    // A further change that does not undo this one leaves it holding.
+    let still_beyond = |&&value: &&f64| (value - before.value) / (after.value - before.value) > 0.5;
+    let later = values[after.points.end..].iter().take(WINDOW_POINTS).take_while(still_beyond).count();
+    at_level + if after.scaled.len() < WINDOW_POINTS { later } else { 0 }
+}
+
+fn resolution(timeline: &Timeline, points: Range<usize>) -> Option<f64> {
+    let series = timeline.series;
+    let values = &timeline.measured[points];
+    let singles: Vec<f32> = values.iter().map(|&value| (value - values[0]) as f32).collect();
+    // Harnesses print times in whole units, but a count that is whole is not rounded.
+    let is_rounded = series.key.metric == "time" && values.iter().all(|value| value.fract() == 0.0);
+    tick(&singles).map(f64::from).or(is_rounded.then_some(1.0)).filter(|_| !series.exact)
+}
+
+/// By what fraction the larger of two levels exceeds the smaller; infinite from or through zero.
+pub(crate) fn relative_size(a: f64, b: f64) -> f64 {
+    match (a - b).abs() {
+        0.0 => 0.0,
+        _ if a.signum() != b.signum() => f64::INFINITY,
+        difference => difference / a.abs().min(b.abs()),
+    }
+}

@@ -1,0 +1,66 @@
+//! Follows which of a series' changes still stand, and which a later one undid.
+
+use stepwatch_model::{Change, ChangeKind, Direction};
+
+use crate::measure::relative_size;
+
+/// A change that nothing has undone yet.
+struct Standing {
+    /// Its place among the series' changes.
+    index: usize,
+    direction: Direction,
+    actionable: bool,
+    /// Its levels, as they would be on the series' present machine.
+    before: f64,
+    after: f64,
+}
+
+#[derive(Default)]
+pub(crate) struct Undoing {
+    standing: Vec<Standing>,
+}
+
+impl Undoing {
+    /// The earlier changes that `change` would undo, oldest first.
+    pub fn undone_by(&self, change: &Change, threshold: f64) -> Vec<usize> {
+        if change.kind == ChangeKind::Noise || change.machine.is_some() {
+            return Vec::new();
+        }
+        let level = change.after.value;
+        let is_undone = |earlier: &&Standing| {
+            let remaining = (level - earlier.before) / (earlier.after - earlier.before);
+            let (size, left) =
+                (relative_size(earlier.before, earlier.after), relative_size(earlier.before, level));
+            let is_back = if size.is_finite() {
+                // What is left of a large change may be past the threshold and still be nothing beside it.
+                left.ln_1p() <= (size.ln_1p() / 2.0).min(threshold.ln_1p().max(size.ln_1p() / 10.0))
+            } else {
+                remaining.abs() <= 0.1
+            };
+            let is_bettered =
+                remaining < 0.0 && earlier.actionable && earlier.direction == Direction::Regression;
+            earlier.direction != change.direction && (is_back || is_bettered)
+        };
+        self.standing.iter().filter(is_undone).map(|earlier| earlier.index).collect()
+    }
+
+    /// Takes note of the `index`-th change, once it has been judged.
+    pub fn record(&mut self, index: usize, change: &Change, undone: &[usize]) {
+        if change.machine.is_some() {
+            let ratio = change.ratio.unwrap_or(1.0);
+            self.standing
+                .iter_mut()
+                .for_each(|it| (it.before, it.after) = (it.before * ratio, it.after * ratio));
+        } else if change.kind != ChangeKind::Noise {
+            // A change that nobody need act on is only worth remembering until the next.
+            self.standing.retain(|earlier| earlier.actionable && !undone.contains(&earlier.index));
+            let is_recovery =
+                !undone.is_empty() && (change.direction == Direction::Improvement || !change.actionable());
+            if !is_recovery {
+                let (before, after) = (change.before.value, change.after.value);
+                let (direction, actionable) = (change.direction, change.actionable());
+                self.standing.push(Standing { index, direction, actionable, before, after });
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Finds where a series shifts.
+//!
+//! Each window of a series is fitted with flat levels ([`propose`]); the fit's cuts are judged on
+//! ranks ([`prune`]), placed ([`locate`]) and told from ramps ([`ramp`]); then what lies between
+//! them is searched for changes of noise and modes ([`shape`]). `docs/detection.md` has the reasons.
+
+mod at_known_place;
+mod locate;
+mod profile;
+mod propose;
+mod prune;
+mod ramp;
+mod shape;
+mod viterbi;
+mod window;
+
+use std::ops::Range;
+
+pub use at_known_place::{confirm_step, locate_step};
+pub use profile::Profile;
+use window::Window;
+
+use crate::Scale;
+
+/// The most points that are fitted together.
+const WINDOW: usize = 512;
+/// The points at each end of a window that only give context to the shifts between them.
+const MARGIN: usize = 64;
+/// Two windows may place one shift this far apart.
+const SEAM: usize = 8;
+/// The most points that ramps are joined over, which bounds how far back a new point reaches.
+const LONGEST_RAMP: usize = 2048;
+/// No test can tell a shift from chance in fewer points.
+const LEAST_POINTS: usize = 8;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ShiftKind {
+    Step,
+    /// A gradual move over these points.
+    Ramp(Range<usize>),
+    /// The noise or the modes changed.
+    Shape,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Shift {
+    /// The first point after the shift.
+    pub at: usize,
+    pub kind: ShiftKind,
+    /// The move of the level, on the [`Scale`].
+    pub size: f32,
+    /// The negative logarithm of the chance that noise alone made it.
+    pub evidence: f32,
+    /// Where two modes moved together: the low and the high one before, then those after.
+    pub modes: Option<[[f64; 2]; 2]>,
+    pub profile: Profile,
+}
+
+impl Shift {
+    /// The same shift, in a series with `by` more points before it.
+    pub fn moved(self, by: usize) -> Self {
+        let kind = match self.kind {
+            ShiftKind::Ramp(points) => ShiftKind::Ramp(points.start + by..points.end + by),
+            kind => kind,
+        };
+        Self { at: self.at + by, kind, profile: self.profile.moved(by), ..self }
+    }
+
+    /// The points over which the level moves; none for a sudden shift.
+    pub fn span(&self) -> Range<usize> {
+        match &self.kind {
+            ShiftKind::Ramp(points) => points.clone(),
+            _ => self.at..self.at,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Segmentation {
+    /// Ascending.
+    pub shifts: Vec<Shift>,
+    /// Each point's distance from its level, in 32nds of the noise.
+    pub residuals: Vec<i8>,
+}
+
+/// The shifts of finite `values` that are at least `least_size`, as a fraction of the level.
+///
+/// Windows lie at fixed positions, so appending a point leaves every shift before the last window
+/// as it was, except a ramp that runs into that window.
+pub fn find_shifts(values: &[f64], least_size: f32) -> Segmentation {
+    let mut found = Segmentation { shifts: Vec::new(), residuals: Vec::with_capacity(values.len()) };
+    let mut settled = 0_usize;
+    while settled < values.len() && values.len() >= LEAST_POINTS {
+        let end = values.len().min(settled.saturating_sub(MARGIN) + WINDOW);
+        let start = settled.saturating_sub(MARGIN).min(end.saturating_sub(WINDOW / 2));
+        let frontier = if end == values.len() { end } else { end - MARGIN };
+        let scale = Scale::of(&values[start..end]);
+        let scaled = scale.apply_all(&values[start..end]);
+        let (window, bounds) = Window::fit(&scaled, least_size);
+        let mut shifts: Vec<Shift> =
+            window.shifts(&bounds, scale).into_iter().map(|it| it.moved(start)).collect();
+        shifts.retain(|shift| shift.at < frontier && is_new(shift, found.shifts.last(), settled));
+        found.shifts.append(&mut shifts);
+        let residuals = &window.residuals(&bounds)[settled - start..frontier - start];
+        found.residuals.extend(residuals.iter().map(|residual| (residual * 32.0) as i8));
+        settled = frontier;
+    }
+    found.residuals.resize(values.len(), 0);
+    found.shifts = ramp::join_ramps(found.shifts, values, least_size);
+    found
+}
+
+/// Whether a window's shift is one that the windows before it, which end at `settled`, lack.
+fn is_new(shift: &Shift, last: Option<&Shift>, settled: usize) -> bool {
+    let doubt = shift.profile.within(f32::MAX);
+    let repeats = |last: &Shift| {
+        let alike = (last.size > 0.0) == (shift.size > 0.0);
+        last.at >= shift.at || alike && doubt.start() <= last.profile.within(f32::MAX).end()
+    };
+    (shift.at + SEAM >= settled || *doubt.end() >= settled) && !last.is_some_and(repeats)
+}

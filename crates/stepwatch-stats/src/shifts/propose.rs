@@ -1,0 +1,144 @@
+//! Fits a stretch under the better of two noise models. The fit's changes are only proposals.
+
+use super::viterbi::{OneMode, Path, TwoModes, fit_one_mode, fit_two_modes};
+use crate::robust::{lag_correlation, mean, median, quantile, running_median, spread_of_moves};
+use crate::{tick, tune};
+
+/// The fewest flips that make two levels modes rather than changes and their reverts.
+const LEAST_FLIPS: usize = 8;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum NoiseModel {
+    OneMode(OneMode),
+    TwoModes(TwoModes),
+}
+
+pub(super) struct Proposal {
+    pub noise: NoiseModel,
+    pub path: Path,
+}
+
+impl NoiseModel {
+    /// The spread of the points around their mode.
+    pub fn spread(self) -> f32 {
+        match self {
+            Self::OneMode(noise) => noise.scale / (1.0 - noise.correlation.powi(2)).sqrt(),
+            Self::TwoModes(noise) => noise.scale,
+        }
+    }
+}
+
+/// No fit takes the noise to be finer than `least_scale`, which must be positive.
+pub(super) fn propose(values: &[f32], least_scale: f32) -> Proposal {
+    let penalty = tune(1, 8.0);
+    let tick = tick(values);
+    let least_scale = least_scale.max(tune(2, 0.35) * tick.unwrap_or(0.0));
+    let two = guess_two_modes(values, least_scale)
+        .and_then(|guess| refine_two_modes(values, guess, least_scale, penalty));
+    let (noise, path) = refine_one_mode(values, least_scale, penalty);
+    match two {
+        // The second mode has to pay for its parameters.
+        Some((modes, modes_path)) if modes_path.log_likelihood > path.log_likelihood + tune(3, 8.0) => {
+            Proposal { noise: NoiseModel::TwoModes(modes), path: modes_path }
+        }
+        _ => Proposal { noise: NoiseModel::OneMode(noise), path },
+    }
+}
+
+/// The means of bins `width` wide that hold at least `support` of the values, ascending.
+fn candidate_levels(values: &[f32], width: f32, support: u32) -> Vec<f32> {
+    const MOST_BINS: f32 = 4096.0;
+    let (low, high) = values.iter().fold((f32::MAX, f32::MIN), |(low, high), &value| {
+        (if value < low { value } else { low }, if value > high { value } else { high })
+    });
+    let per_width = width.max((high - low) / MOST_BINS).recip();
+    let mut bins = vec![(0.0, 0); ((high - low) * per_width) as usize + 1];
+    for value in values {
+        let (sum, count) = &mut bins[((value - low) * per_width) as usize];
+        *sum += value - low;
+        *count += 1;
+    }
+    bins.iter().filter(|(_, count)| *count >= support).map(|&(sum, count)| low + sum / count as f32).collect()
+}
+
+fn residuals(values: &[f32], path: &Path) -> Vec<f32> {
+    let mut residuals = values.to_vec();
+    for flat in &path.flats {
+        residuals[flat.points.clone()].iter_mut().for_each(|value| *value -= flat.level);
+    }
+    residuals
+}
+
+fn refine_one_mode(values: &[f32], least_scale: f32, penalty: f32) -> (OneMode, Path) {
+    // Points three apart show most of a correlated noise, but in a short series too many such
+    // pairs would straddle a step.
+    let spread = spread_of_moves(values, if values.len() < 40 { 1 } else { 3 });
+    let scale = (tune(4, 0.9) * spread).max(least_scale);
+    let levels = candidate_levels(&running_median(values), 0.5 * scale, 1);
+    let independent = OneMode { scale, correlation: 0.0 };
+    let path = fit_one_mode(values, &levels, independent, penalty);
+    if path.flats.len() == 1 {
+        return (independent, path);
+    }
+    let mut errors = residuals(values, &path);
+    errors.iter_mut().for_each(|error| *error = error.clamp(-2.5 * scale, 2.5 * scale));
+    let correlation = lag_correlation(&errors).min(tune(5, 0.7));
+    if correlation < 0.15 {
+        return (independent, path);
+    }
+    let scale = (tune(4, 0.9) * spread * (1.0 - correlation * correlation).sqrt()).max(least_scale);
+    let correlated = OneMode { scale, correlation };
+    (correlated, fit_one_mode(values, &levels, correlated, penalty))
+}
+
+/// Looks for two modes in the moves between neighbours, which steps do not disturb: the moves are
+/// either small or the size of the gap.
+fn guess_two_modes(values: &[f32], least_scale: f32) -> Option<TwoModes> {
+    let moves: Vec<f32> = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
+    // At most half of the moves are flips, so the lowest fifth are not. It ends at a quarter of a
+    // Gaussian's standard deviation.
+    let mut divide = (10.0 * quantile(moves.iter().copied(), 0.2)).max(3.0 * least_scale);
+    let mut gap = 0.0;
+    for _ in 0..2 {
+        gap = median(moves.iter().copied().filter(|&size| size > divide));
+        divide = gap / 2.0;
+    }
+    let small = mean(moves.iter().copied().filter(|&size| size <= divide));
+    let scale = (small / 1.128).max(least_scale);
+    let flips = moves.iter().filter(|&&size| size > divide).count();
+    let like_the_gap =
+        moves.iter().filter(|&&size| size > divide && (size - gap).abs() < 3.5 * scale).count();
+    let leave = (flips as f32 / moves.len() as f32).min(0.6);
+    (like_the_gap >= LEAST_FLIPS && 2 * like_the_gap > flips && gap > tune(6, 4.3) * scale)
+        .then_some(TwoModes { scale, gap, leave: [leave; 2] })
+}
+
+fn refine_two_modes(
+    values: &[f32],
+    guess: TwoModes,
+    least_scale: f32,
+    penalty: f32,
+) -> Option<(TwoModes, Path)> {
+    let either_mode: Vec<f32> = values.iter().flat_map(|&value| [value, value - guess.gap]).collect();
+    let levels = candidate_levels(&either_mode, 0.7 * guess.scale, 2);
+    if levels.is_empty() {
+        return None;
+    }
+    let path = fit_two_modes(values, &levels, guess, penalty);
+    let errors = residuals(values, &path);
+    let mode = |error: f32| usize::from(error > guess.gap / 2.0);
+    let mut transitions = [[0_usize; 2]; 2];
+    errors.windows(2).for_each(|pair| transitions[mode(pair[0])][mode(pair[1])] += 1);
+    if transitions[0][1] + transitions[1][0] < LEAST_FLIPS {
+        return None;
+    }
+    let centers = [0, 1].map(|which| median(errors.iter().copied().filter(|&error| mode(error) == which)));
+    let spread = quantile(errors.iter().map(|&error| (error - centers[mode(error)]).abs()), 0.75) / 1.15;
+    let leave = [0, 1].map(|from| {
+        (transitions[from][1 - from] as f32 + 0.5)
+            / ((transitions[from][0] + transitions[from][1]) as f32 + 1.0)
+    });
+    let noise =
+        TwoModes { scale: (tune(4, 0.9) * spread).max(least_scale), gap: centers[1] - centers[0], leave };
+    Some((noise, fit_two_modes(values, &levels, noise, penalty)))
+}
