@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
         }
         if layout.names.len() > 1 && record.width() == 1 {
             return is_unreadable && !label.starts_with(|c: char| c.is_ascii_digit())
-                || !has_results() && layout.benchmark.is_some();
+                || !has_results() && layout.benchmark.is_some() && layout.has_points();
         }
         // A total has a label where a row of data has a benchmark, a commit and a time.
         let mut identity =

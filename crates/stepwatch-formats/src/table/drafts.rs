@@ -128,7 +128,9 @@ impl<'a> Drafts<'a> {
             let record = batch.records.get(remark as usize);
             self.remarks.add(|| (batch.line_of(record), quoted(record.filled().next().unwrap_or_default())));
         }
-        for (row, values) in batch.rows.iter().zip(batch.values.chunks(self.layout.measures.len())) {
+        let width = self.layout.measures.len();
+        for (index, row) in batch.rows.iter().enumerate() {
+            let values = &batch.values[index * width..][..width];
             let record = batch.records.get(row.record as usize);
             self.add_row(batch, row, record, values)
                 .map_err(|problem| self.at(batch.line_of(record)).error(problem))?;
@@ -148,7 +150,8 @@ impl<'a> Drafts<'a> {
         let group = self.group(record);
         self.groups[group].rows += 1;
         let mut point = None;
-        for (index, (measure, value)) in layout.measures.iter().zip(values).enumerate() {
+        for (index, value) in values.iter().enumerate() {
+            let measure = &layout.measures[index];
             let Some(number) = *value else {
                 self.missing.add(|| line);
                 continue;

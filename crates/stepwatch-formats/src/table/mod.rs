@@ -41,7 +41,7 @@ pub(crate) const READER: Reader = Reader {
 };
 
 /// Enough to keep a few cores busy. Adding to the drafts is serial, so more would gain nothing.
-const BLOCKS_AT_ONCE: usize = 6;
+const BLOCKS_AT_ONCE: usize = 8;
 
 fn is_json_or_markup(head: &str) -> bool {
     let mut text = head.trim_start();
