@@ -1,7 +1,7 @@
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
-use crate::sandbox::{STEP, Sandbox, assert_contains, history};
+use crate::sandbox::{self, POINTS, STEP, Sandbox, history, noisy, regression};
 
 #[track_caller]
 fn assert_fields(object: &Value, expected: &Value) {
@@ -90,19 +90,31 @@ fn only_an_open_regression_fails_and_only_when_asked() {
 }
 
 #[test]
-fn a_small_change_is_in_the_json_and_on_the_terminal_with_all() {
+fn a_small_change_is_listed_but_opens_no_incident() {
     let sandbox = Sandbox::new();
     sandbox.write("history.csv", &history(|point| if point < STEP { 100.0 } else { 103.0 }));
     let found = sandbox.json("detect history.csv");
     assert_fields(&found["changes"][0], &json!({"commit": "c30", "actionable": false, "incident": null}));
-    assert!(!sandbox.text("detect history.csv").contains("parse"));
-    assert_contains(&sandbox.text("detect history.csv --all"), "parse");
+    assert_eq!(found["incidents"], json!([]));
+}
+
+#[test]
+fn the_terminal_cuts_long_lists_short_unless_all_are_asked_for() {
+    let sandbox = Sandbox::new();
+    let row = |series: usize, point: usize| {
+        format!("case{series:02},c{point},{}\n", noisy(regression(point), series * POINTS + point))
+    };
+    let rows: String = (0..40).flat_map(|series| (0..POINTS).map(move |point| row(series, point))).collect();
+    sandbox.write("history.csv", &format!("benchmark,commit,value\n{rows}"));
+    let listed = |text: String| (0..40).filter(|series| text.contains(&format!("case{series:02}"))).count();
+    assert!((1..40).contains(&listed(sandbox.text("detect history.csv"))));
+    assert_eq!(listed(sandbox.text("detect history.csv --all")), 40);
 }
 
 #[test]
 fn suspects_are_the_commits_measured_on_the_incidents_branch() {
     let sandbox = Sandbox::new();
-    let rows = history(crate::sandbox::regression).replace("config.os", "branch").replace("linux", "main");
+    let rows = history(regression).replace("config.os", "branch").replace("linux", "main");
     let rows: Vec<&str> = rows.lines().filter(|row| !row.starts_with("parse,c29,")).collect();
     sandbox.write(
         "history.csv",
@@ -114,8 +126,7 @@ fn suspects_are_the_commits_measured_on_the_incidents_branch() {
 #[test]
 fn the_findings_do_not_depend_on_the_thread_count() {
     let sandbox = Sandbox::with_regression();
-    let on_threads = |count| {
-        crate::sandbox::json(sandbox.stepwatch("detect history.csv --json").env("RAYON_NUM_THREADS", count))
-    };
+    let on_threads =
+        |count| sandbox::json(sandbox.stepwatch("detect history.csv --json").env("RAYON_NUM_THREADS", count));
     assert_eq!(on_threads("1"), on_threads("5"));
 }
