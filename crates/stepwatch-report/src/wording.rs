@@ -152,10 +152,8 @@ pub fn bad_run(run: &BadRun) -> String {
 
 pub(crate) fn adjustment(by: Adjustment) -> &'static str {
     match by {
-        Adjustment::MachineFacts => "Values are adjusted: each machine's own level is taken out.",
-        Adjustment::Neighbours => {
-            "Values are adjusted: what all benchmarks of a run did together is taken out."
-        }
+        Adjustment::MachineFacts => "Values are adjusted for each machine's own level.",
+        Adjustment::Neighbours => "Values are adjusted for what the benchmarks of each run did together.",
     }
 }
 

@@ -16,6 +16,7 @@ const LEFT: f64 = 76.0;
 const RIGHT: f64 = WIDTH - 16.0;
 const TOP: f64 = 52.0;
 const BOTTOM: f64 = HEIGHT - 28.0;
+const LABEL_WIDTH: f64 = 76.0;
 /// Beyond this, points are thinned: there are no more pixels to show them in.
 const MOST_POINTS: usize = 700;
 
@@ -59,7 +60,7 @@ pub(crate) fn draw(report: &Report, excerpt: &Excerpt) -> String {
 </svg>
 "##,
         grid = plot.grid(),
-        labels = plot.value_labels() + &plot.commit_labels(),
+        labels = plot.value_labels() + &plot.commit_labels() + &plot.other_changes(report),
         measured = plot.measured(),
         points = plot.points(),
         baseline = plot.levels(&change.before),
@@ -137,6 +138,34 @@ impl Plot<'_> {
             labels += &label(self.window.end.saturating_sub(1), RIGHT, "end", false);
         }
         labels
+    }
+
+    /// Another shift in view would otherwise seem to be part of this one, or to have been missed.
+    fn other_changes(&self, report: &Report) -> String {
+        let this = self.excerpt.change;
+        let changes = &report.findings.changes;
+        let of_series = changes[changes.partition_point(|it| it.series < this.series)..].iter();
+        let others = of_series.take_while(|it| it.series == this.series).filter(|it| it.point != this.point);
+        let (mut marks, mut free_from) = (String::new(), LEFT);
+        for other in others.filter(|other| self.window.contains(&other.point)) {
+            let x = self.x(other.point).midpoint(self.x(other.point.saturating_sub(1)));
+            marks += &format!(
+                r#"<path d="M{x:.1} {TOP}V{BOTTOM}" stroke="currentColor" stroke-dasharray="2 3"/>"#
+            );
+            let label = match (&other.machine, other.incident) {
+                (Some(_), _) => "new machine".into(),
+                (None, incident) if incident == this.incident => "back".into(),
+                (None, Some(incident)) => format!("incident {incident}"),
+                (None, None) => wording::size(other),
+            };
+            if (free_from..RIGHT - LABEL_WIDTH).contains(&x) {
+                // Of the two corners, take the one further from the points that follow.
+                let y = if self.axis.fraction(other.after.value) > 0.5 { BOTTOM - 5.0 } else { TOP + 11.0 };
+                marks += &format!(r#"<text x="{:.1}" y="{y}">{label}</text>"#, x + 4.0);
+                free_from = x + LABEL_WIDTH;
+            }
+        }
+        marks
     }
 
     fn dots(&self, values: &[f64]) -> String {

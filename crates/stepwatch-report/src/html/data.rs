@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 use stepwatch_model::{
-    BadRun, Change, CommitIndex, CommitRange, Incident, Rules, Series, Side, format_percent,
+    Adjustment, BadRun, Change, CommitIndex, CommitRange, Incident, Rules, Series, Side, format_percent,
 };
 
 use super::packing;
@@ -111,7 +111,10 @@ impl SeriesData {
             Some(count(points.len(), "point")),
             (noise > 0.0).then(|| format!("noise {}", format_percent(noise))),
             modes.map(|modes| printable(&format!("modes {}", wording::modes(modes, &series.unit)))),
-            adjusted.map(|adjusted| wording::adjustment(adjusted.by).into()),
+            adjusted.map(|adjusted| match adjusted.by {
+                Adjustment::MachineFacts => "adjusted for machines, grey as measured".into(),
+                Adjustment::Neighbours => "adjusted for the run's other benchmarks, grey as measured".into(),
+            }),
         ];
         Self {
             benchmark: printable(&series.key.benchmark),

@@ -7,7 +7,9 @@ mod repro;
 mod table;
 mod text;
 
-use stepwatch_model::{Change, CommitIndex, Incident, Rules};
+use std::collections::BTreeMap;
+
+use stepwatch_model::{Change, CommitIndex, Incident, Labels, Rules};
 
 use self::evidence::Evidence;
 use self::links::Links;
@@ -32,15 +34,22 @@ struct Page<'a> {
     incident: &'a Incident,
     /// Largest first.
     changes: Vec<&'a Change>,
+    largest_by_config: BTreeMap<&'a Labels, &'a Change>,
+    is_only_time: bool,
     source: Option<Source>,
     links: Links,
 }
 
 pub(crate) fn files(report: &Report, incident: &Incident) -> Vec<ReportFile> {
+    let changes = report.changes_of(incident);
+    let key = |change| &report.series_of(change).key;
     let page = Page {
         report,
         incident,
-        changes: report.changes_of(incident),
+        // The last entry for a key is the one that stays.
+        largest_by_config: changes.iter().rev().map(|&change| (&key(change).config, change)).collect(),
+        is_only_time: changes.iter().all(|&change| key(change).metric == "time"),
+        changes,
         source: report.source(),
         links: Links::new(report.settings),
     };

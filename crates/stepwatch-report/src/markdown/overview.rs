@@ -1,8 +1,6 @@
 //! The top of the page: what happened, and between which commits.
 
-use std::collections::BTreeMap;
-
-use stepwatch_model::{Change, ChangeKind, CommitIndex, Direction, IncidentState, Labels};
+use stepwatch_model::{Better, Change, ChangeKind, CommitIndex, Direction, IncidentState, Labels};
 
 use super::{Page, text};
 use crate::template::Scope;
@@ -25,8 +23,15 @@ pub(super) fn lead(page: &Page) -> String {
         "time" => String::new(),
         metric => format!(" in {}", text::code(metric)),
     };
+    let config = match page.largest_by_config.len() {
+        2.. if !series.key.config.is_empty() => {
+            format!(" on {}", text::code(&wording::labels(&series.key.config)))
+        }
+        _ => String::new(),
+    };
+    let better = if series.better == Better::Higher { "; higher is better" } else { "" };
     let mut lead = format!(
-        "{} {verb}{manner}{metric} from {before} to {after} (**{}**).",
+        "{}{config} {verb}{manner}{metric} from {before} to {after} (**{}**{better}).",
         text::code(&series.key.benchmark),
         wording::size(largest),
     );
@@ -34,6 +39,11 @@ pub(super) fn lead(page: &Page) -> String {
         let (next, last) = (wording::size(next), wording::size(last));
         let sizes = if next == last { next } else { format!("{last} to {next}") };
         lead += &format!(" {} {verb} with it ({sizes}).", count(others.len(), "more series"));
+    }
+    // Without this, the numbers would seem to disagree with the harness's own.
+    let adjusted = |change: &&Change| page.report.findings.series.get(change.series)?.adjusted.as_ref();
+    if let Some(adjusted) = page.changes.iter().find_map(adjusted) {
+        lead += &format!(" {}", wording::adjustment(adjusted.by));
     }
     lead + "\n\n"
 }
@@ -49,7 +59,7 @@ pub(super) fn run_information(page: &Page) -> String {
     if let Some(branch) = page.changes.first().and_then(|it| page.report.series_of(it).key.branch.as_ref()) {
         rows.push(("Branch", text::code(branch)));
     }
-    rows.extend(configs(page).into_iter().map(|config| ("Config", config)));
+    rows.extend(configs(page));
     rows.extend(related(page).map(|related| ("Possibly related", related)));
     rows.extend(links(page).map(|links| ("Links", links)));
     let rows: String = rows.iter().map(|(name, value)| text::row([*name, value.as_str()])).collect();
@@ -78,11 +88,18 @@ fn commit_in_full(page: &Page, commit: CommitIndex) -> String {
 fn suspects(page: &Page) -> String {
     let (commits, range) = (&page.report.history.commits, page.incident.range);
     let how_many = wording::suspects(commits, range);
-    let suspects = match commits.count_in_git(range) {
-        Some(1) => format!("{how_many}, {}", page.commit(range.first_bad)),
-        Some(_) => format!("{how_many} after the baseline"),
-        None => format!("{how_many} after the baseline, and any unmeasured in between"),
+    let mut suspects = match (commits.count_in_git(range), range.width()) {
+        (Some(1), _) => page.commit(range.first_bad),
+        (Some(_), _) => format!("{how_many} after the baseline"),
+        (None, 1) => {
+            format!("{}, and any unmeasured commit since the baseline", page.commit(range.first_bad))
+        }
+        (None, _) => format!("{how_many} after the baseline, and any unmeasured in between"),
     };
+    // The graph below shows the largest change's own, wider range.
+    if page.changes.first().is_some_and(|largest| largest.range != range) {
+        suspects += " · narrowed across series";
+    }
     match page.source.as_ref().and_then(|source| source.diff(commits, range)) {
         Some(diff) => format!("{suspects} · [Diff]({diff})"),
         None => suspects,
@@ -104,28 +121,21 @@ fn suspect_list(page: &Page) -> String {
     text::details(&count(measured, "measured suspect"), &(list + "\n"))
 }
 
-fn configs(page: &Page) -> Vec<String> {
-    let mut by_config: BTreeMap<&Labels, Vec<&Change>> = BTreeMap::new();
-    for change in &page.changes {
-        by_config.entry(&page.report.series_of(change).key.config).or_default().push(change);
-    }
-    let describe = |(config, changes): (&&Labels, &Vec<&Change>)| {
-        let name = if config.is_empty() { "none".into() } else { text::code(&wording::labels(config)) };
-        let mut parts = vec![name];
-        if by_config.len() > 1 {
-            parts.push(count(changes.len(), "series"));
-        }
-        parts.extend(changes.first().into_iter().flat_map(|largest| page.links(Scope::Config, largest)));
-        parts.join(" · ")
-    };
+fn configs(page: &Page) -> Option<(&'static str, String)> {
+    let by_config = &page.largest_by_config;
     if by_config.keys().all(|config| config.is_empty()) {
-        return Vec::new();
+        return None;
     }
-    let mut rows: Vec<_> = by_config.iter().take(MOST_CONFIGS).map(describe).collect();
+    let describe = |(config, largest): (&&Labels, &&Change)| {
+        let name = if config.is_empty() { "none".into() } else { text::code(&wording::labels(config)) };
+        let links = page.links(Scope::Config, largest);
+        if links.is_empty() { name } else { format!("{name} ({})", links.join(" · ")) }
+    };
+    let mut configs: Vec<_> = by_config.iter().take(MOST_CONFIGS).map(describe).collect();
     if by_config.len() > MOST_CONFIGS {
-        rows.push(format!("and {}", count(by_config.len() - MOST_CONFIGS, "more config")));
+        configs.push(format!("and {} more", by_config.len() - MOST_CONFIGS));
     }
-    rows
+    Some((if by_config.len() > 1 { "Configs" } else { "Config" }, configs.join(", ")))
 }
 
 fn related(page: &Page) -> Option<String> {

@@ -49,15 +49,15 @@ impl<'a> Row<'a> {
     pub fn new(page: &Page<'a>, change: &Change) -> Self {
         let series = page.report.series_of(change);
         let key = &series.key;
-        let keys = || page.changes.iter().map(|change| &page.report.series_of(change).key);
-        let shows_metric = keys().any(|key| key.metric != "time");
         // The run information has what all configs share.
-        let differs = |name: &String| keys().any(|other| other.config.get(name) != key.config.get(name));
+        let differs = |name: &String| {
+            page.largest_by_config.keys().any(|other| other.get(name) != key.config.get(name))
+        };
         let config: Vec<_> = key.config.iter().filter(|it| differs(it.0)).map(|it| it.1.as_str()).collect();
         let [before, after] = wording::sides(change, &series.unit).map(|side| text::quantity(&side));
         let instructions = Instructions::around(page.report, change);
         let cells = [
-            if shows_metric { text::code(&key.metric) } else { String::new() },
+            if page.is_only_time { String::new() } else { text::code(&key.metric) },
             if config.is_empty() { String::new() } else { text::code(&config.join(", ")) },
             before,
             after,
@@ -102,7 +102,7 @@ pub(super) fn by_group(page: &Page, rows: &[Row]) -> String {
     let section = |(group, rows): &(Option<&str>, Vec<&Row>)| {
         let heading = match group {
             Some(group) => format!("{noun}s in {}", text::code(group)),
-            None if groups.len() > 1 => format!("{noun}s in no group"),
+            None if groups.len() > 1 => format!("{noun}s in ungrouped benchmarks"),
             None => format!("{noun}s"),
         };
         format!("### {heading}\n\n{}\n", table(*group, rows))

@@ -1,3 +1,4 @@
+use stepwatch_model::{Change, MachineChange};
 use stepwatch_report::Sparkline;
 
 use crate::fixture::{Fixture, assert_has, fenced};
@@ -38,4 +39,13 @@ fn a_sparkline_breaks_at_the_change() {
     let fixture = Fixture::new().step("a", &[], [10.0, 20.0]);
     let Sparkline { before, after } = Sparkline::new(&fixture.report(), &fixture.findings.changes[0], 4);
     assert_eq!([before, after], ["▁▁▁▁", "████"]);
+}
+
+#[test]
+fn another_change_in_view_is_labelled() {
+    let mut fixture = Fixture::new().step("a", &[], [10.0, 12.0]);
+    let machine = Some(MachineChange { fact: "cpu".into(), from: "old".into(), to: "new".into() });
+    let later = Change { point: 32, machine, incident: None, ..fixture.findings.changes[0].clone() };
+    fixture.findings.changes.push(later);
+    assert_has(&fixture.files()[1].contents, ">new machine</text>");
 }

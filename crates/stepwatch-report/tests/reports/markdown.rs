@@ -107,7 +107,7 @@ fn the_histogram_counts_the_values_that_detection_used() {
     let values = [vec![27.0; 24], vec![30.0; 16]].concat();
     fixture.findings.series[0].adjusted = Some(Adjusted { by: Adjustment::MachineFacts, values });
     let markdown = fixture.markdown();
-    assert_has(&markdown, "each machine's own level is taken out");
+    assert_has(&markdown, "adjusted for each machine's own level");
     assert_has(&markdown, "27.0 │ ████████████████████ 24   │\n");
 }
 

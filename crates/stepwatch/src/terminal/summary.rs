@@ -2,20 +2,20 @@
 
 use std::io;
 
-use stepwatch_model::History;
+use stepwatch_model::{History, Series};
 use stepwatch_report::Report;
 use stepwatch_report::wording::{self, count};
 
 use super::screen::{BOLD, PLAIN, Screen};
 
-/// A change needs a few points before it, and must hold for three more after its first.
+/// The detector looks for no shift in a shorter series.
 const FEWEST_POINTS: usize = 8;
 
 pub fn print(screen: &mut Screen, report: &Report) -> io::Result<()> {
     let (history, findings) = (report.history, report.findings);
     let scope =
         format!("{} over {}", count(history.series.len(), "series"), count(history.commits.len(), "commit"));
-    let is_short = |series: &&stepwatch_model::Series| series.points().nth(FEWEST_POINTS - 1).is_none();
+    let is_short = |series: &&Series| series.points().nth(FEWEST_POINTS - 1).is_none();
     let short = history.series.iter().filter(is_short).count();
     let changes = count(findings.changes.len(), "change");
     let actionable = findings.changes.iter().filter(|change| change.actionable()).count();

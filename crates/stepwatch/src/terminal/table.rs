@@ -1,9 +1,10 @@
 //! Changes as rows with sparklines.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use anstyle::Style;
-use stepwatch_model::{Change, ChangeKind, SeriesKey};
+use stepwatch_model::{Change, ChangeKind, Labels, SeriesKey};
 use stepwatch_report::{Report, Sparkline, wording};
 use unicode_width::UnicodeWidthStr;
 
@@ -18,7 +19,8 @@ const FIRST_NUMBER: usize = 2;
 /// Columns that are wide enough for a set of changes, so that several lists of them line up.
 pub struct Table<'a> {
     report: &'a Report<'a>,
-    keys: Vec<&'a SeriesKey>,
+    /// Every config of the history.
+    configs: BTreeSet<&'a Labels>,
     widths: [usize; 5],
     /// On either side of the change.
     blocks: usize,
@@ -26,11 +28,9 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn new(report: &'a Report<'a>, changes: &[&Change], screen: &Screen) -> Self {
-        let mut keys: Vec<_> = changes.iter().map(|change| &report.series_of(change).key).collect();
-        keys.sort_by_key(|key| &key.config);
-        keys.dedup_by_key(|key| &key.config);
+        let configs = report.history.series.iter().map(|series| &series.key.config).collect();
         let blocks = if screen.width < 100 { 6 } else { 10 };
-        let mut table = Self { report, keys, widths: HEADINGS.map(str::len), blocks };
+        let mut table = Self { report, configs, widths: HEADINGS.map(str::len), blocks };
         for change in changes {
             let cells = table.cells(change);
             table.widths = std::array::from_fn(|column| table.widths[column].max(cells[column].width()));
@@ -55,9 +55,9 @@ impl<'a> Table<'a> {
         [name, qualifier, before, after, fit(&size, WIDEST_VALUE)]
     }
 
-    /// The metric unless it is time, the config values that tell rows apart, and the branch.
+    /// The metric unless it is time, the config values that tell series apart, and the branch.
     fn qualifier(&self, key: &SeriesKey) -> String {
-        let differs = |name: &String| self.keys.iter().any(|it| it.config.get(name) != key.config.get(name));
+        let differs = |name: &String| self.configs.iter().any(|it| it.get(name) != key.config.get(name));
         let metric = Some(&key.metric).filter(|&metric| metric != "time");
         let config = key.config.iter().filter(|(name, _)| differs(name)).map(|(_, value)| value);
         metric.into_iter().chain(config).chain(&key.branch).map(String::as_str).collect::<Vec<_>>().join(" ")

@@ -90,13 +90,10 @@ function seriesCard({ series, changes }, view) {
         `${largest.size} ${largest.actionable ? largest.direction : "not actionable"}`,
       )
     : element("span", { class: "faint" }, "no change");
+  // A table with no metric column calls its values `time`, whatever they are.
+  const metric = series.metric !== "time" && series.metric;
   const branch = series.branch && `branch ${series.branch}`;
-  const notes = dotted(
-    series.config,
-    branch,
-    `${series.metric}, ${series.better} is better`,
-    ...series.notes,
-  );
+  const notes = dotted(series.config, branch, metric, `${series.better} is better`, ...series.notes);
   const card = element(
     "article",
     { class: "card" },
@@ -114,12 +111,12 @@ function incidentItem(incident) {
   const link = element(
     "a",
     { href: addressOf({ incident: incident.id }), class: incidentTone(incident) },
-    element("b", {}, incident.headline),
+    element("b", {}, unbrokenDates(incident.headline)),
     element("span", { class: "size" }, largest?.size),
     element(
       "span",
       { class: "faint" },
-      dotted(String(incident.id), largest && data.series[largest.series].benchmark),
+      dotted(`#${incident.id}`, largest && data.series[largest.series].benchmark),
     ),
     element("span", { class: "state" }, incident.state),
   );
