@@ -39,12 +39,15 @@ pub(crate) fn clean_name(name: &str) -> String {
 
 /// Letters and digits only, in lower case: `Commit SHA` and `commit_sha` are one keyword.
 pub(crate) fn keyword(text: &str) -> String {
+    if text.is_ascii() {
+        return text.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+    }
     text.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Whether `word` is one of the words in a list separated by spaces.
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Equality, without a call to `memcmp` for the lengths that cells usually have.

@@ -38,6 +38,9 @@ impl Header {
         let delimiters = declared_delimiter(start).map_or(DELIMITERS.to_vec(), |delimiter| vec![delimiter]);
         let mut best: Option<(Likeness, u8, usize)> = None;
         for delimiter in delimiters {
+            if best.is_some() && memchr::memchr(delimiter, start.as_bytes()).is_none() {
+                continue;
+            }
             let records = Records::split(start.into(), delimiter);
             for index in 0..records.len().min(CANDIDATE_ROWS) {
                 if let Some(likeness) = likeness(&records, index)
@@ -106,7 +109,12 @@ fn likeness(records: &Records, index: usize) -> Option<Likeness> {
         return None;
     }
 
-    let mut known: Vec<_> = row.filled().map(Column::word_of).filter(|word| names::has_role(word)).collect();
+    let mut known: Vec<_> = row
+        .filled()
+        .filter(|cell| !is_number(cell))
+        .map(Column::word_of)
+        .filter(|word| names::has_role(word))
+        .collect();
     known.sort_unstable();
     known.dedup();
     let has_numbers = row.filled().any(is_number);
