@@ -74,6 +74,10 @@ def check_drawing(page: Page, url: str) -> None:
     shown = [name.replace("\n", " ") for name in AWKWARD_NAMES]
     expect("names are text, largest change first", page.evaluate(NAMES)[: len(shown)], shown)
     expect("a graph has points and a change", [pixels > 100 for pixels in page.evaluate(PAINTED)], [True] * 2)
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    page.settle()
+    last = "[...document.querySelectorAll('canvas')].at(-1).hasAttribute('width')"
+    expect("a graph is drawn when it comes into view", page.evaluate(last), True)
     page.open(f"{url}#page=2")
     expect("the last page has the rest", len(page.evaluate(NAMES)), len(AWKWARD_NAMES + QUIET_NAMES) - 25)
 

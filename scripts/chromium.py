@@ -23,7 +23,7 @@ FLAGS = [
     "--remote-debugging-pipe",
     "--window-size=1280,900",
 ]
-TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done())))"
+NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
 class Page:
@@ -79,7 +79,9 @@ class Page:
         self.settle()
 
     def settle(self) -> None:
-        self.evaluate(TWO_FRAMES)
+        """Waits for a change to be laid out, seen by the page's observers, and painted."""
+        for _ in range(3):
+            self.evaluate(NEXT_FRAME)
 
     def press(self, key: str) -> None:
         for kind in ["rawKeyDown", "keyUp"]:

@@ -26,8 +26,7 @@ pub(crate) fn shorten(text: &str, most: usize) -> String {
     text.chars().take(head).chain(['…']).chain(text.chars().skip(length - tail)).collect()
 }
 
-/// `1 commit`, `1,322 commits`, `5 series`.
-pub fn count(number: usize, noun: &str) -> String {
+fn group_digits(number: usize) -> String {
     let digits = number.to_string();
     let mut grouped = String::new();
     for (index, digit) in digits.chars().enumerate() {
@@ -36,8 +35,19 @@ pub fn count(number: usize, noun: &str) -> String {
         }
         grouped.push(digit);
     }
+    grouped
+}
+
+/// `1 commit`, `1,322 commits`, `5 series`.
+pub fn count(number: usize, noun: &str) -> String {
     let plural = if number == 1 || noun.ends_with("series") { "" } else { "s" };
-    format!("{grouped} {noun}{plural}")
+    format!("{} {noun}{plural}", group_digits(number))
+}
+
+/// `42 changes, 18 actionable`.
+pub fn count_changes(findings: &Findings) -> String {
+    let actionable = findings.changes.iter().filter(|change| change.actionable()).count();
+    format!("{}, {} actionable", count(findings.changes.len(), "change"), group_digits(actionable))
 }
 
 /// `arch=arm64, os=linux`.

@@ -50,15 +50,14 @@ pub(super) fn document<'a>(report: &'a Report) -> impl Serialize + 'a {
     let facts = history.facts.iter().filter(|_| shows_facts);
     let minute = |commit| commits.time(commit).map_or(0, |time| time.as_second().div_euclid(60));
     let subject = |commit: CommitIndex| Some((commit.0, printable(wording::subject(commits, commit)?)));
-    let actionable = findings.changes.iter().filter(|change| change.actionable()).count();
     let rules = if findings.rules == Rules::Autofiler { ", by the autofiler rules" } else { "" };
     Document {
         summary: if findings.incidents.is_empty() { "No incidents".into() } else { wording::tally(findings) },
         scope: format!(
-            "{} over {}; {}, {actionable} actionable{rules}",
+            "{} over {}; {}{rules}",
             count(history.series.len(), "series"),
             count(commits.len(), "commit"),
-            count(findings.changes.len(), "change"),
+            wording::count_changes(findings),
         ),
         commit_ids: Streamed(move || commits.indexes().map(|commit| printable(commits.short_id(commit)))),
         commit_times: packing::runs(commits.indexes().map(minute)),

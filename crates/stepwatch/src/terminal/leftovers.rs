@@ -49,16 +49,15 @@ fn print_list(
     table.print_heading(screen)?;
     for change in shown {
         table.print_row(screen, change)?;
-        let place = format!("at {}", commit_and_date(report, change.commit));
-        let failed = change.checks.iter().filter(|check| !check.passed).take(if limit.lifted {
-            usize::MAX
-        } else {
-            1
-        });
-        let mut reasons: Vec<_> = failed.map(|check| format!("{}: {}", check.name, check.detail)).collect();
-        reasons.extend(change.incident.map(|incident| format!("undoes incident {incident}")));
-        screen
-            .paragraph(4, &[(FAINT, &[place].into_iter().chain(reasons).collect::<Vec<_>>().join(" · "))])?;
+        let mut place = format!("at {}", commit_and_date(report, change.commit));
+        place.extend(change.incident.map(|incident| format!(" · undoes incident {incident}")));
+        let failed = change.checks.iter().filter(|check| !check.passed);
+        let mut reasons = failed.map(|check| format!("{}: {}", check.name, check.detail));
+        place.extend(reasons.next().map(|reason| format!(" · {reason}")));
+        screen.paragraph(4, &[(FAINT, &place)])?;
+        if limit.lifted {
+            reasons.try_for_each(|reason| screen.paragraph(4, &[(FAINT, &reason)]))?;
+        }
     }
     print_rest(screen, hidden.len(), "smaller change")
 }

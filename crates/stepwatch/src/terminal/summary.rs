@@ -17,8 +17,7 @@ pub fn print(screen: &mut Screen, report: &Report) -> io::Result<()> {
         format!("{} over {}", count(history.series.len(), "series"), count(history.commits.len(), "commit"));
     let is_short = |series: &&Series| series.points().nth(FEWEST_POINTS - 1).is_none();
     let short = history.series.iter().filter(is_short).count();
-    let changes = count(findings.changes.len(), "change");
-    let actionable = findings.changes.iter().filter(|change| change.actionable()).count();
+    let changes = wording::count_changes(findings);
 
     if findings.changes.is_empty() && short == history.series.len() {
         screen.paragraph(0, &[(BOLD, "Too little history to judge:"), (PLAIN, &format!("{scope}."))])?;
@@ -26,8 +25,8 @@ pub fn print(screen: &mut Screen, report: &Report) -> io::Result<()> {
     }
     let (verdict, rest) = match (findings.incidents.is_empty(), findings.changes.is_empty()) {
         (_, true) => ("No changes".into(), format!("in {scope}: none left its usual noise for long.")),
-        (true, _) => ("No incidents".into(), format!("in {scope} ({changes}, {actionable} actionable).")),
-        _ => (wording::tally(findings), format!("in {scope} ({changes}, {actionable} actionable).")),
+        (true, _) => ("No incidents".into(), format!("in {scope} ({changes}).")),
+        _ => (wording::tally(findings), format!("in {scope} ({changes}).")),
     };
     screen.paragraph(0, &[(BOLD, &verdict), (PLAIN, &rest)])?;
     if short > 0 {

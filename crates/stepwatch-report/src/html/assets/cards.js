@@ -87,7 +87,7 @@ function seriesCard({ series, changes }, view) {
     ? element(
         "span",
         { class: `size ${toneOf(largest)}` },
-        `${largest.size} ${largest.actionable ? largest.direction : "not actionable"}`,
+        `${largest.size} · ${largest.actionable ? largest.direction : "not actionable"}`,
       )
     : element("span", { class: "faint" }, "no change");
   // A table with no metric column calls its values `time`, whatever they are.

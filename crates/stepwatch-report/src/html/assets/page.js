@@ -7,10 +7,17 @@ const CONTROLS = ["search", "show", "sort", "scale"];
 const byId = (id) => document.getElementById(id);
 
 const graphs = new Map();
-// Also reports each canvas once when it is first laid out, which is what draws it.
+// Also reports each canvas once when it is first observed, which is what draws it.
 const resizes = new ResizeObserver((entries) =>
   entries.forEach((entry) => graphs.get(entry.target)?.layOut()),
 );
+
+const nearScreen = new IntersectionObserver(
+  (entries) =>
+    entries.filter((entry) => entry.isIntersecting).forEach((entry) => resizes.observe(entry.target)),
+  { rootMargin: "400px" },
+);
+const drawAll = () => graphs.forEach((graph) => graph.layOut());
 
 function listMoreIncidents() {
   const list = byId("incidents");
@@ -77,10 +84,11 @@ function render() {
     .slice((page - 1) * SERIES_PER_PAGE, page * SERIES_PER_PAGE)
     .map((it) => seriesCard(it, view));
   resizes.disconnect();
+  nearScreen.disconnect();
   graphs.clear();
   for (const { graph } of shown) {
     graphs.set(graph.canvas, graph);
-    resizes.observe(graph.canvas);
+    nearScreen.observe(graph.canvas);
   }
   const nothing = element("p", { class: "empty" }, "No series matches.");
   byId("cards").replaceChildren(...(shown.length ? shown.map(({ card }) => card) : [nothing]));
@@ -134,7 +142,8 @@ addEventListener("hashchange", () => {
   if (losesFocus) byId("count").focus({ preventScroll: true });
   scrollTo(0, Math.min(scrollY, document.querySelector("main").offsetTop));
 });
-matchMedia("(prefers-color-scheme: dark)").onchange = () => graphs.forEach((graph) => graph.layOut());
+matchMedia("(prefers-color-scheme: dark)").onchange = drawAll;
+addEventListener("beforeprint", drawAll);
 for (const id of CONTROLS) byId(id).oninput = applyControls;
 byId("skip").onclick = () => focusGraph(1);
 byId("more-incidents").onclick = listMoreIncidents;
