@@ -2,17 +2,25 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use stepwatch_stats::{Profile, Shift, ShiftKind, find_shifts};
+use stepwatch_stats::{Profile, Sensitivity, Shift, ShiftKind, find_shifts};
 
+use crate::settings::DEFAULT_THRESHOLD;
 use crate::timeline::Timeline;
 
 /// The least shift that is listed, as a fraction of the level. Real machines wander by about this
 /// much on their own.
 pub(crate) const LEAST_SIZE: f32 = 0.007;
-/// The same for an exact count that moves at most commits, such as a binary's size.
-const LEAST_EXACT_SIZE: f32 = 0.001;
 /// The same for an exact count that mostly stands still.
 const LEAST_CERTAIN_SIZE: f64 = 0.0001;
+
+/// Lists every shift that could pass `threshold`, and lasting ones well under it.
+pub(crate) fn sensitivity(threshold: f64) -> Sensitivity {
+    let least_brief_size = threshold.min(DEFAULT_THRESHOLD) as f32;
+    Sensitivity {
+        least_size: stepwatch_stats::tune(20, LEAST_SIZE).min(least_brief_size / 3.0),
+        least_brief_size,
+    }
+}
 
 pub(crate) struct Detected {
     /// Ascending.
@@ -43,13 +51,13 @@ impl Detected {
     }
 }
 
-pub(crate) fn detect(timeline: &Timeline) -> Detected {
+pub(crate) fn detect(timeline: &Timeline, threshold: f64) -> Detected {
     let values = timeline.values();
     let exact = timeline.series.exact;
     let (shifts, residuals) = if exact && 2 * values.chunk_by(|a, b| a == b).count() <= values.len() + 2 {
         (every_move(&values), Vec::new())
     } else {
-        let segmentation = find_shifts(&values, if exact { LEAST_EXACT_SIZE } else { LEAST_SIZE });
+        let segmentation = find_shifts(&values, sensitivity(threshold));
         (segmentation.shifts, segmentation.residuals)
     };
     Detected { found: shifts.into_iter().map(Found::from).collect(), residuals }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 /// How many points on each side are searched for other visits.
-const REACH: usize = 120;
+const REACH: usize = 160;
 /// With fewer other visits, the series regressed and was fixed now and then.
 const LEAST_VISITS: usize = 3;
 /// A stay that ordinary visits outlast less often than this is not one of them.
@@ -23,15 +23,18 @@ pub(crate) struct Edge {
 
 /// `around` runs from the shift before the one at `at` to the shift after it.
 pub(crate) fn edge(values: &[f64], around: Range<usize>, at: usize, levels: [f64; 2]) -> Edge {
-    let tolerance = (levels[1] - levels[0]).abs() / 2.0;
+    let tolerance = (levels[1] - levels[0]).abs() / 3.0;
     let level_of = |point: usize| levels.iter().position(|level| (values[point] - level).abs() < tolerance);
     let stays = [around.start..at, at..around.end];
     let mut visits = [Vec::new(), Vec::new()];
     let near = at.saturating_sub(REACH)..values.len().min(at + REACH);
     let classified: Vec<(usize, usize)> = near.filter_map(|point| Some((point, level_of(point)?))).collect();
+    // A lone point at the other level is noise. It is no visit, and ends no stay.
+    let runs = classified.chunk_by(|a, b| a.1 == b.1 && a.0 + 1 == b.0);
+    let classified: Vec<(usize, usize)> = runs.filter(|run| run.len() > 1).flatten().copied().collect();
     for visit in classified.chunk_by(|a, b| a.1 == b.1) {
         let (first, level) = visit[0];
-        let touches_move = first <= at && visit[visit.len() - 1].0 + 1 >= at;
+        let touches_move = first <= at + 2 && visit[visit.len() - 1].0 + 3 >= at;
         if !touches_move {
             visits[level].push(visit.len());
         }
@@ -39,14 +42,17 @@ pub(crate) fn edge(values: &[f64], around: Range<usize>, at: usize, levels: [f64
     let is_ordinary = |level: usize| {
         let (count, points) = (visits[level].len(), visits[level].iter().sum::<usize>());
         let staying = ((points - count) as f64 + 0.5) / (points as f64 + 1.0);
-        count >= LEAST_VISITS && staying.powf(stays[level].len() as f64 - 1.0) > LEAST_CHANCE
+        staying.powf(stays[level].len() as f64 - 1.0) > LEAST_CHANCE
     };
     // One of the two stretches may hold flips of its own, which the fit took for noise.
     let is_mixed = |level: usize| {
         let strays =
             classified.iter().filter(|(point, at)| stays[level].contains(point) && *at != level).count();
-        visits[level].len() >= LEAST_VISITS && 6 * strays >= stays[level].len().min(REACH)
+        6 * strays >= stays[level].len().min(REACH)
     };
-    let is_flip = (0..2).any(|level| is_ordinary(level) && (is_ordinary(1 - level) || is_mixed(1 - level)));
+    let is_frequent =
+        visits.iter().any(|visits| visits.len() >= LEAST_VISITS) && visits.iter().all(|it| it.len() >= 2);
+    let is_flip = is_frequent
+        && (0..2).any(|level| is_ordinary(level) && (is_ordinary(1 - level) || is_mixed(1 - level)));
     Edge { is_flip, visits: visits[1].len(), longest_visit: visits[1].iter().copied().max().unwrap_or(0) }
 }

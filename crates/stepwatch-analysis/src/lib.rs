@@ -35,7 +35,9 @@ pub fn analyze(history: &History, settings: &AnalysisSettings, rules: Rules) -> 
     let configs = Cohort::by_config(&timelines);
     let bad_runs = run_effects::take_out(&configs, &mut timelines);
 
-    let mut detected: Vec<Detected> = timelines.par_iter().map(detect::detect).collect();
+    let detect =
+        |timeline: &Timeline| detect::detect(timeline, settings.policy_for(timeline.series).threshold);
+    let mut detected: Vec<Detected> = timelines.par_iter().map(detect).collect();
     together::use_neighbours(&configs, &timelines, &mut detected);
 
     let judge = |(series, (timeline, detected)): (usize, (&Timeline, Detected))| {

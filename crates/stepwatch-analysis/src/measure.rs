@@ -15,6 +15,8 @@ use crate::together::PLAUSIBLE;
 
 /// The points before a change that the window check looks at.
 pub(crate) const WINDOW_POINTS: usize = 30;
+/// The evidence, in nats, that a change needs on its own: about one chance in 8,000.
+pub(crate) const LEAST_EVIDENCE: f32 = 9.0;
 /// A median's standard error over a mean's, for Gaussian noise.
 const MEDIAN_ERROR: f32 = 1.2533;
 
@@ -60,7 +62,8 @@ pub(crate) fn measure_all(
             let also = also_possible.clone().unwrap_or(shift.at..=shift.at);
             *own.start().min(also.start()).min(&shift.at)..=*own.end().max(also.end()).max(&shift.at)
         };
-        let mut measured = Measured::new(series, timeline, values, &sides, shift.at, positions(PLAUSIBLE));
+        let mut measured =
+            Measured::new(series, timeline, values, &sides, shift.span().start.max(1), positions(PLAUSIBLE));
         let Change { before, after, kind, .. } = &measured.change;
         if matches!(kind, ChangeKind::Step | ChangeKind::Modes) && shift.evidence.is_finite() {
             let levels = [&sides.before, &sides.after]
@@ -95,9 +98,12 @@ impl Measured {
         positions: RangeInclusive<usize>,
     ) -> Self {
         let (before, after) = (sides.before.describe(sides.scale), sides.after.describe(sides.scale));
-        let counts = [&sides.before, &sides.after].map(|side| side.scaled.len() as f32);
-        let variance = counts[0] * sides.before.noise.powi(2) + counts[1] * sides.after.noise.powi(2);
-        let noise = (variance / (counts[0] + counts[1])).sqrt();
+        let noise = pooled(sides, |side| side.noise);
+        let grain = if sides.kind == ChangeKind::Modes { pooled(sides, Sample::grain) } else { noise };
+        let tick = resolution(timeline, sides.before.points.start..sides.after.points.end);
+        // Rounding hides up to half a tick, however many points agree.
+        let rounding =
+            tick.map_or(0.0, |tick| (tick / 2.0 / after.value.abs().max(before.value.abs())) as f32);
         let direction = match sides.kind {
             ChangeKind::Noise if after.noise > before.noise => Direction::Regression,
             ChangeKind::Noise => Direction::Improvement,
@@ -115,8 +121,8 @@ impl Measured {
             previous_commit: timeline.commits[point - 1],
             range,
             ratio,
-            interval: ratio.map(|ratio| interval(sides, noise, ratio)),
-            quality: f64::from((noise / sides.size().abs()).min(1000.0)),
+            interval: ratio.map(|ratio| interval(sides, noise, rounding, ratio)),
+            quality: f64::from((grain.max(rounding / 3_f32.sqrt()) / sides.size().abs()).min(1000.0)),
             before,
             after,
             edge: false,
@@ -130,9 +136,9 @@ impl Measured {
             possible: range,
             evidence: 0.0,
             companions: 0,
-            held: held(sides, values),
-            window_median: stepwatch_model::median(window),
-            tick: resolution(timeline, sides.before.points.start..sides.after.points.end),
+            held: held(sides, values, tick),
+            window_median: if sides.folded { sides.before.value } else { stepwatch_model::median(window) },
+            tick,
             t_test: TTest::new(moments(&sides.before, noise), moments(&sides.after, noise)),
             edge: Edge { is_flip: false, visits: 0, longest_visit: 0 },
             machine: MachineVerdict::Unrecorded,
@@ -140,6 +146,12 @@ impl Measured {
             change,
         }
     }
+}
+
+fn pooled(sides: &Sides, noise: impl Fn(&Sample) -> f32) -> f32 {
+    let both = [&sides.before, &sides.after];
+    let squares: f32 = both.iter().map(|side| side.scaled.len() as f32 * noise(side).powi(2)).sum();
+    (squares / both.iter().map(|side| side.scaled.len() as f32).sum::<f32>()).sqrt()
 }
 
 /// The side's distances from its level, with spikes pulled in to three times the noise.
@@ -153,7 +165,7 @@ fn moments(side: &Sample, noise: f32) -> Moments {
 }
 
 /// From the standard errors of the two levels, widened for correlation between points.
-fn interval(sides: &Sides, noise: f32, ratio: f64) -> [f64; 2] {
+fn interval(sides: &Sides, noise: f32, rounding: f32, ratio: f64) -> [f64; 2] {
     // The pooled noise counts as this many points, which steadies a short side's own.
     const PRIOR_POINTS: f32 = 8.0;
     let both = [&sides.before, &sides.after];
@@ -165,6 +177,7 @@ fn interval(sides: &Sides, noise: f32, ratio: f64) -> [f64; 2] {
     let variance = both.iter().map(variance_of_level).sum::<f32>() * inflation(lag_correlation(&errors));
     // The median distance uses its points about a third as well as a standard deviation does.
     let reach = t_critical((errors.len() / 3).max(1)) as f32 * MEDIAN_ERROR * variance.sqrt();
+    let reach = reach.hypot(rounding);
     let moved = |by: f32| {
         (sides.scale.undo(sides.after.level + by) - sides.scale.undo(sides.after.level)) / sides.before.value
     };
@@ -173,12 +186,13 @@ fn interval(sides: &Sides, noise: f32, ratio: f64) -> [f64; 2] {
 }
 
 /// A few spikes in a row are all far from the old level, but not near one another.
-fn held(sides: &Sides, values: &[f64]) -> usize {
+fn held(sides: &Sides, values: &[f64], tick: Option<f64>) -> usize {
     let Sides { before, after, .. } = sides;
     if sides.kind != ChangeKind::Step {
         return after.scaled.len();
     }
-    let tolerance = (3.0 * before.noise).max(0.2 * sides.size().abs());
+    let two_ticks = tick.map_or(0.0, |tick| 2.2 * tick / before.value.abs().max(tick)) as f32;
+    let tolerance = (3.0 * before.noise).max(0.2 * sides.size().abs()).max(two_ticks);
     let at_level = after.scaled.iter().filter(|&value| (value - after.level).abs() <= tolerance).count();
     // A further change that does not undo this one leaves it holding.
     let still_beyond = |&&value: &&f64| (value - before.value) / (after.value - before.value) > 0.5;
@@ -195,11 +209,7 @@ fn resolution(timeline: &Timeline, points: Range<usize>) -> Option<f64> {
     tick(&singles).map(f64::from).or(is_rounded.then_some(1.0)).filter(|_| !series.exact)
 }
 
-/// By what fraction the larger of two levels exceeds the smaller; infinite from or through zero.
-pub(crate) fn relative_size(a: f64, b: f64) -> f64 {
-    match (a - b).abs() {
-        0.0 => 0.0,
-        _ if a.signum() != b.signum() => f64::INFINITY,
-        difference => difference / a.abs().min(b.abs()),
-    }
+/// The distance between two levels as a fraction of the first; infinite from zero.
+pub(crate) fn relative_size(from: f64, to: f64) -> f64 {
+    if from == to { 0.0 } else { ((to - from) / from).abs() }
 }

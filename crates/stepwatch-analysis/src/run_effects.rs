@@ -11,7 +11,8 @@ use stepwatch_stats::RunFactors;
 use stepwatch_stats::robust::{median, quantile, running_median};
 
 use crate::cohort::{Cohort, LEAST_MEMBERS, points_in};
-use crate::detect::LEAST_SIZE;
+use crate::detect::sensitivity;
+use crate::settings::DEFAULT_THRESHOLD;
 use crate::timeline::{Timeline, is_scalable};
 
 const BLOCK: usize = 256;
@@ -100,7 +101,7 @@ impl<'a> Block<'a> {
         let mut bad_runs = find_bad_runs(&panel);
         // The newest two runs may be the start of a regression.
         bad_runs.retain(|&(run, _)| own.contains(&run) && from + run + 2 < config.runs.len());
-        let factors = RunFactors::fit(&panel, LEAST_SIZE);
+        let factors = RunFactors::fit(&panel, sensitivity(DEFAULT_THRESHOLD));
         (factors.is_some() || !bad_runs.is_empty()).then_some(Self { runs, own, factors, bad_runs })
     }
 

@@ -5,6 +5,10 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use stepwatch_model::Series;
 
+/// The least actionable change of a timing or a rate, and that of an exact count.
+pub(crate) const DEFAULT_THRESHOLD: f64 = 0.05;
+const DEFAULT_EXACT_THRESHOLD: f64 = 0.01;
+
 #[derive(Debug, Clone, Default)]
 pub struct AnalysisSettings {
     pub policy: Vec<PolicyRule>,
@@ -54,7 +58,7 @@ pub(crate) struct Policy {
 
 impl AnalysisSettings {
     pub(crate) fn policy_for(&self, series: &Series) -> Policy {
-        let threshold = if series.exact { 0.01 } else { 0.05 };
+        let threshold = if series.exact { DEFAULT_EXACT_THRESHOLD } else { DEFAULT_THRESHOLD };
         let default = Policy { threshold, floor: None, hold: 3, quality: 1.5, ignore: false };
         self.policy.iter().filter(|rule| rule.matches(series)).fold(default, |policy, rule| Policy {
             threshold: rule.threshold.map_or(policy.threshold, |Percentage(fraction)| fraction),

@@ -30,6 +30,8 @@ pub(crate) struct Sides {
     pub before: Sample,
     pub after: Sample,
     pub scale: Scale,
+    /// Whether the sides had modes that moved together, and were each reduced to one.
+    pub folded: bool,
 }
 
 impl Sample {
@@ -74,6 +76,12 @@ impl Sample {
         );
     }
 
+    /// The noise within a mode.
+    pub fn grain(&self) -> f32 {
+        let within = self.modes.iter().map(|mode| mode.share * mode.spread).sum::<f32>();
+        if self.modes.len() > 1 { within } else { self.noise }
+    }
+
     fn centers(&self) -> Vec<f32> {
         if self.modes.len() > 1 {
             self.modes.iter().map(|mode| mode.center).collect()
@@ -98,6 +106,7 @@ impl Sides {
             before: Sample::new(values, before, scale),
             after: Sample::new(values, after, scale),
             scale,
+            folded: false,
         }
     }
 
@@ -114,7 +123,7 @@ impl Sides {
             ShiftKind::Shape => Self::plain(ChangeKind::Noise, values, within(2 * SIDE_POINTS)).reshaped(),
             ShiftKind::Step => {
                 let near = Self::plain(ChangeKind::Step, values, within(SIDE_POINTS)).stepped(shift);
-                if near.size() * shift.size > 0.0 {
+                if near.kind == ChangeKind::Noise || near.size() * shift.size > 0.0 {
                     return near;
                 }
                 // So faint a step shows only in all the points that it was found in.
@@ -140,6 +149,15 @@ impl Sides {
         }
         (self.before.noise, self.after.noise) = (self.before.width(), self.after.width());
         self
+    }
+
+    /// A far wider spread separates two sides by rank, and moves a median by chance.
+    fn is_only_noisier_on_one_side(&self) -> bool {
+        let (before, after) = (&self.before, &self.after);
+        let variance = |side: &Sample| side.noise.powi(2) / side.scaled.len() as f32;
+        before.scaled.len().min(after.scaled.len()) >= MODE_POINTS
+            && before.noise.max(after.noise) > 2.0 * before.noise.min(after.noise)
+            && self.size().abs() < 4.0 * (variance(before) + variance(after)).sqrt()
     }
 
     /// Tells modes that all moved, which is a step, from modes of which one stayed.
@@ -170,7 +188,10 @@ impl Sides {
             let commonest = (0..from.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
             self.before.fold(&from, commonest, self.scale);
             self.after.fold(&to, commonest, self.scale);
-            return self;
+            return Self { folded: true, ..self };
+        }
+        if self.is_only_noisier_on_one_side() {
+            return Self { kind: ChangeKind::Noise, ..self }.reshaped();
         }
         let tolerance = 0.25 * self.size().abs().max(shift.size.abs());
         let one_stayed = before.iter().any(|from| after.iter().any(|to| (to - from).abs() < tolerance));

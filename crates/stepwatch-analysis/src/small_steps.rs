@@ -55,9 +55,9 @@ fn sum(climb: &[&Measured], timeline: &Timeline, values: &[f64], threshold: f64)
     if relative_size(from, to) < threshold {
         return None;
     }
-    let halfway = climb.iter().find(|it| (it.change.after.value - from) / (to - from) >= 0.5)?;
+
     let positions =
         timeline.point_from(first.range.last_good) + 1..=timeline.point_from(last.range.first_bad);
-    let measured = Measured::new(first.series, timeline, values, &sides, halfway.change.point, positions);
+    let measured = Measured::new(first.series, timeline, values, &sides, first.point, positions);
     Some(Measured { evidence: climb.iter().map(|it| it.evidence).sum(), parts: climb.len(), ..measured })
 }

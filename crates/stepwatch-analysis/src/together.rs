@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use stepwatch_model::{Adjustment, CommitIndex};
-use stepwatch_stats::{Shift, ShiftKind, confirm_step, find_shifts, locate_step};
+use stepwatch_stats::{Sensitivity, Shift, ShiftKind, confirm_step, find_shifts, locate_step};
 
 use crate::cohort::{Cohort, points_in};
-use crate::detect::{Detected, Found, LEAST_SIZE};
+use crate::detect::{Detected, Found, LEAST_SIZE, sensitivity};
+use crate::settings::DEFAULT_THRESHOLD;
 use crate::timeline::Timeline;
 
 /// The evidence, in nats, that a step of the cohort's mean needs before its members are asked.
@@ -68,7 +69,7 @@ fn shared_steps(cohort: &Cohort, timelines: &[Timeline], detected: &[Detected]) 
     // Any positive level will do; the search is told to mind no least size.
     let mean: Vec<f64> =
         sums.iter().map(|&(sum, count)| 4096.0 + f64::from(sum) / f64::from(count)).collect();
-    let steps = find_shifts(&mean, 0.0).shifts;
+    let steps = find_shifts(&mean, Sensitivity::ANY_SIZE).shifts;
     let mut found = Vec::new();
     for (index, step) in steps.iter().enumerate() {
         if step.kind != ShiftKind::Step || step.evidence < LEAST_COHORT_EVIDENCE {
@@ -167,7 +168,9 @@ fn join_crowd(detected: &mut Detected, index: usize, timeline: &Timeline, crowds
         timeline.adjusted.as_ref().is_some_and(|adjusted| adjusted.by == Adjustment::Neighbours);
     let widespread = crowds.last().is_some_and(|config| 2 * (found.companions + 1) > config.members);
     if by_neighbours && widespread {
-        found.also_possible =
-            Some(locate_step(&timeline.measured, around, found.shift.at, LEAST_SIZE).within(PLAUSIBLE));
+        found.also_possible = Some(
+            locate_step(&timeline.measured, around, found.shift.at, sensitivity(DEFAULT_THRESHOLD))
+                .within(PLAUSIBLE),
+        );
     }
 }

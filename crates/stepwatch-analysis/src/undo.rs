@@ -2,7 +2,7 @@
 
 use stepwatch_model::{Change, ChangeKind, Direction};
 
-use crate::measure::relative_size;
+use crate::measure::{Measured, relative_size};
 
 /// A change that nothing has undone yet.
 struct Standing {
@@ -22,18 +22,22 @@ pub(crate) struct Undoing {
 
 impl Undoing {
     /// The earlier changes that `change` would undo, oldest first.
-    pub fn undone_by(&self, change: &Change, threshold: f64) -> Vec<usize> {
+    pub fn undone_by(&self, Measured { change, tick, .. }: &Measured, threshold: f64) -> Vec<usize> {
         if change.kind == ChangeKind::Noise || change.machine.is_some() {
             return Vec::new();
         }
         let level = change.after.value;
+        // Two measurements of one level differ by a tick, or by the doubt in each.
+        let one_tick = tick.map_or(0.0, |tick| relative_size(level.abs(), level.abs() + 1.1 * tick));
+        let doubt = change.interval.map_or(0.0, |[low, high]| relative_size(low, high));
+        let tolerance = threshold.max(one_tick).max(doubt);
         let is_undone = |earlier: &&Standing| {
             let remaining = (level - earlier.before) / (earlier.after - earlier.before);
             let (size, left) =
                 (relative_size(earlier.before, earlier.after), relative_size(earlier.before, level));
             let is_back = if size.is_finite() {
                 // What is left of a large change may be past the threshold and still be nothing beside it.
-                left.ln_1p() <= (size.ln_1p() / 2.0).min(threshold.ln_1p().max(size.ln_1p() / 10.0))
+                left.ln_1p() <= (size.ln_1p() / 2.0).min(tolerance.ln_1p().max(size.ln_1p() / 10.0))
             } else {
                 remaining.abs() <= 0.1
             };

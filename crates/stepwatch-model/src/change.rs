@@ -90,7 +90,7 @@ pub struct Change {
     pub series: usize,
     pub kind: ChangeKind,
     pub direction: Direction,
-    /// The first point at the new level; for a drift, the point halfway up.
+    /// The first point at the new level; for a drift, the first that has begun to move.
     pub point: usize,
     /// The commit of `point`.
     pub commit: CommitIndex,

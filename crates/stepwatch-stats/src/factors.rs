@@ -8,8 +8,8 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::find_shifts;
 use crate::robust::{dot, mean, median, quantile};
+use crate::{Sensitivity, find_shifts};
 
 /// A pool of five machines has four factors.
 const MOST_FACTORS: usize = 4;
@@ -37,13 +37,13 @@ struct Loading {
 
 impl RunFactors {
     /// The factors of a panel of equally long series, if they move together at all.
-    pub fn fit(panel: &[Vec<f32>], least_size: f32) -> Option<Self> {
+    pub fn fit(panel: &[Vec<f32>], sensitivity: Sensitivity) -> Option<Self> {
         let mut loadings = principal_loadings(panel)?;
         let count = loadings[0].weights.len();
         let mut factors = Self { scores: vec![vec![0.0; panel[0].len()]; count] };
         for _ in 0..ROUNDS {
             let residuals: Vec<Vec<f32>> = (panel.iter().zip(&loadings))
-                .map(|(series, loading)| residuals(series, &factors.effect(loading), least_size))
+                .map(|(series, loading)| residuals(series, &factors.effect(loading), sensitivity))
                 .collect();
             factors = Self::score(&residuals, &loadings);
             factors.scores.iter_mut().for_each(|scores| leave_lasting_shifts_out(scores));
@@ -165,18 +165,18 @@ fn principal_loadings(panel: &[Vec<f32>]) -> Option<Vec<Loading>> {
 }
 
 /// The bounds of the segments between the shifts of `logarithms`.
-fn segment_bounds(logarithms: &[f32], least_size: f32) -> Vec<usize> {
+fn segment_bounds(logarithms: &[f32], sensitivity: Sensitivity) -> Vec<usize> {
     let values: Vec<f64> = logarithms.iter().map(|&value| f64::from(value).exp()).collect();
-    let cuts = find_shifts(&values, least_size).shifts.into_iter().map(|shift| shift.at);
+    let cuts = find_shifts(&values, sensitivity).shifts.into_iter().map(|shift| shift.at);
     [0].into_iter().chain(cuts).chain([values.len()]).collect()
 }
 
 /// A series' distances from its levels, which are found once `effect` is taken out.
-fn residuals(series: &[f32], effect: &[f32], least_size: f32) -> Vec<f32> {
+fn residuals(series: &[f32], effect: &[f32], sensitivity: Sensitivity) -> Vec<f32> {
     let runs = measured_runs(series);
     let adjusted: Vec<f32> = runs.iter().map(|&run| series[run] - effect[run]).collect();
     let mut residuals = series.to_vec();
-    for pair in segment_bounds(&adjusted, least_size).windows(2) {
+    for pair in segment_bounds(&adjusted, sensitivity).windows(2) {
         let level = robust_level(&adjusted[pair[0]..pair[1]]);
         runs[pair[0]..pair[1]].iter().for_each(|&run| residuals[run] -= level);
     }
@@ -195,7 +195,7 @@ fn robust_level(values: &[f32]) -> f32 {
 fn leave_lasting_shifts_out(scores: &mut [f32]) {
     let size = 100.0 * typical_size(scores.iter().copied()).max(f32::MIN_POSITIVE);
     let scaled: Vec<f32> = scores.iter().map(|score| (score / size).clamp(-1.0, 1.0)).collect();
-    for pair in segment_bounds(&scaled, 0.0).windows(2) {
+    for pair in segment_bounds(&scaled, Sensitivity::ANY_SIZE).windows(2) {
         let level = robust_level(&scores[pair[0]..pair[1]]);
         scores[pair[0]..pair[1]].iter_mut().for_each(|score| *score -= level);
     }

@@ -14,7 +14,9 @@ pub use factors::RunFactors;
 pub use machines::machine_offsets;
 pub use modes::{Cluster, find_modes};
 pub use scale::{Scale, tick};
-pub use shifts::{Profile, Segmentation, Shift, ShiftKind, confirm_step, find_shifts, locate_step};
+pub use shifts::{
+    Profile, Segmentation, Sensitivity, Shift, ShiftKind, confirm_step, find_shifts, locate_step,
+};
 pub use t_test::{Moments, TTest, t_critical};
 
 pub static TUNE: [std::sync::atomic::AtomicU32; 40] =

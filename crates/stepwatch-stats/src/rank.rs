@@ -20,6 +20,34 @@ fn ln_choose(factorials: &[f32], count: usize, chosen: usize) -> f32 {
     factorials[count] - factorials[chosen] - factorials[count - chosen]
 }
 
+/// How unlikely it is that marked points follow one another so often, if order did not matter.
+pub(crate) fn clustering_evidence(marks: &[bool]) -> f32 {
+    let marked = marks.iter().filter(|&&mark| mark).count();
+    let runs = marks.chunk_by(|a, b| a == b).count();
+    few_runs_evidence(runs, marked, marks.len() - marked)
+}
+
+/// The runs test of Wald and Wolfowitz (1940), for a sequence of two kinds of value.
+fn few_runs_evidence(runs: usize, of_one: usize, of_other: usize) -> f32 {
+    let factorials = LN_FACTORIALS.as_slice();
+    if runs * (of_one + of_other) >= 2 * of_one * of_other {
+        return 0.0;
+    }
+    let groupings = |values: usize, groups: usize| {
+        if (1..=values).contains(&groups) {
+            ln_choose(factorials, values - 1, groups - 1)
+        } else {
+            f32::MIN / 4.0
+        }
+    };
+    let (fewer, more) = (runs / 2, runs.div_ceil(2));
+    let ways = f32::max(
+        groupings(of_one, fewer) + groupings(of_other, more),
+        groupings(of_one, more) + groupings(of_other, fewer),
+    );
+    ln_choose(factorials, of_one + of_other, of_one) - ways - std::f32::consts::LN_2
+}
+
 /// Values sorted once, so that any stretch of them can be read in order without sorting again.
 pub(crate) struct Ranked {
     ascending: Vec<(f32, u32)>,
@@ -112,12 +140,9 @@ impl Sides {
         if variance > 0.0 { sum / variance.sqrt() } else { 0.0 }
     }
 
-    /// How unlikely it is that the sorted values change sides so seldom: the runs test of Wald and
-    /// Wolfowitz (1940). It sees modes that all moved by less than the gap between them.
+    /// How unlikely it is that the sorted values change sides so seldom. This sees modes that all
+    /// moved by less than the gap between them.
     pub fn runs_evidence(&self) -> f32 {
-        let factorials = LN_FACTORIALS.as_slice();
-        let (count, after) = (self.pooled.len(), self.after);
-        let before = count - after;
         let mut runs = 0;
         let mut last_side = None;
         for tied in self.pooled.chunk_by(|a, b| a.0 == b.0) {
@@ -128,22 +153,7 @@ impl Sides {
             runs += 2 * mixed + usize::from(side.is_some() && side != last_side);
             last_side = side;
         }
-        if runs * count >= 2 * before * after {
-            return 0.0;
-        }
-        let groupings = |values: usize, groups: usize| {
-            if (1..=values).contains(&groups) {
-                ln_choose(factorials, values - 1, groups - 1)
-            } else {
-                f32::MIN / 4.0
-            }
-        };
-        let (fewer, more) = (runs / 2, runs.div_ceil(2));
-        let ways = f32::max(
-            groupings(before, fewer) + groupings(after, more),
-            groupings(before, more) + groupings(after, fewer),
-        );
-        ln_choose(factorials, count, after) - ways - std::f32::consts::LN_2
+        few_runs_evidence(runs, self.pooled.len() - self.after, self.after)
     }
 }
 

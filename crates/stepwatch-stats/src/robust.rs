@@ -62,6 +62,12 @@ pub fn lag_correlation(values: &[f32]) -> f32 {
     if power > 0.0 { dot(values, &values[1..]) / power } else { 0.0 }
 }
 
+/// The correlation of each mark with the next.
+pub(crate) fn stickiness(marks: &[bool]) -> f32 {
+    let share = mean(marks.iter().map(|&mark| f32::from(mark)));
+    lag_correlation(&marks.iter().map(|&mark| f32::from(mark) - share).collect::<Vec<_>>())
+}
+
 /// By how much correlation inflates the variance of a mean of many points.
 pub fn inflation(correlation: f32) -> f32 {
     let correlation = correlation.clamp(0.0, 0.95);

@@ -4,14 +4,15 @@ use stepwatch_model::{Change, ChangeKind, Check, Series, format_number, format_p
 
 use super::{Undoes, check, floor};
 use crate::machine::MachineVerdict;
-use crate::measure::{Measured, WINDOW_POINTS, relative_size};
+use crate::measure::{LEAST_EVIDENCE, Measured, WINDOW_POINTS, relative_size};
 use crate::settings::Policy;
-
-/// The evidence, in nats, that a change needs on its own: about one chance in 8,000.
-const LEAST_EVIDENCE: f32 = 9.0;
 
 pub(super) fn checks(measured: &Measured, series: &Series, policy: Policy, undoes: Undoes) -> Vec<Check> {
     let Change { before, after, .. } = &measured.change;
+    if measured.change.kind == ChangeKind::Noise {
+        // The other checks are about the level, which did not move.
+        return vec![size(measured, series, policy, undoes), change_point(measured)];
+    }
     let (measurable, why) = floor(series, policy, measured.tick, before.value, after.value);
     vec![
         size(measured, series, policy, undoes),
@@ -49,7 +50,7 @@ fn size(measured: &Measured, series: &Series, policy: Policy, undoes: Undoes) ->
         _ => "The level went".into(),
     };
     let apart =
-        if size.is_finite() { format!("{} apart", format_percent(size)) } else { "across zero".into() };
+        if size.is_finite() { format!("by {}", format_percent(size)) } else { "away from zero".into() };
     // The slack lets a change of exactly the threshold pass despite rounding.
     let large = size >= policy.threshold * (1.0 - 1e-6);
     let recovers = undoes == Undoes::Regression;
@@ -86,9 +87,7 @@ fn window(measured: &Measured, series: &Series, policy: Policy, undoes: Undoes) 
         Undoes::Nothing if count <= policy.hold && !series.exact => {
             (false, format!("a baseline needs {}", points(policy.hold + 1)))
         }
-        Undoes::Nothing if distance.is_infinite() => {
-            (true, "the new level lies across zero from that".into())
-        }
+        Undoes::Nothing if distance.is_infinite() => (true, "the new level is not zero".into()),
         Undoes::Nothing => (
             distance >= least,
             format!(

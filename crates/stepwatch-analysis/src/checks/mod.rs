@@ -44,7 +44,7 @@ pub(crate) fn judge_all(
     let mut judged: Vec<Judged> = Vec::with_capacity(measured.len());
     let mut undoing = Undoing::default();
     for (index, measured) in measured.into_iter().enumerate() {
-        let mut undone = undoing.undone_by(&measured.change, policy.threshold);
+        let mut undone = undoing.undone_by(&measured, policy.threshold);
         let is_actionable = |&earlier: &usize| judged[earlier].change.actionable();
         let undoes = match (undone.iter().any(is_actionable), measured.change.direction) {
             (true, Direction::Improvement) => Undoes::Regression,

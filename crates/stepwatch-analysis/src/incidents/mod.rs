@@ -13,7 +13,7 @@ use crate::timeline::Timeline;
 pub(crate) fn group(judged: Vec<Judged>, timelines: &[Timeline]) -> (Vec<Change>, Vec<Incident>) {
     let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, Judged { change, recovers, .. }) in judged.iter().enumerate() {
-        if change.actionable() && recovers.is_empty() {
+        if change.actionable() && (recovers.is_empty() || overshoots(index, &judged)) {
             let branch = &timelines[change.series].series.key.branch;
             alike
                 .entry((branch, change.direction, change.kind == ChangeKind::Drift))
@@ -30,6 +30,8 @@ pub(crate) fn group(judged: Vec<Judged>, timelines: &[Timeline]) -> (Vec<Change>
         };
         clusters.extend(found.into_iter().map(|cluster| ((!drifts).then_some(family), cluster)));
     }
+    // A recovery may join an improvement that other series show, but it opens none.
+    clusters.retain(|(_, it)| it.changes.iter().any(|&change| judged[change].recovers.is_empty()));
     clusters
         .sort_by_key(|(_, it)| (it.range.first_bad, it.range.last_good, it.changes.iter().min().copied()));
 
@@ -60,12 +62,19 @@ pub(crate) fn group(judged: Vec<Judged>, timelines: &[Timeline]) -> (Vec<Change>
     (changes, incidents)
 }
 
+/// Whether a recovery is far larger than the regressions that it undoes.
+fn overshoots(recovery: usize, judged: &[Judged]) -> bool {
+    let undone = judged[recovery].recovers.iter().map(|back| judged[recovery - back].change.magnitude());
+    judged[recovery].change.magnitude() > 2.0 * undone.sum::<f64>()
+}
+
 fn follow_recoveries(changes: &mut [Change], recovers: &[Vec<usize>], incidents: &mut [Incident]) {
     for (recovery, places_back) in recovers.iter().enumerate() {
-        for id in places_back.iter().filter_map(|back| changes[recovery - back].incident).collect::<Vec<_>>()
+        for id in
+            places_back.iter().rev().filter_map(|back| changes[recovery - back].incident).collect::<Vec<_>>()
         {
             incidents[id.0 as usize - 1].recoveries.push(recovery);
-            changes[recovery].incident = Some(id);
+            changes[recovery].incident.get_or_insert(id);
         }
     }
     for incident in

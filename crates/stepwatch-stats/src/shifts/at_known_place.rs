@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::window::Window;
-use super::{MARGIN, Profile, Shift, ShiftKind};
+use super::{MARGIN, Profile, Sensitivity, Shift, ShiftKind};
 use crate::Scale;
 use crate::rank::Ranked;
 use crate::robust::{inflation, lag_correlation, spread};
@@ -43,9 +43,9 @@ pub fn confirm_step(values: &[f64], stretch: Range<usize>, at: usize, least_size
 }
 
 /// How likely each position is for a step that is known to lie near `at`, inside `stretch`.
-pub fn locate_step(values: &[f64], stretch: Range<usize>, at: usize, least_size: f32) -> Profile {
+pub fn locate_step(values: &[f64], stretch: Range<usize>, at: usize, sensitivity: Sensitivity) -> Profile {
     let near = near(stretch, at);
     let scaled = Scale::of(&values[near.clone()]).apply_all(&values[near.clone()]);
-    let (window, _) = Window::fit(&scaled, least_size);
+    let window = Window::fit(&scaled, sensitivity);
     window.locate(0..scaled.len(), at - near.start).moved(near.start)
 }

@@ -21,7 +21,7 @@ struct SideNoise {
 impl SideNoise {
     /// A point this far out is a spike, which says nothing about its side.
     fn density(self, error: f32) -> f32 {
-        likelihood(error / self.scale) / self.scale + tune(16, 0.005)
+        likelihood(error / self.scale) / self.scale + tune(16, 0.003)
     }
 }
 
@@ -30,6 +30,8 @@ impl Window<'_> {
     pub(super) fn locate(&self, stretch: Range<usize>, cut: usize) -> Profile {
         let near = stretch.start.max(cut.saturating_sub(REACH))..stretch.end.min(cut + REACH);
         let sides = [near.start..cut, cut..near.end].map(|side| self.side_noise(side));
+        let wider = sides[0].scale.max(sides[1].scale);
+        let sides = sides.map(|side| SideNoise { scale: side.scale.max(wider * tune(30, 0.1)), ..side });
         let values = &self.values[near.clone()];
         let log_likelihoods = match self.noise {
             NoiseModel::OneMode(noise) => one_mode(values, sides, noise.correlation),

@@ -11,6 +11,7 @@ mod propose;
 mod prune;
 mod ramp;
 mod shape;
+mod slow_drift;
 mod viterbi;
 mod window;
 
@@ -32,6 +33,25 @@ const SEAM: usize = 8;
 const LONGEST_RAMP: usize = 2048;
 /// No test can tell a shift from chance in fewer points.
 const LEAST_POINTS: usize = 8;
+
+/// How large a shift must be to be listed, as fractions of the level.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Sensitivity {
+    /// For a level that lasts. The fewer points it has, the larger the shift must be...
+    pub least_size: f32,
+    /// ...but a shift of this size is listed however brief.
+    pub least_brief_size: f32,
+}
+
+impl Sensitivity {
+    /// For values whose scale means nothing.
+    pub const ANY_SIZE: Self = Self { least_size: 0.0, least_brief_size: 0.0 };
+
+    /// Noise finer than this cannot affect a shift of the least size, and would only slow the search.
+    fn least_noise(self) -> f32 {
+        (crate::tune(19, 0.4) * self.least_size).max(1e-6)
+    }
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum ShiftKind {
@@ -83,11 +103,17 @@ pub struct Segmentation {
     pub residuals: Vec<i8>,
 }
 
-/// The shifts of finite `values` that are at least `least_size`, as a fraction of the level.
+/// The shifts of finite `values` .
 ///
 /// Windows lie at fixed positions, so appending a point leaves every shift before the last window
 /// as it was, except a ramp that runs into that window.
-pub fn find_shifts(values: &[f64], least_size: f32) -> Segmentation {
+pub fn find_shifts(values: &[f64], sensitivity: Sensitivity) -> Segmentation {
+    let mut found = search_windows(values, sensitivity);
+    slow_drift::add_slow_drifts(&mut found.shifts, values, sensitivity);
+    found
+}
+
+fn search_windows(values: &[f64], sensitivity: Sensitivity) -> Segmentation {
     let mut found = Segmentation { shifts: Vec::new(), residuals: Vec::with_capacity(values.len()) };
     let mut settled = 0_usize;
     while settled < values.len() && values.len() >= LEAST_POINTS {
@@ -96,17 +122,16 @@ pub fn find_shifts(values: &[f64], least_size: f32) -> Segmentation {
         let frontier = if end == values.len() { end } else { end - MARGIN };
         let scale = Scale::of(&values[start..end]);
         let scaled = scale.apply_all(&values[start..end]);
-        let (window, bounds) = Window::fit(&scaled, least_size);
-        let mut shifts: Vec<Shift> =
-            window.shifts(&bounds, scale).into_iter().map(|it| it.moved(start)).collect();
+        let window = Window::fit(&scaled, sensitivity);
+        let mut shifts: Vec<Shift> = window.shifts(scale).into_iter().map(|it| it.moved(start)).collect();
         shifts.retain(|shift| shift.at < frontier && is_new(shift, found.shifts.last(), settled));
         found.shifts.append(&mut shifts);
-        let residuals = &window.residuals(&bounds)[settled - start..frontier - start];
+        let residuals = &window.residuals()[settled - start..frontier - start];
         found.residuals.extend(residuals.iter().map(|residual| (residual * 32.0) as i8));
         settled = frontier;
     }
     found.residuals.resize(values.len(), 0);
-    found.shifts = ramp::join_ramps(found.shifts, values, least_size);
+    found.shifts = ramp::join_ramps(found.shifts, values, sensitivity.least_noise());
     found
 }
 

@@ -2,10 +2,12 @@
 
 use super::viterbi::{OneMode, Path, TwoModes, fit_one_mode, fit_two_modes};
 use crate::robust::{lag_correlation, mean, median, quantile, running_median, spread_of_moves};
-use crate::{tick, tune};
+use crate::tune;
 
 /// The fewest flips that make two levels modes rather than changes and their reverts.
-const LEAST_FLIPS: usize = 8;
+fn least_flips(points: usize) -> usize {
+    (points / 14).clamp(5, 8)
+}
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum NoiseModel {
@@ -31,14 +33,16 @@ impl NoiseModel {
 /// No fit takes the noise to be finer than `least_scale`, which must be positive.
 pub(super) fn propose(values: &[f32], least_scale: f32) -> Proposal {
     let penalty = tune(1, 8.0);
-    let tick = tick(values);
-    let least_scale = least_scale.max(tune(2, 0.35) * tick.unwrap_or(0.0));
+
     let two = guess_two_modes(values, least_scale)
         .and_then(|guess| refine_two_modes(values, guess, least_scale, penalty));
     let (noise, path) = refine_one_mode(values, least_scale, penalty);
     match two {
         // The second mode has to pay for its parameters.
-        Some((modes, modes_path)) if modes_path.log_likelihood > path.log_likelihood + tune(3, 8.0) => {
+        Some((modes, modes_path))
+            if modes_path.log_likelihood
+                > path.log_likelihood + tune(3, 6.0) + tune(36, 0.04) * values.len() as f32 =>
+        {
             Proposal { noise: NoiseModel::TwoModes(modes), path: modes_path }
         }
         _ => Proposal { noise: NoiseModel::OneMode(noise), path },
@@ -109,7 +113,7 @@ fn guess_two_modes(values: &[f32], least_scale: f32) -> Option<TwoModes> {
     let like_the_gap =
         moves.iter().filter(|&&size| size > divide && (size - gap).abs() < 3.5 * scale).count();
     let leave = (flips as f32 / moves.len() as f32).min(0.6);
-    (like_the_gap >= LEAST_FLIPS && 2 * like_the_gap > flips && gap > tune(6, 4.3) * scale)
+    (like_the_gap >= least_flips(values.len()) && 2 * like_the_gap > flips && gap > tune(6, 4.3) * scale)
         .then_some(TwoModes { scale, gap, leave: [leave; 2] })
 }
 
@@ -129,7 +133,7 @@ fn refine_two_modes(
     let mode = |error: f32| usize::from(error > guess.gap / 2.0);
     let mut transitions = [[0_usize; 2]; 2];
     errors.windows(2).for_each(|pair| transitions[mode(pair[0])][mode(pair[1])] += 1);
-    if transitions[0][1] + transitions[1][0] < LEAST_FLIPS {
+    if transitions[0][1] + transitions[1][0] < least_flips(values.len()) {
         return None;
     }
     let centers = [0, 1].map(|which| median(errors.iter().copied().filter(|&error| mode(error) == which)));
@@ -140,5 +144,5 @@ fn refine_two_modes(
     });
     let noise =
         TwoModes { scale: (tune(4, 0.9) * spread).max(least_scale), gap: centers[1] - centers[0], leave };
-    Some((noise, fit_two_modes(values, &levels, noise, penalty)))
+    (noise.gap > tune(35, 4.3) * noise.scale).then(|| (noise, fit_two_modes(values, &levels, noise, penalty)))
 }

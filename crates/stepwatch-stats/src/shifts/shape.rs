@@ -15,8 +15,6 @@ const EDGES: [f32; 5] = [0.08, 0.27, 0.5, 0.73, 0.92];
 const BINS: usize = EDGES.len() + 1;
 /// A shape is only known from many points.
 const LEAST_POINTS: usize = 24;
-/// The distance between a Gaussian's outer deciles, in standard deviations.
-const DECILE_RANGE: f32 = 2.563;
 
 static N_LN_N: LazyLock<Vec<f32>> =
     LazyLock::new(|| (0..=MOST_VALUES).map(|count| count as f32 * (count.max(1) as f32).ln()).collect());
@@ -31,30 +29,36 @@ pub(super) fn find_reshapings(values: &[f32], least_size: f32) -> Vec<Shift> {
 }
 
 fn strongest_reshaping(values: &[f32], least_size: f32) -> Option<Shift> {
-    let least_evidence = tune(22, 16.0);
     if values.len() < 2 * LEAST_POINTS {
         return None;
     }
     let bins = binned(values);
-    // Most segments have nothing to find, and a coarse scan shows it.
-    if split_gains(&bins, 8).into_iter().all(|gain| gain < least_evidence - 3.0) {
-        return None;
-    }
-    let gains = split_gains(&bins, 1);
-    let profile = Profile::new(1, &gains);
+    // With fewer bins, chance gains less, so noise is also sought by distance from the middle alone.
+    let by_distance: Vec<u8> = bins.iter().map(|&bin| bin.min(EDGES.len() as u8 - bin)).collect();
+    let splits = [(bins, tune(22, 7.0)), (by_distance, tune(37, 3.0))];
+    let (evidence, profile) = splits
+        .iter()
+        .filter_map(|(bins, by_chance)| best_split(bins, *by_chance))
+        .max_by(|a, b| a.0.total_cmp(&b.0))?;
     let at = profile.best();
-    if at.min(values.len() - at) < LEAST_POINTS {
-        return None;
-    }
-    let inflation = inflation(stickiness(&bins[..at]).max(stickiness(&bins[at..])));
-    let evidence = gains[at - 1] / inflation;
-    if evidence < least_evidence {
-        return None;
-    }
     let size = visible_difference([&values[..at], &values[at..]], least_size)?;
-    // Five free shares make as much evidence by chance as this.
-    let evidence = evidence - 6.0;
     Some(Shift { at, kind: ShiftKind::Shape, size, evidence, modes: None, profile })
+}
+
+/// The evidence for the best split, less the nats that so many bins gain `by_chance`, and its place.
+fn best_split(bins: &[u8], by_chance: f32) -> Option<(f32, Profile)> {
+    let least_gain = tune(15, 9.0) + by_chance;
+    // Most segments have nothing to find, and a coarse scan shows it.
+    if split_gains(bins, 8).into_iter().all(|gain| gain < least_gain - 3.0) {
+        return None;
+    }
+    let gains = split_gains(bins, 1);
+    let profile = Profile::new(LEAST_POINTS, &gains[LEAST_POINTS - 1..=bins.len() - LEAST_POINTS - 1]);
+    let at = profile.best();
+    let gain = gains[at - 1] / inflation(greatest_stickiness(bins, at));
+    // A split that would rather lie nearer an end belongs to something too brief to have a shape.
+    let is_best = gains.iter().all(|&other| other <= gains[at - 1] + 1.0);
+    (is_best && gain >= least_gain).then_some((gain - by_chance, profile))
 }
 
 fn binned(values: &[f32]) -> Vec<u8> {
@@ -83,21 +87,31 @@ fn split_gains(bins: &[u8], stride: usize) -> Vec<f32> {
     bins[..bins.len() - 1].chunks(stride).map(gain_after).collect()
 }
 
-/// The greatest correlation, over the edges, between being above one and the next point being so.
-fn stickiness(bins: &[u8]) -> f32 {
+/// The greatest correlation, over the edges, between being above one and the next point being so,
+/// within the two sides of `cut`.
+fn greatest_stickiness(bins: &[u8], cut: usize) -> f32 {
     let above = |edge: u8| {
-        let share = mean(bins.iter().map(|&bin| f32::from(bin > edge)));
-        lag_correlation(&bins.iter().map(|&bin| f32::from(bin > edge) - share).collect::<Vec<_>>())
+        let centered = |side: &[u8]| {
+            let share = mean(side.iter().map(|&bin| f32::from(bin > edge)));
+            side.iter().map(|&bin| f32::from(bin > edge) - share).collect::<Vec<_>>()
+        };
+        lag_correlation(&[centered(&bins[..cut]), centered(&bins[cut..])].concat())
     };
     (0..EDGES.len() as u8).map(above).fold(0.0, f32::max)
 }
 
 /// How far the mean moved, if the noise doubled or halved, or modes moved the mean.
 fn visible_difference(sides: [&[f32]; 2], least_size: f32) -> Option<f32> {
-    let widths = sides.map(|side| quantile(side.iter().copied(), 0.9) - quantile(side.iter().copied(), 0.1));
-    let (narrow, wide) = (widths[0].min(widths[1]), widths[0].max(widths[1]));
+    let widths = |tail: f32| {
+        let [a, b] = sides
+            .map(|side| quantile(side.iter().copied(), 1.0 - tail) - quantile(side.iter().copied(), tail));
+        (a.min(b), a.max(b))
+    };
+    let ((narrow, wide), (inner_narrow, inner_wide)) = (widths(0.1), widths(0.25));
     let [before, after] = sides.map(|side| clipped_mean(side, median(side.iter().copied()), wide));
-    let noise_changed = wide > 2.0 * narrow && wide / DECILE_RANGE > tune(23, 2.0) * least_size;
+    // A few more spikes widen the deciles, but not the quartiles.
+    let noise_changed =
+        wide > 2.0 * narrow && inner_wide > 1.5 * inner_narrow && inner_wide > tune(23, 2.0) * least_size;
     let modes_changed = (after - before).abs() > 3.0 * least_size
         && sides.iter().any(|side| find_modes(side, least_size).len() > 1);
     (noise_changed || modes_changed).then_some(after - before)

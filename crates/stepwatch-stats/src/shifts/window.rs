@@ -1,52 +1,89 @@
 //! Finds the shifts in one window of a series.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::propose::{NoiseModel, propose};
-use super::prune::Verdict;
-use super::ramp::find_ramp;
+use super::prune::{Standard, Verdict};
+use super::ramp::Ramp;
 use super::shape::find_reshapings;
-use super::{Shift, ShiftKind};
-use crate::rank::Ranked;
-use crate::robust::{clipped_mean, median, spread_of_moves};
+use super::{Sensitivity, Shift, ShiftKind};
+use crate::rank::{Ranked, clustering_evidence};
+use crate::robust::{clipped_mean, median, spread, spread_of_moves};
 use crate::{Scale, tick, tune};
+
+/// The noise that rounding adds, as a fraction of the tick.
+pub(super) const TICK_NOISE: f32 = 0.35;
 
 pub(super) struct Window<'a> {
     pub values: &'a [f32],
-    pub least_size: f32,
+    pub sensitivity: Sensitivity,
     pub noise: NoiseModel,
     pub tick: f32,
+    /// The bounds of the segments, from 0 to the window's length.
+    bounds: Vec<usize>,
+    /// Those of `bounds` that pass the stricter test.
+    firm_bounds: Vec<usize>,
     /// The values with the high mode's points moved down onto the low one, given two modes.
     folded: Option<Vec<f32>>,
     ranked: OnceCell<Ranked>,
     ranked_folded: OnceCell<Ranked>,
+    verdicts: RefCell<BTreeMap<[usize; 3], Verdict>>,
 }
 
 impl<'a> Window<'a> {
-    /// The window, and the bounds of its segments from 0 to its length.
-    pub fn fit(values: &'a [f32], least_size: f32) -> (Self, Vec<usize>) {
-        let proposal = propose(values, least_scale(least_size));
+    pub fn fit(values: &'a [f32], sensitivity: Sensitivity) -> Self {
+        let tick = tick(values).unwrap_or(0.0);
+        let proposal = propose(values, sensitivity.least_noise().max(TICK_NOISE * tick));
         let mut window = Self {
             values,
-            least_size,
+            sensitivity,
             noise: proposal.noise,
-            tick: tick(values).unwrap_or(0.0),
+            tick,
+            bounds: Vec::new(),
+            firm_bounds: Vec::new(),
             folded: None,
             ranked: OnceCell::new(),
             ranked_folded: OnceCell::new(),
+            verdicts: RefCell::default(),
         };
         let flats = &proposal.path.flats;
         window.fold(flats.iter().map(|flat| (flat.points.clone(), flat.level)).collect());
         let mut bounds: Vec<usize> =
             flats.iter().map(|flat| flat.points.start).chain([values.len()]).collect();
-        window.prune(&mut bounds);
-        window.settle(&mut bounds);
-        if window.search_quiet_segments(&mut bounds) {
-            window.prune(&mut bounds);
-            window.settle(&mut bounds);
+
+        if tune(39, 0.0) > 0.0 {
+            eprintln!("{:?} {:?}", window.noise, bounds);
         }
-        (window, bounds)
+        window.settle(&mut bounds, Standard::Lenient);
+        if tune(39, 0.0) > 0.0 {
+            eprintln!("   lenient {:?}", bounds);
+        }
+        if window.search_quiet_segments(&mut bounds) {
+            window.settle(&mut bounds, Standard::Lenient);
+        }
+        let mut firm = bounds.clone();
+        window.prune(&mut firm, Standard::Strict);
+        if firm.len() < bounds.len() {
+            // Under two modes, runs of outliers are what the model expects.
+            let weak =
+                if window.folded.is_some() { Vec::new() } else { window.weak_cuts_in_bursts(&bounds, &firm) };
+            if weak.is_empty() {
+                window.settle(&mut firm, Standard::Strict);
+            }
+            bounds = [firm.as_slice(), &weak].concat();
+            bounds.sort_unstable();
+        }
+        if tune(39, 0.0) > 0.0 {
+            eprintln!("   final {:?} firm {:?}", bounds, firm);
+        }
+        Self { bounds, firm_bounds: firm, ..window }
+    }
+
+    /// The noise is never taken to be finer than this.
+    pub fn least_noise(&self) -> f32 {
+        self.sensitivity.least_noise().max(TICK_NOISE * self.tick)
     }
 
     /// The values as if there were one mode.
@@ -54,7 +91,7 @@ impl<'a> Window<'a> {
         self.folded.as_deref().unwrap_or(self.values)
     }
 
-    pub fn ranked(&self) -> &Ranked {
+    fn ranked(&self) -> &Ranked {
         self.ranked.get_or_init(|| Ranked::new(self.values))
     }
 
@@ -70,6 +107,15 @@ impl<'a> Window<'a> {
         self.folded.is_some().then(|| self.ranked())
     }
 
+    /// As [`Self::judge`], which most cuts would go through several times.
+    pub fn remembered(&self, stretch: Range<usize>, cut: usize) -> Verdict {
+        *self
+            .verdicts
+            .borrow_mut()
+            .entry([stretch.start, cut, stretch.end])
+            .or_insert_with(|| self.judge(stretch, cut))
+    }
+
     /// Assigns each point to a mode, given the low mode's level in each segment.
     fn fold(&mut self, segments: Vec<(Range<usize>, f32)>) {
         let NoiseModel::TwoModes(noise) = self.noise else { return };
@@ -80,33 +126,35 @@ impl<'a> Window<'a> {
         }
         self.folded = Some(folded);
         self.ranked_folded.take();
+        self.verdicts.take();
     }
 
-    /// Moves each cut to its best position now that its neighbours are known, and judges it there.
-    fn settle(&mut self, bounds: &mut Vec<usize>) {
+    /// Prunes, moves each cut to its best position between its new neighbours, and prunes again.
+    fn settle(&mut self, bounds: &mut Vec<usize>, standard: Standard) {
+        self.prune(bounds, standard);
         let mut moved = false;
         for cut in 1..bounds.len() - 1 {
             let best = self.locate(bounds[cut - 1]..bounds[cut + 1], bounds[cut]).best();
             moved |= std::mem::replace(&mut bounds[cut], best) != best;
         }
-        if moved {
+        if moved && self.folded.is_some() {
             let level =
                 |points: Range<usize>| (points.clone(), median(self.levelled()[points].iter().copied()));
             self.fold(bounds.windows(2).map(|pair| level(pair[0]..pair[1])).collect());
-            self.prune(bounds);
         }
+        self.prune(bounds, standard);
     }
 
     /// Proposes cuts in segments far quieter than the window, whose noise would hide them.
     fn search_quiet_segments(&self, bounds: &mut Vec<usize>) -> bool {
         let count = bounds.len();
-        if count == 2 || self.noise.spread() < 2.0 * least_scale(self.least_size) {
+        if count == 2 || self.noise.spread() < 2.0 * self.least_noise() {
             return false;
         }
         for segment in 0..count - 1 {
             let (start, values) = (bounds[segment], &self.values[bounds[segment]..bounds[segment + 1]]);
             if values.len() >= 12 && spread_of_moves(values, 1) < tune(18, 0.5) * self.noise.spread() {
-                let path = propose(values, least_scale(self.least_size).max(0.35 * self.tick)).path;
+                let path = propose(values, self.least_noise()).path;
                 bounds.extend(path.flats[1..].iter().map(|flat| start + flat.points.start));
             }
         }
@@ -114,14 +162,33 @@ impl<'a> Window<'a> {
         bounds.len() > count
     }
 
-    /// The shift at each inner bound, and any shifts of shape between them.
-    pub fn shifts(&self, bounds: &[usize], scale: Scale) -> Vec<Shift> {
-        let mut shifts: Vec<Shift> = bounds
-            .windows(3)
-            .map(|around| self.shift_of_level(around[0]..around[2], around[1], scale))
-            .collect();
-        for segment in bounds.windows(2) {
-            let reshaped = find_reshapings(&self.values[segment[0]..segment[1]], self.least_size);
+    /// Those of `bounds` that lie in a segment of `firm` whose outliers plainly come in runs. One
+    /// short burst could be chance; among many, each is known to be real.
+    fn weak_cuts_in_bursts(&self, bounds: &[usize], firm: &[usize]) -> Vec<usize> {
+        let mut kept = Vec::new();
+        for pair in firm.windows(2) {
+            let weak = bounds.iter().filter(|&&cut| pair[0] < cut && cut < pair[1]);
+            if weak.clone().next().is_none() {
+                continue;
+            }
+            let values = &self.levelled()[pair[0]..pair[1]];
+            let level = median(values.iter().copied());
+            let reach =
+                tune(29, 4.0) * spread(values, level).min(self.noise.spread()).max(self.least_noise());
+            let is_outlier: Vec<bool> = values.iter().map(|value| (value - level).abs() > reach).collect();
+            if clustering_evidence(&is_outlier) >= tune(28, 20.0) {
+                kept.extend(weak);
+            }
+        }
+        kept
+    }
+
+    /// The shift at each cut, and any shifts of shape between them.
+    pub fn shifts(&self, scale: Scale) -> Vec<Shift> {
+        let of_level = |around: &[usize]| self.shift_of_level(around[0]..around[2], around[1], scale);
+        let mut shifts: Vec<Shift> = self.bounds.windows(3).map(of_level).collect();
+        for segment in self.bounds.windows(2) {
+            let reshaped = find_reshapings(&self.values[segment[0]..segment[1]], self.sensitivity.least_size);
             shifts.extend(reshaped.into_iter().map(|shift| shift.moved(segment[0])));
         }
         shifts.sort_by_key(|shift| shift.at);
@@ -129,10 +196,15 @@ impl<'a> Window<'a> {
     }
 
     fn shift_of_level(&self, stretch: Range<usize>, at: usize, scale: Scale) -> Shift {
-        let Verdict { evidence, levels, .. } = self.judge(stretch.clone(), at);
-        let least_noise = least_scale(self.least_size).max(0.35 * self.tick);
-        let kind = match find_ramp(&self.levelled()[stretch.clone()], at - stretch.start, least_noise) {
-            Some(ramp) => ShiftKind::Ramp(stretch.start + ramp.start..stretch.start + ramp.end),
+        let Verdict { mut evidence, levels, .. } = self.remembered(stretch.clone(), at);
+        if let Some(around) = self.firm_bounds.windows(3).find(|around| around[1] == at) {
+            evidence = evidence.max(self.remembered(around[0]..around[2], at).evidence);
+        }
+        let kind = match Ramp::fit(&self.levelled()[stretch.clone()], at - stretch.start, self.least_noise())
+        {
+            Some(Ramp { points, .. }) => {
+                ShiftKind::Ramp(stretch.start + points.start..stretch.start + points.end)
+            }
             None => ShiftKind::Step,
         };
         let modes = match self.noise {
@@ -145,10 +217,10 @@ impl<'a> Window<'a> {
     }
 
     /// Each point's distance from its segment's level, in spreads, and at most three.
-    pub fn residuals(&self, bounds: &[usize]) -> Vec<f32> {
+    pub fn residuals(&self) -> Vec<f32> {
         let per_spread = self.noise.spread().recip();
         let mut residuals = self.levelled().to_vec();
-        for pair in bounds.windows(2) {
+        for pair in self.bounds.windows(2) {
             let segment = &mut residuals[pair[0]..pair[1]];
             let rough = median(segment.iter().copied().step_by(segment.len() / 32 + 1));
             let level = clipped_mean(segment, rough, 3.0 / per_spread);
@@ -156,9 +228,4 @@ impl<'a> Window<'a> {
         }
         residuals
     }
-}
-
-/// Noise finer than this cannot affect a shift of the least size, and would only slow the search.
-fn least_scale(least_size: f32) -> f32 {
-    (tune(19, 0.3) * least_size).max(1e-6)
 }
