@@ -65,7 +65,9 @@ pub(crate) fn measure_all(
         let mut measured =
             Measured::new(series, timeline, values, &sides, shift.span().start.max(1), positions(PLAUSIBLE));
         let Change { before, after, kind, .. } = &measured.change;
-        if matches!(kind, ChangeKind::Step | ChangeKind::Modes) && shift.evidence.is_finite() {
+        // The fit has already allowed for two modes; only a brief stay could be a third.
+        let is_settled = sides.folded && before.points.len().min(after.points.len()) >= WINDOW_POINTS;
+        if matches!(kind, ChangeKind::Step | ChangeKind::Modes) && !is_settled && shift.evidence.is_finite() {
             let levels = [&sides.before, &sides.after]
                 .map(|side| sides.scale.undo(median(side.scaled.iter().copied())));
             measured.edge = edge(values, start..end, shift.at, levels);
@@ -204,9 +206,16 @@ fn resolution(timeline: &Timeline, points: Range<usize>) -> Option<f64> {
     let series = timeline.series;
     let values = &timeline.measured[points];
     let singles: Vec<f32> = values.iter().map(|&value| (value - values[0]) as f32).collect();
-    // Harnesses print times in whole units, but a count that is whole is not rounded.
-    let is_rounded = series.key.metric == "time" && values.iter().all(|value| value.fract() == 0.0);
-    tick(&singles).map(f64::from).or(is_rounded.then_some(1.0)).filter(|_| !series.exact)
+    let is_whole = values.iter().all(|value| value.fract() == 0.0);
+    let flicker = tick(&singles).map(f64::from);
+    let tick = match flicker {
+        // Whole values that flicker by a step which does not divide them are two modes, not ticks.
+        Some(tick) if is_whole && values.iter().any(|value| (value - values[0]) % tick != 0.0) => Some(1.0),
+        // Harnesses print times in whole units, but a count that is whole is not rounded.
+        None if is_whole && series.key.metric == "time" => Some(1.0),
+        flicker => flicker,
+    };
+    tick.filter(|_| !series.exact)
 }
 
 /// The distance between two levels as a fraction of the first; infinite from zero.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use stepwatch_model::{ChangeKind, Mode, SeriesSummary, Side};
-use stepwatch_stats::robust::{clipped_mean, median, quantile, spread};
+use stepwatch_stats::robust::{clipped_mean, mean, median, quantile, spread};
 use stepwatch_stats::{Cluster, Scale, Shift, ShiftKind, find_modes, tick};
 
 use crate::detect::{Found, LEAST_SIZE};
@@ -123,7 +123,7 @@ impl Sides {
             ShiftKind::Shape => Self::plain(ChangeKind::Noise, values, within(2 * SIDE_POINTS)).reshaped(),
             ShiftKind::Step => {
                 let near = Self::plain(ChangeKind::Step, values, within(SIDE_POINTS)).stepped(shift);
-                if near.kind == ChangeKind::Noise || near.size() * shift.size > 0.0 {
+                if near.kind == ChangeKind::Noise || shift.modes.is_some() || near.size() * shift.size > 0.0 {
                     return near;
                 }
                 // So faint a step shows only in all the points that it was found in.
@@ -165,9 +165,17 @@ impl Sides {
         let (before, after) = (self.before.centers(), self.after.centers());
         let fitted = shift.modes.map(|sides| sides.map(|modes| modes.map(|center| self.scale.apply(center))));
         // A long side that stays in one mode cannot say which of the two that is.
-        let uses_both = |side: &Sample, [low, high]: [f32; 2]| {
-            let above = side.scaled.iter().filter(|&&value| value > low.midpoint(high)).count();
-            side.scaled.len() < 2 * MODE_POINTS || above.min(side.scaled.len() - above) >= 3
+        let share_high = |side: &Sample, [low, high]: [f32; 2]| {
+            mean(side.scaled.iter().map(|&value| f32::from(value > low.midpoint(high))))
+        };
+        let uses_both = |side: &Sample, modes: [f32; 2]| {
+            let (share, count) = (share_high(side, modes), side.scaled.len() as f32);
+            side.scaled.len() < 2 * MODE_POINTS || share.min(1.0 - share) * count > 2.5
+        };
+        // Nor is it a step if the commonest level stayed, and the fit only gave it the other name.
+        let is_renamed = |[from, to]: [[f32; 2]; 2]| {
+            let shares = share_high(&self.before, from) - share_high(&self.after, to);
+            shares.abs() > 0.5 && self.size().abs() < shift.size.abs() / 3.0
         };
         let moves: Vec<f32> = before.iter().zip(&after).map(|(before, after)| after - before).collect();
         let in_step = before.len() == after.len()
@@ -177,7 +185,9 @@ impl Sides {
             && moves[0].abs() > 0.5 * shift.size.abs().min(4.0 * LEAST_SIZE)
             && self.before.modes.iter().all(|mode| mode.spread < moves[0].abs());
         let together = match fitted {
-            Some([from, to]) if uses_both(&self.before, from) && uses_both(&self.after, to) => {
+            Some([from, to])
+                if uses_both(&self.before, from) && uses_both(&self.after, to) && !is_renamed([from, to]) =>
+            {
                 Some([from.to_vec(), to.to_vec()])
             }
             _ if before.len() > 1 && in_step => Some([before.clone(), after.clone()]),

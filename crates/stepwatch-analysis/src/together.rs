@@ -12,6 +12,7 @@ use stepwatch_stats::{Sensitivity, Shift, ShiftKind, confirm_step, find_shifts, 
 use crate::cohort::{Cohort, points_in};
 use crate::detect::{Detected, Found, LEAST_SIZE, sensitivity};
 use crate::settings::DEFAULT_THRESHOLD;
+use crate::sides::SIDE_POINTS;
 use crate::timeline::Timeline;
 
 /// The evidence, in nats, that a step of the cohort's mean needs before its members are asked.
@@ -32,15 +33,14 @@ pub(crate) fn use_neighbours(configs: &[Cohort], timelines: &[Timeline], detecte
 
     let shared: Vec<_> =
         cohorts().flat_map_iter(|cohort| shared_steps(cohort, timelines, detected)).collect();
-    for (series, found) in shared {
-        let own = &mut detected[series].found;
-        if own.iter().all(|own| !is_near(&own.shift, found.shift.at)) {
-            own.insert(own.partition_point(|own| own.shift.at < found.shift.at), found);
-        }
-    }
+    add(shared, detected);
     detected.iter_mut().for_each(|detected| detected.residuals = Vec::new());
 
     let crowds: Vec<Crowds> = cohorts().map(|cohort| Crowds::count(cohort, timelines, detected)).collect();
+    let stragglers = (groups.iter().chain(configs).zip(&crowds).collect::<Vec<_>>().into_par_iter())
+        .flat_map_iter(|(cohort, crowds)| stragglers(cohort, crowds, timelines, detected));
+    add(stragglers.collect(), detected);
+
     let mut crowds_of_series = vec![Vec::new(); timelines.len()];
     for (cohort, crowds) in groups.iter().chain(configs).zip(&crowds) {
         cohort.members.iter().for_each(|&member| crowds_of_series[member].push(crowds));
@@ -48,6 +48,16 @@ pub(crate) fn use_neighbours(configs: &[Cohort], timelines: &[Timeline], detecte
     (detected, timelines, crowds_of_series).into_par_iter().for_each(|(detected, timeline, crowds)| {
         (0..detected.found.len()).for_each(|index| join_crowd(detected, index, timeline, &crowds));
     });
+}
+
+/// Adds steps to the series that have none there yet.
+fn add(steps: Vec<(usize, Found)>, detected: &mut [Detected]) {
+    for (series, found) in steps {
+        let own = &mut detected[series].found;
+        if own.iter().all(|own| !is_near(&own.shift, found.shift.at)) {
+            own.insert(own.partition_point(|own| own.shift.at < found.shift.at), found);
+        }
+    }
 }
 
 fn is_near(shift: &Shift, at: usize) -> bool {
@@ -79,7 +89,7 @@ fn shared_steps(cohort: &Cohort, timelines: &[Timeline], detected: &[Detected]) 
         let runs = &cohort.runs[start..steps.get(index + 1).map_or(cohort.runs.len(), |next| next.at)];
         let ask = |&member: &usize| {
             let timeline = &timelines[member];
-            let mut found = confirm(timeline, &detected[member], runs, cohort.runs[step.at])
+            let mut found = confirm(timeline, &detected[member], runs, cohort.runs[step.at], 0.0)
                 .filter(|found| (found.shift.size * timeline.worse() > 0.0) == (step.size > 0.0))?;
             let doubt = step.profile.within(PLAUSIBLE);
             let [first, last] =
@@ -97,8 +107,33 @@ fn shared_steps(cohort: &Cohort, timelines: &[Timeline], detected: &[Detected]) 
     found
 }
 
+/// The clear steps, too short to stand alone, at commits where a good part of the cohort steps.
+fn stragglers(
+    cohort: &Cohort,
+    crowds: &Crowds,
+    timelines: &[Timeline],
+    detected: &[Detected],
+) -> Vec<(usize, Found)> {
+    let mut found = Vec::new();
+    for (&commit, &count) in
+        crowds.counts.iter().filter(|&(_, &count)| count >= LEAST_CONFIRMING.max(crowds.members / 5))
+    {
+        for &member in &cohort.members {
+            let step = confirm(&timelines[member], &detected[member], &cohort.runs, commit, 3.0);
+            found.extend(step.map(|step| (member, Found { companions: count, ..step })));
+        }
+    }
+    found
+}
+
 /// The series' step at `commit`, judged within `runs` and between its own shifts.
-fn confirm(timeline: &Timeline, own: &Detected, runs: &[CommitIndex], commit: CommitIndex) -> Option<Found> {
+fn confirm(
+    timeline: &Timeline,
+    own: &Detected,
+    runs: &[CommitIndex],
+    commit: CommitIndex,
+    least_clarity: f32,
+) -> Option<Found> {
     let at = timeline.point_from(commit);
     if own.found.iter().any(|found| is_near(&found.shift, at)) {
         return None;
@@ -111,7 +146,11 @@ fn confirm(timeline: &Timeline, own: &Detected, runs: &[CommitIndex], commit: Co
             stretch.start..stretch.end.min(span.start)
         };
     }
-    confirm_step(&timeline.values(), stretch, at, LEAST_SIZE).map(Found::from)
+    let start = stretch.start.max(at.saturating_sub(SIDE_POINTS));
+    let near: Vec<f64> =
+        (start..stretch.end.min(at + SIDE_POINTS)).map(|point| timeline.value(point)).collect();
+    confirm_step(&near, at.checked_sub(start)?, LEAST_SIZE, least_clarity)
+        .map(|shift| shift.moved(start).into())
 }
 
 /// How many of a cohort's series shift at each commit.

@@ -13,26 +13,23 @@ use crate::robust::{inflation, lag_correlation, spread};
 const LEAST_RANK_SUM: f32 = 2.33;
 const LEAST_POINTS: usize = 3;
 
-fn near(stretch: Range<usize>, at: usize) -> Range<usize> {
-    stretch.start.max(at.saturating_sub(MARGIN))..stretch.end.min(at + MARGIN)
-}
-
-/// The step at `at`, if the values in `stretch` show one there of at least `least_size`.
-pub fn confirm_step(values: &[f64], stretch: Range<usize>, at: usize, least_size: f32) -> Option<Shift> {
-    let near = near(stretch, at);
-    if at < near.start + LEAST_POINTS || at + LEAST_POINTS > near.end {
+/// The step at `at`, if the few dozen `values` show one there of at least `least_size` and
+/// `least_clarity` times their noise.
+pub fn confirm_step(values: &[f64], at: usize, least_size: f32, least_clarity: f32) -> Option<Shift> {
+    if at < LEAST_POINTS || at + LEAST_POINTS > values.len() {
         return None;
     }
-    let cut = at - near.start;
-    let mut scaled = Scale::of(&values[near.clone()]).apply_all(&values[near]);
-    let sides = Ranked::new(&scaled).sides(0..scaled.len(), cut);
+    let mut scaled = Scale::of(values).apply_all(values);
+    let sides = Ranked::new(&scaled).sides(0..scaled.len(), at);
     let levels = sides.medians();
-    scaled.iter_mut().enumerate().for_each(|(point, value)| *value -= levels[usize::from(point >= cut)]);
-    let reach = 2.0 * spread(&scaled, 0.0);
-    scaled.iter_mut().for_each(|error| *error = error.clamp(-reach, reach));
+    scaled.iter_mut().enumerate().for_each(|(point, value)| *value -= levels[usize::from(point >= at)]);
+    let noise = spread(&scaled, 0.0);
+    scaled.iter_mut().for_each(|error| *error = error.clamp(-2.0 * noise, 2.0 * noise));
     let size = levels[1] - levels[0];
-    let rank_sum = sides.rank_sum() * size.signum() / inflation(lag_correlation(&scaled)).sqrt();
-    (rank_sum >= LEAST_RANK_SUM && size.abs() >= least_size).then(|| Shift {
+    // Correlation can bring the sides' ranks apart, but not their levels by several times the noise.
+    let memory = if size.abs() < 4.0 * noise { inflation(lag_correlation(&scaled)) } else { 1.0 };
+    let rank_sum = sides.rank_sum() * size.signum() / memory.sqrt();
+    (rank_sum >= LEAST_RANK_SUM && size.abs() >= least_size.max(least_clarity * noise)).then(|| Shift {
         at,
         kind: ShiftKind::Step,
         size,
@@ -44,7 +41,7 @@ pub fn confirm_step(values: &[f64], stretch: Range<usize>, at: usize, least_size
 
 /// How likely each position is for a step that is known to lie near `at`, inside `stretch`.
 pub fn locate_step(values: &[f64], stretch: Range<usize>, at: usize, sensitivity: Sensitivity) -> Profile {
-    let near = near(stretch, at);
+    let near = stretch.start.max(at.saturating_sub(MARGIN))..stretch.end.min(at + MARGIN);
     let scaled = Scale::of(&values[near.clone()]).apply_all(&values[near.clone()]);
     let window = Window::fit(&scaled, sensitivity);
     window.locate(0..scaled.len(), at - near.start).moved(near.start)

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::Profile;
-use super::propose::NoiseModel;
-use super::viterbi::{TwoModes, carried, likelihood};
+use super::noise::{CARRIED_ERROR, NoiseModel, TwoModes, likelihood};
 use super::window::Window;
 use crate::robust::{median, spread};
 use crate::tune;
@@ -56,7 +55,8 @@ fn one_mode(values: &[f32], sides: [SideNoise; 2], correlation: f32) -> Vec<f32>
     let new_part = (1.0 - correlation * correlation).sqrt();
     let [before, after] = sides.map(|side| SideNoise { scale: side.scale * new_part, ..side });
     let density = |pair: &[f32], last: SideNoise, side: SideNoise| {
-        let expected = correlation * last.scale * carried((pair[0] - last.level) / last.scale);
+        let expected = correlation
+            * (pair[0] - last.level).clamp(-CARRIED_ERROR * last.scale, CARRIED_ERROR * last.scale);
         side.density(pair[1] - side.level - expected)
     };
     let mut moved_before = 0.0;

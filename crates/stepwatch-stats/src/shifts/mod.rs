@@ -6,6 +6,7 @@
 
 mod at_known_place;
 mod locate;
+mod noise;
 mod profile;
 mod propose;
 mod prune;
@@ -49,7 +50,7 @@ impl Sensitivity {
 
     /// Noise finer than this cannot affect a shift of the least size, and would only slow the search.
     fn least_noise(self) -> f32 {
-        (crate::tune(19, 0.4) * self.least_size).max(1e-6)
+        (crate::tune(19, 0.33) * self.least_size).max(1e-6)
     }
 }
 

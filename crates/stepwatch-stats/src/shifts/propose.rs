@@ -1,6 +1,7 @@
 //! Fits a stretch under the better of two noise models. The fit's changes are only proposals.
 
-use super::viterbi::{OneMode, Path, TwoModes, fit_one_mode, fit_two_modes};
+use super::noise::{NoiseModel, OneMode, TwoModes};
+use super::viterbi::{Flat, Path, fit_one_mode, fit_two_modes};
 use crate::robust::{lag_correlation, mean, median, quantile, running_median, spread_of_moves};
 use crate::tune;
 
@@ -9,34 +10,16 @@ fn least_flips(points: usize) -> usize {
     (points / 14).clamp(5, 8)
 }
 
-#[derive(Debug, Clone, Copy)]
-pub(super) enum NoiseModel {
-    OneMode(OneMode),
-    TwoModes(TwoModes),
-}
-
 pub(super) struct Proposal {
     pub noise: NoiseModel,
     pub path: Path,
 }
 
-impl NoiseModel {
-    /// The spread of the points around their mode.
-    pub fn spread(self) -> f32 {
-        match self {
-            Self::OneMode(noise) => noise.scale / (1.0 - noise.correlation.powi(2)).sqrt(),
-            Self::TwoModes(noise) => noise.scale,
-        }
-    }
-}
-
 /// No fit takes the noise to be finer than `least_scale`, which must be positive.
 pub(super) fn propose(values: &[f32], least_scale: f32) -> Proposal {
-    let penalty = tune(1, 8.0);
-
-    let two = guess_two_modes(values, least_scale)
-        .and_then(|guess| refine_two_modes(values, guess, least_scale, penalty));
-    let (noise, path) = refine_one_mode(values, least_scale, penalty);
+    let two =
+        guess_two_modes(values, least_scale).and_then(|guess| refine_two_modes(values, guess, least_scale));
+    let (noise, path) = refine_one_mode(values, least_scale);
     match two {
         // The second mode has to pay for its parameters.
         Some((modes, modes_path))
@@ -49,8 +32,8 @@ pub(super) fn propose(values: &[f32], least_scale: f32) -> Proposal {
     }
 }
 
-/// The means of bins `width` wide that hold at least `support` of the values, ascending.
-fn candidate_levels(values: &[f32], width: f32, support: u32) -> Vec<f32> {
+/// The sum and count of the values in each of a row of bins `width` wide.
+fn histogram(values: &[f32], width: f32) -> Vec<(f32, u32)> {
     const MOST_BINS: f32 = 4096.0;
     let (low, high) = values.iter().fold((f32::MAX, f32::MIN), |(low, high), &value| {
         (if value < low { value } else { low }, if value > high { value } else { high })
@@ -59,10 +42,30 @@ fn candidate_levels(values: &[f32], width: f32, support: u32) -> Vec<f32> {
     let mut bins = vec![(0.0, 0); ((high - low) * per_width) as usize + 1];
     for value in values {
         let (sum, count) = &mut bins[((value - low) * per_width) as usize];
-        *sum += value - low;
+        *sum += value;
         *count += 1;
     }
-    bins.iter().filter(|(_, count)| *count >= support).map(|&(sum, count)| low + sum / count as f32).collect()
+    bins
+}
+
+/// The levels that the values stay at for three points in five.
+fn one_mode_levels(values: &[f32], scale: f32) -> Vec<f32> {
+    let bins = histogram(&running_median(values), 0.5 * scale);
+    bins.iter().filter(|(_, count)| *count > 0).map(|&(sum, count)| sum / count as f32).collect()
+}
+
+/// The levels at which values gather, each also taken as a high mode whose low one is a gap below.
+fn two_mode_levels(values: &[f32], noise: TwoModes) -> Vec<f32> {
+    let bins = histogram(values, noise.scale);
+    let is_crest = |at: &usize| {
+        let nearby = bins[at.saturating_sub(2)..bins.len().min(at + 3)].iter().map(|bin| bin.1);
+        bins[*at].1 >= 2 && 2 * bins[*at].1 >= nearby.max().unwrap_or(0)
+    };
+    let crests = (0..bins.len()).filter(is_crest).map(|at| bins[at].0 / bins[at].1 as f32);
+    let mut levels: Vec<f32> = crests.flat_map(|level| [level, level - noise.gap]).collect();
+    levels.sort_unstable_by(f32::total_cmp);
+    levels.dedup_by(|next, kept| *next - *kept < 0.5 * noise.scale);
+    levels
 }
 
 fn residuals(values: &[f32], path: &Path) -> Vec<f32> {
@@ -73,14 +76,14 @@ fn residuals(values: &[f32], path: &Path) -> Vec<f32> {
     residuals
 }
 
-fn refine_one_mode(values: &[f32], least_scale: f32, penalty: f32) -> (OneMode, Path) {
+fn refine_one_mode(values: &[f32], least_scale: f32) -> (OneMode, Path) {
     // Points three apart show most of a correlated noise, but in a short series too many such
     // pairs would straddle a step.
     let spread = spread_of_moves(values, if values.len() < 40 { 1 } else { 3 });
     let scale = (tune(4, 0.9) * spread).max(least_scale);
-    let levels = candidate_levels(&running_median(values), 0.5 * scale, 1);
+    let levels = one_mode_levels(values, scale);
     let independent = OneMode { scale, correlation: 0.0 };
-    let path = fit_one_mode(values, &levels, independent, penalty);
+    let path = fit_one_mode(values, &levels, independent);
     if path.flats.len() == 1 {
         return (independent, path);
     }
@@ -92,7 +95,7 @@ fn refine_one_mode(values: &[f32], least_scale: f32, penalty: f32) -> (OneMode, 
     }
     let scale = (tune(4, 0.9) * spread * (1.0 - correlation * correlation).sqrt()).max(least_scale);
     let correlated = OneMode { scale, correlation };
-    (correlated, fit_one_mode(values, &levels, correlated, penalty))
+    (correlated, fit_one_mode(values, &levels, correlated))
 }
 
 /// Looks for two modes in the moves between neighbours, which steps do not disturb: the moves are
@@ -117,18 +120,12 @@ fn guess_two_modes(values: &[f32], least_scale: f32) -> Option<TwoModes> {
         .then_some(TwoModes { scale, gap, leave: [leave; 2] })
 }
 
-fn refine_two_modes(
-    values: &[f32],
-    guess: TwoModes,
-    least_scale: f32,
-    penalty: f32,
-) -> Option<(TwoModes, Path)> {
-    let either_mode: Vec<f32> = values.iter().flat_map(|&value| [value, value - guess.gap]).collect();
-    let levels = candidate_levels(&either_mode, 0.7 * guess.scale, 2);
+fn refine_two_modes(values: &[f32], guess: TwoModes, least_scale: f32) -> Option<(TwoModes, Path)> {
+    let levels = two_mode_levels(values, guess);
     if levels.is_empty() {
         return None;
     }
-    let path = fit_two_modes(values, &levels, guess, penalty);
+    let path = fit_two_modes(values, &levels, guess);
     let errors = residuals(values, &path);
     let mode = |error: f32| usize::from(error > guess.gap / 2.0);
     let mut transitions = [[0_usize; 2]; 2];
@@ -144,5 +141,11 @@ fn refine_two_modes(
     });
     let noise =
         TwoModes { scale: (tune(4, 0.9) * spread).max(least_scale), gap: centers[1] - centers[0], leave };
-    (noise.gap > tune(35, 4.3) * noise.scale).then(|| (noise, fit_two_modes(values, &levels, noise, penalty)))
+    // The first fit has shown which levels matter, and now they can be had exactly.
+    let level_of = |flat: &Flat| {
+        let folded = errors[flat.points.clone()].iter().map(|&error| error - mode(error) as f32 * noise.gap);
+        flat.level + mean(folded.map(|error| error.clamp(-3.0 * noise.scale, 3.0 * noise.scale)))
+    };
+    let levels: Vec<f32> = path.flats.iter().map(level_of).collect();
+    (noise.gap > tune(35, 4.3) * noise.scale).then(|| (noise, fit_two_modes(values, &levels, noise)))
 }

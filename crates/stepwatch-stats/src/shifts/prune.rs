@@ -64,7 +64,7 @@ impl Window<'_> {
         let errors: Vec<f32> =
             values.iter().enumerate().map(|(at, value)| value - levels[side(at)]).collect();
         // Shifts too small to list widen the errors, but not the moves between nearby points.
-        let nearby = spread_of_moves(values, (values.len() / 8).clamp(1, tune(31, 5.0) as usize))
+        let nearby = spread_of_moves(values, (values.len() / 8).clamp(1, tune(31, 3.0) as usize))
             .max(TICK_NOISE * self.tick);
         let noise = self.noise_of(&errors).min(nearby.max(1e-7));
         let is_astray = |(at, value): (usize, &f32)| (value - levels[1 - side(at)]).abs() < errors[at].abs();

@@ -37,7 +37,11 @@ impl Ramp {
                 values.iter().enumerate().map(|(at, value)| (value - ramp.at(at)).abs()).sum();
             from_ramp < from_flat(&values[..cut]) + from_flat(&values[cut..])
         };
-        (ramp.points.len() >= LEAST_WIDTH && gain > tune(17, 3.0) && fits_closer()).then_some(ramp)
+        (ramp.points.len() >= LEAST_WIDTH
+            && gain > tune(17, 3.0)
+            && fits_closer()
+            && !squares.hides_a_jump(values, &ramp))
+        .then_some(ramp)
     }
 
     pub fn at(&self, point: usize) -> f32 {
@@ -85,6 +89,17 @@ impl LeastSquares {
         let [after, far_after] = [0, 1].map(|groups| level((cut + groups * POINTS).min(values.len() - 1)));
         let slope = (before - far_before).abs().min((far_after - after).abs());
         (after - before).abs() > 4.0 * self.noise + 2.0 * slope
+    }
+
+    /// Whether much of the ramp's rise happens at one point.
+    fn hides_a_jump(&self, values: &[f32], ramp: &Ramp) -> bool {
+        let rise = ramp.levels[1] - ramp.levels[0];
+        let smooth = running_median(
+            &values[ramp.points.start.saturating_sub(3)..values.len().min(ramp.points.end + 3)],
+        );
+        smooth
+            .windows(2)
+            .any(|pair| (pair[1] - pair[0]) * rise.signum() > (rise.abs() / 3.0).max(3.0 * self.noise))
     }
 
     fn explained_by_steps(&self, cuts: &[usize]) -> f64 {
@@ -154,7 +169,9 @@ pub(super) fn join_ramps(shifts: Vec<Shift>, values: &[f64], least_noise: f32) -
         let (ramp, explained) = squares.best_ramp(cuts[0].midpoint(cuts[1]));
         let gain = squares.nats(explained - squares.explained_by_steps(&cuts), &ramp, &scaled);
         // Two steps have one more parameter to fit the noise with.
-        gain > -tune(27, 3.0) && cuts.iter().all(|&cut| !squares.jumps_at(&scaled, cut))
+        gain > -tune(27, 3.0)
+            && !squares.hides_a_jump(&scaled, &ramp)
+            && cuts.iter().all(|&cut| !squares.jumps_at(&scaled, cut))
     };
     let join = |pieces: &[usize]| {
         let pieces = pieces[0]..pieces[0] + pieces.len();

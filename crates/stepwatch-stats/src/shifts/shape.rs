@@ -111,7 +111,7 @@ fn visible_difference(sides: [&[f32]; 2], least_size: f32) -> Option<f32> {
     let [before, after] = sides.map(|side| clipped_mean(side, median(side.iter().copied()), wide));
     // A few more spikes widen the deciles, but not the quartiles.
     let noise_changed =
-        wide > 2.0 * narrow && inner_wide > 1.5 * inner_narrow && inner_wide > tune(23, 2.0) * least_size;
+        wide > 2.0 * narrow && inner_wide > 1.5 * inner_narrow && inner_wide > tune(23, 2.5) * least_size;
     let modes_changed = (after - before).abs() > 3.0 * least_size
         && sides.iter().any(|side| find_modes(side, least_size).len() > 1);
     (noise_changed || modes_changed).then_some(after - before)

@@ -1,59 +1,17 @@
 //! The likeliest sequence of flat levels, by Viterbi's algorithm over a set of candidate levels.
 //!
-//! Noise follows Student's t with five degrees of freedom. Its density is a rational function, so
-//! the search multiplies probabilities, rescaled at every point, and takes almost no logarithms.
+//! Every change costs the same, so a state either continues or starts from the best path so far,
+//! and each point costs one step per level. Four levels share each vector operation.
 
 use std::ops::Range;
 
+use wide::{CmpEq, CmpGt, f32x4};
+
+use super::noise::{CARRIED_ERROR, OneMode, PEAK_DENSITY, TwoModes, likelihood};
+
 const LANES: usize = 4;
-type Lanes = [f32; LANES];
-
-/// The density of the noise at zero, times its scale.
-const PEAK_DENSITY: f32 = 0.3796;
-/// A point's error counts as at most this many scales when predicting the next point's.
-const CARRIED_ERROR: f32 = 2.5;
-
-/// The density of an error given in scales, relative to that of no error. Its floor, of about 14
-/// nats, is the most that one spike can count against a level.
-#[inline]
-pub(super) fn likelihood(error: f32) -> f32 {
-    let weight = 5.0 / (5.0 + error * error);
-    weight * weight * weight + 1e-6
-}
-
-#[inline]
-pub(super) fn carried(error: f32) -> f32 {
-    larger(-larger(-error, -CARRIED_ERROR), -CARRIED_ERROR)
-}
-
-/// Unlike `f32::max`, this compiles to one vector instruction.
-#[inline]
-fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-/// One mode, where each error keeps a part of the last.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct OneMode {
-    /// The scale of the part of an error that is new.
-    pub scale: f32,
-    pub correlation: f32,
-}
-
-/// Two modes a fixed gap apart, visited as a Markov chain.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct TwoModes {
-    pub scale: f32,
-    pub gap: f32,
-    /// The chance of leaving the low mode, and of leaving the high one, at each point.
-    pub leave: [f32; 2],
-}
-
-impl TwoModes {
-    pub fn transition(&self, from: usize, to: usize) -> f32 {
-        if from == to { 1.0 - self.leave[from] } else { self.leave[from] }
-    }
-}
+/// What a change costs, in nats. It is low, since the cuts are judged again.
+const PENALTY: f32 = 8.0;
 
 #[derive(Debug, Clone)]
 pub(super) struct Flat {
@@ -69,136 +27,141 @@ pub(super) struct Path {
     pub log_likelihood: f32,
 }
 
-/// The best path up to each point: the level that it ends on, and since when it has been there.
-struct Trail {
-    ends: Vec<(u32, u32)>,
-    log_likelihood: f64,
-    pending: f64,
+/// The best paths that end on four levels, in one mode.
+#[derive(Clone, Copy)]
+struct States {
+    center: f32x4,
+    /// The likelihood, on a scale that all states share.
+    score: f32x4,
+    /// The point at which the path came to this level.
+    since: f32x4,
+    /// The part of the last error that the next one is expected to keep.
+    expected: f32x4,
 }
 
-impl Trail {
-    fn new(points: usize) -> Self {
-        Self { ends: Vec::with_capacity(points), log_likelihood: 0.0, pending: 1.0 }
+/// A search in progress.
+struct Trellis {
+    states: Vec<States>,
+    /// For each point so far, the state that the best path ends in and since when it has been there.
+    trail: Vec<(u32, f32)>,
+    /// The best state, counted in lanes, and its score.
+    best: usize,
+    highest: f32,
+    /// The logarithm of what the scores have been divided by.
+    log_scale: f32,
+}
+
+impl Trellis {
+    /// One state for each level in each mode; those of one mode are padded to whole vectors.
+    fn new(levels: &[f32], scale: f32, modes: usize, points: usize) -> Self {
+        let states = |chunk: &[f32]| States {
+            center: f32x4::new(std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)] / scale)),
+            score: f32x4::ONE,
+            since: f32x4::ZERO,
+            expected: f32x4::ZERO,
+        };
+        let states = (0..modes).flat_map(|_| levels.chunks(LANES).map(states)).collect();
+        Self { states, trail: Vec::with_capacity(points), best: 0, highest: 1.0, log_scale: 0.0 }
     }
 
-    fn push(&mut self, level: usize, since: u32, gain: f32) {
-        self.ends.push((level as u32, since));
-        self.pending *= f64::from(gain);
-        if self.pending < 1e-250 {
-            self.log_likelihood += std::mem::replace(&mut self.pending, 1.0).ln();
+    /// Ends a point, given the highest score in each lane.
+    #[inline]
+    fn advance(&mut self, highest: f32x4) {
+        let [a, b, c, d] = highest.to_array();
+        let larger = |a: f32, b: f32| if a > b { a } else { b };
+        self.highest = larger(larger(a, b), larger(c, d));
+        // The best state is usually the one that was best at the last point.
+        if self.best_of(|states| &states.score) != self.highest {
+            let matches = self.states.iter().map(|states| states.score.cmp_eq(self.highest).move_mask());
+            let found = matches.enumerate().find(|&(_, mask)| mask != 0);
+            self.best = found.map_or(0, |(vector, mask)| vector * LANES + mask.trailing_zeros() as usize);
         }
+        self.trail.push((self.best as u32, self.best_of(|states| &states.since)));
+        // Scores only fall. One point costs at most 1e-12 more, which single precision still holds.
+        if self.highest < 1e-12 {
+            self.states.iter_mut().for_each(|states| states.score = states.score / self.highest);
+            self.log_scale += std::mem::replace(&mut self.highest, 1.0).ln();
+        }
+    }
+
+    #[inline]
+    fn best_of(&self, field: impl Fn(&States) -> &f32x4) -> f32 {
+        field(&self.states[self.best / LANES]).as_array_ref()[self.best % LANES]
     }
 
     fn into_path(self, levels: &[f32], scale: f32) -> Path {
         let mut flats = Vec::new();
-        let mut end = self.ends.len();
+        let mut end = self.trail.len();
         while end > 0 {
-            let (level, since) = self.ends[end - 1];
-            flats.push(Flat {
-                points: since as usize..end,
-                level: levels[(level as usize).min(levels.len() - 1)],
-            });
+            let (state, since) = self.trail[end - 1];
+            let level = (state as usize % levels.len().next_multiple_of(LANES)).min(levels.len() - 1);
+            flats.push(Flat { points: since as usize..end, level: levels[level] });
             end = since as usize;
         }
         flats.reverse();
-        let density = self.ends.len() as f32 * (PEAK_DENSITY / scale).ln();
-        Path { flats, log_likelihood: (self.log_likelihood + self.pending.ln()) as f32 + density }
+        let density = self.trail.len() as f32 * (PEAK_DENSITY / scale).ln();
+        Path { flats, log_likelihood: self.log_scale + self.highest.ln() + density }
     }
 }
 
-/// The levels in scales, padded to whole vectors with copies of the last.
-fn in_lanes(levels: &[f32], scale: f32) -> Vec<Lanes> {
-    let lanes = |chunk: &[f32]| std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)] / scale);
-    levels.chunks(LANES).map(lanes).collect()
-}
-
-/// The place of the highest score, which is usually where it was at the last point.
-#[inline]
-fn place_of(highest: f32, scores: &[Lanes], last_place: usize) -> usize {
-    let scores = scores.as_flattened();
-    if scores[last_place] == highest {
-        return last_place;
-    }
-    scores.iter().position(|&score| score == highest).unwrap_or(last_place)
-}
-
-#[inline]
-fn highest_of(lanes: Lanes) -> f32 {
-    larger(larger(lanes[0], lanes[1]), larger(lanes[2], lanes[3]))
-}
-
-/// `penalty` is the cost of a change, in nats. `levels` must not be empty.
-pub(super) fn fit_one_mode(values: &[f32], levels: &[f32], noise: OneMode, penalty: f32) -> Path {
-    let centers = in_lanes(levels, noise.scale);
-    let mut scores = vec![[1.0; LANES]; centers.len()];
-    let mut expected = vec![[0.0; LANES]; centers.len()];
-    let mut since = vec![[0_u32; LANES]; centers.len()];
-    let (change, per_scale) = ((-penalty).exp(), noise.scale.recip());
-    let mut trail = Trail::new(values.len());
-    let (mut best, mut rescale) = (0, 1.0);
+/// `levels` must not be empty.
+pub(super) fn fit_one_mode(values: &[f32], levels: &[f32], noise: OneMode) -> Path {
+    let mut trellis = Trellis::new(levels, noise.scale, 1, values.len());
+    let (change, per_scale) = ((-PENALTY).exp(), noise.scale.recip());
+    let (low, high) = (f32x4::from(-CARRIED_ERROR), f32x4::from(CARRIED_ERROR));
     for (at, value) in values.iter().enumerate() {
-        let value = value * per_scale;
-        let expected_after_change = expected.as_flattened()[best];
-        let mut highest = [0.0; LANES];
-        for (((center, score), expected), since) in
-            centers.iter().zip(&mut scores).zip(&mut expected).zip(&mut since)
-        {
-            for lane in 0..LANES {
-                let error = value - center[lane];
-                let stayed = score[lane] * (rescale * likelihood(error - expected[lane]));
-                let changed = change * likelihood(error - expected_after_change);
-                since[lane] = if changed > stayed { at as u32 } else { since[lane] };
-                score[lane] = larger(changed, stayed);
-                expected[lane] = noise.correlation * carried(error);
-                highest[lane] = larger(highest[lane], score[lane]);
+        let (at, value) = (f32x4::from(at as f32), f32x4::from(value * per_scale));
+        let entry = f32x4::from(change * trellis.highest);
+        let mut highest = f32x4::ZERO;
+        if noise.correlation == 0.0 {
+            for states in &mut trellis.states {
+                states.since = entry.cmp_gt(states.score).blend(at, states.since);
+                states.score = entry.fast_max(states.score) * likelihood(value - states.center);
+                highest = highest.fast_max(states.score);
+            }
+        } else {
+            let expected_on_entry = trellis.best_of(|states| &states.expected);
+            for states in &mut trellis.states {
+                let error = value - states.center;
+                let stayed = states.score * likelihood(error - states.expected);
+                let entered = entry * likelihood(error - expected_on_entry);
+                states.since = entered.cmp_gt(stayed).blend(at, states.since);
+                states.score = entered.fast_max(stayed);
+                states.expected = error.fast_max(low).fast_min(high) * noise.correlation;
+                highest = highest.fast_max(states.score);
             }
         }
-        let highest = highest_of(highest);
-        best = place_of(highest, &scores, best);
-        rescale = highest.recip();
-        trail.push(best, since.as_flattened()[best], highest);
+        trellis.advance(highest);
     }
-    trail.into_path(levels, noise.scale)
+    trellis.into_path(levels, noise.scale)
 }
 
 /// As [`fit_one_mode`], where a change moves both modes together.
-pub(super) fn fit_two_modes(values: &[f32], levels: &[f32], noise: TwoModes, penalty: f32) -> Path {
-    let centers = in_lanes(levels, noise.scale);
-    let width = centers.len();
-    // The states of the low mode, then those of the high one.
-    let mut scores = vec![[1.0; LANES]; 2 * width];
-    let mut since = vec![[0_u32; LANES]; 2 * width];
-    let (change, per_scale) = ((-penalty).exp(), noise.scale.recip());
-    let transitions = [0, 1].map(|from| [0, 1].map(|to| noise.transition(from, to)));
-    let mut trail = Trail::new(values.len());
-    let (mut best, mut rescale) = (0, 1.0);
+pub(super) fn fit_two_modes(values: &[f32], levels: &[f32], noise: TwoModes) -> Path {
+    let mut trellis = Trellis::new(levels, noise.scale, 2, values.len());
+    let width = trellis.states.len() / 2;
+    let (change, per_scale) = ((-PENALTY).exp(), noise.scale.recip());
+    let transitions = [0, 1].map(|from| [0, 1].map(|to| f32x4::from(noise.transition(from, to))));
     for (at, value) in values.iter().enumerate() {
-        let value = [value * per_scale, (value - noise.gap) * per_scale];
-        let changed = transitions[usize::from(best >= width * LANES)].map(|chance| chance * change);
-        let moves = transitions.map(|row| row.map(|chance| chance * rescale));
-        let mut highest = [0.0; LANES];
-        let ((low, high), (low_since, high_since)) = (scores.split_at_mut(width), since.split_at_mut(width));
-        for ((((center, low), high), low_since), high_since) in
-            centers.iter().zip(low).zip(high).zip(low_since).zip(high_since)
-        {
-            let (was, was_since) = ([*low, *high], [*low_since, *high_since]);
-            for (to, (score, since)) in [(low, low_since), (high, high_since)].into_iter().enumerate() {
-                for lane in 0..LANES {
-                    let (from_low, from_high) = (was[0][lane] * moves[0][to], was[1][lane] * moves[1][to]);
-                    let stayed = larger(from_low, from_high);
-                    let stayed_since =
-                        if from_low > from_high { was_since[0][lane] } else { was_since[1][lane] };
-                    since[lane] = if changed[to] > stayed { at as u32 } else { stayed_since };
-                    score[lane] = larger(changed[to], stayed) * likelihood(value[to] - center[lane]);
-                    highest[lane] = larger(highest[lane], score[lane]);
-                }
-            }
+        let (at, value) = (f32x4::from(at as f32), [value * per_scale, (value - noise.gap) * per_scale]);
+        let (from_best, entry) =
+            (&transitions[usize::from(trellis.best >= width * LANES)], change * trellis.highest);
+        let entry = [from_best[0] * entry, from_best[1] * entry];
+        let mut highest = f32x4::ZERO;
+        let (low, high) = trellis.states.split_at_mut(width);
+        for (low, high) in low.iter_mut().zip(high) {
+            let arrive = |to: usize| {
+                let (from_low, from_high) = (low.score * transitions[0][to], high.score * transitions[1][to]);
+                let stayed = from_low.fast_max(from_high);
+                let since = entry[to]
+                    .cmp_gt(stayed)
+                    .blend(at, from_low.cmp_gt(from_high).blend(low.since, high.since));
+                (entry[to].fast_max(stayed) * likelihood(value[to] - low.center), since)
+            };
+            ((low.score, low.since), (high.score, high.since)) = (arrive(0), arrive(1));
+            highest = highest.fast_max(low.score.fast_max(high.score));
         }
-        let highest = highest_of(highest);
-        best = place_of(highest, &scores, best);
-        rescale = highest.recip();
-        let level = if best >= width * LANES { best - width * LANES } else { best };
-        trail.push(level, since.as_flattened()[best], highest);
+        trellis.advance(highest);
     }
-    trail.into_path(levels, noise.scale)
+    trellis.into_path(levels, noise.scale)
 }

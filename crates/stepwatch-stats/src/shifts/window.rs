@@ -4,7 +4,8 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::propose::{NoiseModel, propose};
+use super::noise::NoiseModel;
+use super::propose::propose;
 use super::prune::{Standard, Verdict};
 use super::ramp::Ramp;
 use super::shape::find_reshapings;

@@ -1,0 +1,137 @@
+//! Keeps lasting changes out of the factors. What lasts is not a machine drawn at random, and may
+//! be a regression that slows every benchmark.
+
+use std::ops::Range;
+
+use super::{Loading, RunFactors, fit_run, measured_runs, typical_size};
+use crate::robust::{mean, median};
+use crate::{Sensitivity, find_shifts};
+
+/// Under the machines' noise, series place one shared step this far apart.
+const DOUBT: usize = 20;
+/// How many runs on each side of a shared step set its levels.
+const REACH: usize = 80;
+
+fn cuts_of(logarithms: &[f32], sensitivity: Sensitivity) -> Vec<usize> {
+    let values: Vec<f64> = logarithms.iter().map(|&value| f64::from(value).exp()).collect();
+    find_shifts(&values, sensitivity).shifts.into_iter().map(|shift| shift.at).collect()
+}
+
+/// A median would jump between machines as their shares vary, so this is a mean without spikes.
+fn level_of(values: &[f32]) -> f32 {
+    let measured = || values.iter().copied().filter(|value| !value.is_nan());
+    let center = median(measured());
+    let reach = 2.0 * typical_size(measured().map(|value| value - center));
+    mean(measured().map(|value| value.clamp(center - reach, center + reach)))
+}
+
+/// `values` less the level that `adjusted` has between each two of the ascending `cuts`.
+fn less_levels(values: &[f32], adjusted: &[f32], cuts: &[usize]) -> Vec<f32> {
+    let mut residuals = values.to_vec();
+    for pair in [&[0], cuts, &[values.len()]].concat().windows(2) {
+        let level = level_of(&adjusted[pair[0]..pair[1]]);
+        residuals[pair[0]..pair[1]].iter_mut().for_each(|value| *value -= level);
+    }
+    residuals
+}
+
+/// The panel, as far as the factors found so far explain it.
+pub(super) struct Panel<'a> {
+    series: &'a [Vec<f32>],
+    factors: &'a RunFactors,
+    loadings: &'a [Loading],
+    adjusted: Vec<Vec<f32>>,
+}
+
+impl<'a> Panel<'a> {
+    pub fn new(series: &'a [Vec<f32>], factors: &'a RunFactors, loadings: &'a [Loading]) -> Self {
+        let adjust = |(series, loading): (&Vec<f32>, &Loading)| {
+            series.iter().zip(factors.effect(loading)).map(|(value, effect)| value - effect).collect()
+        };
+        Self { series, factors, loadings, adjusted: series.iter().zip(loadings).map(adjust).collect() }
+    }
+
+    /// Each series' distances from its own levels.
+    pub fn residuals(&self, sensitivity: Sensitivity) -> Vec<Vec<f32>> {
+        let own_cuts = |adjusted: &Vec<f32>| {
+            let runs = measured_runs(adjusted);
+            let measured: Vec<f32> = runs.iter().map(|&run| adjusted[run]).collect();
+            cuts_of(&measured, sensitivity).into_iter().map(|cut| runs[cut]).collect()
+        };
+        let mut cuts: Vec<Vec<usize>> = self.adjusted.iter().map(own_cuts).collect();
+        self.align(&mut cuts);
+        let rows = self.series.iter().zip(&self.adjusted).zip(&cuts);
+        rows.map(|((series, adjusted), cuts)| less_levels(series, adjusted, cuts)).collect()
+    }
+
+    /// Moves the cuts of a step that most series share to the one place that suits them all.
+    fn align(&self, cuts: &mut [Vec<usize>]) {
+        let mut all: Vec<usize> = cuts.concat();
+        all.sort_unstable();
+        // One series cannot step twice at one place, so these are each a single shared step.
+        let crowds = all.chunk_by(|a, b| b - a <= DOUBT / 4).filter(|crowd| {
+            let span = crowd[0]..=crowd[crowd.len() - 1];
+            let own = cuts.iter().map(|cuts| cuts.iter().filter(|cut| span.contains(cut)).count());
+            2 * crowd.len() > cuts.len() && 4 * own.filter(|&count| count > 1).count() < crowd.len()
+        });
+        let crowds: Vec<&[usize]> = crowds.collect();
+        let middles: Vec<usize> = crowds.iter().map(|crowd| crowd[crowd.len() / 2]).collect();
+        let mut start = 0;
+        for (index, (crowd, &middle)) in crowds.iter().zip(&middles).enumerate() {
+            let end = crowds.get(index + 1).map_or(self.series[0].len(), |next| next[0]);
+            let at = self.place(start.max(middle.saturating_sub(REACH))..end.min(middle + REACH), middle);
+            let replaced = crowd[0].min(at)..=crowd[crowd.len() - 1].max(at);
+            for cuts in cuts.iter_mut() {
+                cuts.retain(|cut| !replaced.contains(cut));
+                cuts.insert(cuts.partition_point(|&cut| cut < at), at);
+            }
+            start = at;
+        }
+    }
+
+    /// The likeliest place of a shared step near `near`. Each run speaks for the side whose levels
+    /// leave it looking like a machine seen in other runs.
+    fn place(&self, stretch: Range<usize>, near: usize) -> usize {
+        let levels = [stretch.start..near, near..stretch.end].map(|side| {
+            self.adjusted.iter().map(|adjusted| level_of(&adjusted[side.clone()])).collect::<Vec<_>>()
+        });
+        let widths: Vec<f32> = self
+            .factors
+            .scores
+            .iter()
+            .map(|scores| 0.08 * typical_size(scores.iter().copied()) + 1e-9)
+            .collect();
+        let tried = stretch.start.max(near.saturating_sub(DOUBT))..stretch.end.min(near + DOUBT);
+        let log_likelihood = |run: usize, levels: &[f32]| {
+            let residuals = self.series.iter().zip(levels).map(|(series, level)| series[run] - level);
+            let Some(fit) = fit_run(residuals, self.loadings) else { return 0.0 };
+            let likeness = |other: usize| {
+                let factors = self.factors.scores.iter().zip(&fit.weights).zip(&widths);
+                let distance: f32 =
+                    factors.map(|((scores, own), width)| ((scores[other] - own) / width).powi(2)).sum();
+                (1.0 + distance / 5.0).powi(-3)
+            };
+            let others = (0..self.series[0].len()).filter(|other| !tried.contains(other));
+            // Errors are in typical moves, which are two standard deviations of a point.
+            let unexplained: f32 = fit.errors.iter().map(|error| 3.0 * (0.8 * error * error).ln_1p()).sum();
+            (mean(others.map(likeness)) + 1e-4).ln() - unexplained
+        };
+        let (mut total, mut best) = (0.0, (f32::MIN, near));
+        for run in tried.start..tried.end - 1 {
+            total += log_likelihood(run, &levels[0]) - log_likelihood(run, &levels[1]);
+            // With nothing to choose between places, the series' own stands.
+            let score = total - 0.01 * near.abs_diff(run + 1) as f32;
+            if score > best.0 {
+                best = (score, run + 1);
+            }
+        }
+        best.1
+    }
+}
+
+/// Centres a factor's scores between their own shifts, which the series were too noisy to show.
+pub(super) fn centered(scores: &[f32]) -> Vec<f32> {
+    let size = 100.0 * typical_size(scores.iter().copied()).max(f32::MIN_POSITIVE);
+    let scaled: Vec<f32> = scores.iter().map(|score| (score / size).clamp(-1.0, 1.0)).collect();
+    less_levels(scores, scores, &cuts_of(&scaled, Sensitivity::ANY_SIZE))
+}

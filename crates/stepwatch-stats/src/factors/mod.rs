@@ -1,0 +1,132 @@
+//! What the benchmarks of each run do together: a stand-in for a machine that nobody recorded.
+//!
+//! A factor model, fitted on a panel of series. Its loadings come from the moves between runs, in
+//! which a lasting change counts once and a machine drawn at random counts at every run. Its scores
+//! come from each series' distance from its own level, so that a step stays in the series.
+//!
+//! Values are logarithms, one for each run, and NaN where a series was not measured.
+
+mod components;
+mod lasting;
+mod regression;
+
+use components::principal_loadings;
+use lasting::Panel;
+use regression::{Fit, robust_regression};
+
+use crate::Sensitivity;
+use crate::robust::{median, quantile};
+
+/// Each factor needs this many series, or one series' own changes would pass for the machine's.
+const SERIES_PER_FACTOR: usize = 4;
+const LEAST_RUNS: usize = 16;
+/// Taking the factors out must leave at most this much of a series' noise.
+const MOST_NOISE_LEFT: f32 = 0.75;
+/// Levels and scores are each fitted given the other, this many times.
+const ROUNDS: usize = 4;
+const LEAST_NOISE: f32 = 1e-4;
+
+#[derive(Debug, Clone)]
+pub struct RunFactors {
+    /// For each factor, its score in each run.
+    scores: Vec<Vec<f32>>,
+}
+
+/// How one series follows the factors.
+struct Loading {
+    weights: Vec<f32>,
+    /// The size of the moves that the factors leave unexplained.
+    noise: f32,
+}
+
+impl RunFactors {
+    /// The factors of a panel of equally long series, if they move together at all.
+    pub fn fit(panel: &[Vec<f32>], sensitivity: Sensitivity) -> Option<Self> {
+        let mut loadings = principal_loadings(panel)?;
+        let count = loadings[0].weights.len();
+        let mut factors = Self { scores: vec![vec![0.0; panel[0].len()]; count] };
+        for _ in 0..ROUNDS {
+            let residuals = Panel::new(panel, &factors, &loadings).residuals(sensitivity);
+            factors = Self::score(&residuals, &loadings);
+            loadings = panel.iter().map(|series| factors.load(&moves(series))).collect();
+        }
+        Some(factors)
+    }
+
+    /// What the runs add to this series, if that is a good part of its noise.
+    pub fn effect_on(&self, series: &[f32]) -> Option<Vec<f32>> {
+        let moves = moves(series);
+        if moves.len() < LEAST_RUNS {
+            return None;
+        }
+        let loading = self.load(&moves);
+        (loading.noise < MOST_NOISE_LEFT * typical_size(moves.iter().map(|it| it.size)))
+            .then(|| self.effect(&loading))
+    }
+
+    fn effect(&self, loading: &Loading) -> Vec<f32> {
+        let mut effect = vec![0.0; self.scores[0].len()];
+        for (scores, weight) in self.scores.iter().zip(&loading.weights) {
+            effect.iter_mut().zip(scores).for_each(|(effect, score)| *effect += weight * score);
+        }
+        effect
+    }
+
+    fn load(&self, moves: &[Move]) -> Loading {
+        let columns: Vec<Vec<f32>> = self
+            .scores
+            .iter()
+            .map(|scores| moves.iter().map(|it| scores[it.to] - scores[it.from]).collect())
+            .collect();
+        let Fit { weights, noise, .. } =
+            robust_regression(&columns, &moves.iter().map(|it| it.size).collect::<Vec<_>>());
+        Loading { weights, noise }
+    }
+
+    fn score(residuals: &[Vec<f32>], loadings: &[Loading]) -> Self {
+        let mut scores = vec![Vec::new(); loadings[0].weights.len()];
+        for run in 0..residuals[0].len() {
+            let fit = fit_run(residuals.iter().map(|series| series[run]), loadings);
+            for (factor, scores) in scores.iter_mut().enumerate() {
+                scores.push(fit.as_ref().map_or(0.0, |fit| fit.weights[factor]));
+            }
+        }
+        Self { scores: scores.iter().map(|scores| lasting::centered(scores)).collect() }
+    }
+}
+
+/// The factors' scores in one run, from each series' residual in it, if enough were measured.
+fn fit_run(residuals: impl Iterator<Item = f32>, loadings: &[Loading]) -> Option<Fit> {
+    // No series may weigh so much that the factors become its own.
+    let least_noise = median(loadings.iter().map(|loading| loading.noise)).max(LEAST_NOISE);
+    let mut columns = vec![Vec::with_capacity(loadings.len()); loadings[0].weights.len()];
+    let mut targets = Vec::with_capacity(loadings.len());
+    for (residual, loading) in residuals.zip(loadings).filter(|(residual, _)| !residual.is_nan()) {
+        let noise = loading.noise.max(least_noise);
+        targets.push(residual / noise);
+        columns.iter_mut().zip(&loading.weights).for_each(|(column, weight)| column.push(weight / noise));
+    }
+    (targets.len() >= SERIES_PER_FACTOR * columns.len()).then(|| robust_regression(&columns, &targets))
+}
+
+/// A series' move from one of its runs to its next.
+struct Move {
+    from: usize,
+    to: usize,
+    size: f32,
+}
+
+fn measured_runs(series: &[f32]) -> Vec<usize> {
+    (0..series.len()).filter(|&run| !series[run].is_nan()).collect()
+}
+
+fn moves(series: &[f32]) -> Vec<Move> {
+    let between =
+        |pair: &[usize]| Move { from: pair[0], to: pair[1], size: series[pair[1]] - series[pair[0]] };
+    measured_runs(series).windows(2).map(between).collect()
+}
+
+/// High enough a quantile to see a machine that comes up in one run of ten.
+fn typical_size(values: impl Iterator<Item = f32>) -> f32 {
+    quantile(values.map(f32::abs), 0.85)
+}
