@@ -16,10 +16,7 @@ const LEAST_CERTAIN_SIZE: f64 = 0.0001;
 /// Lists every shift that could pass `threshold`, and lasting ones well under it.
 pub(crate) fn sensitivity(threshold: f64) -> Sensitivity {
     let least_brief_size = threshold.min(DEFAULT_THRESHOLD) as f32;
-    Sensitivity {
-        least_size: stepwatch_stats::tune(20, LEAST_SIZE).min(least_brief_size / 3.0),
-        least_brief_size,
-    }
+    Sensitivity { least_size: LEAST_SIZE.min(least_brief_size / 3.0), least_brief_size }
 }
 
 pub(crate) struct Detected {

@@ -22,6 +22,9 @@ use rayon::prelude::*;
 pub use settings::{AnalysisSettings, MachineSettings, PolicyRule};
 use stepwatch_model::{Findings, History, Rules};
 
+/// A shorter series is not searched for changes, unless it is an exact count.
+pub use stepwatch_stats::LEAST_POINTS;
+
 use crate::cohort::Cohort;
 use crate::detect::Detected;
 use crate::machine::Machines;

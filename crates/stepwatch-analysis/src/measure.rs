@@ -15,8 +15,6 @@ use crate::together::PLAUSIBLE;
 
 /// The points before a change that the window check looks at.
 pub(crate) const WINDOW_POINTS: usize = 30;
-/// The evidence, in nats, that a change needs on its own: about one chance in 8,000.
-pub(crate) const LEAST_EVIDENCE: f32 = 9.0;
 /// A median's standard error over a mean's, for Gaussian noise.
 const MEDIAN_ERROR: f32 = 1.2533;
 

@@ -68,13 +68,11 @@ fn badness(timeline: &Timeline, runs: &[CommitIndex]) -> Vec<f32> {
     row
 }
 
-/// How far each value lies above those around it.
-fn spikes(row: &[f32]) -> Vec<f32> {
+/// The running median of the values that are there.
+fn smoothed(row: &[f32]) -> Vec<f32> {
     let measured: Vec<f32> = row.iter().copied().filter(|value| !value.is_nan()).collect();
     let mut smooth = running_median(&measured).into_iter();
-    row.iter()
-        .map(|&value| if value.is_nan() { value } else { value - smooth.next().unwrap_or(value) })
-        .collect()
+    row.iter().map(|&value| if value.is_nan() { value } else { smooth.next().unwrap_or(value) }).collect()
 }
 
 impl<'a> Block<'a> {
@@ -127,9 +125,14 @@ impl<'a> Block<'a> {
             return effect;
         }
         row.iter_mut().zip(effect.iter().flatten()).for_each(|(value, effect)| *value -= effect);
-        let spikes = spikes(&row);
-        for &(run, _) in self.bad_runs.iter().filter(|&&(run, _)| spikes[run].abs() > 0.0) {
-            effect.get_or_insert_with(|| vec![0.0; row.len()])[run] += spikes[run];
+        let smooth = smoothed(&row);
+        for &(run, ratio) in self.bad_runs.iter().filter(|&&(run, _)| !row[run].is_nan()) {
+            // A bad run is not equally bad for all, so it only chooses between the levels around it.
+            let beside = [run.wrapping_sub(1), run + 1].map(|at| smooth.get(at).copied().unwrap_or(f32::NAN));
+            let (low, high) =
+                (beside[0].min(beside[1]).min(smooth[run]), beside[0].max(beside[1]).max(smooth[run]));
+            let corrected = (row[run] - ratio.ln()).clamp(low, high);
+            effect.get_or_insert_with(|| vec![0.0; row.len()])[run] += row[run] - corrected;
         }
         effect
     }
@@ -149,7 +152,9 @@ impl<'a> Block<'a> {
 }
 
 fn find_bad_runs(panel: &[Vec<f32>]) -> Vec<(usize, f32)> {
-    let spikes: Vec<Vec<f32>> = panel.iter().map(|row| spikes(row)).collect();
+    let spikes =
+        |row: &Vec<f32>| row.iter().zip(smoothed(row)).map(|(value, smooth)| value - smooth).collect();
+    let spikes: Vec<Vec<f32>> = panel.iter().map(spikes).collect();
     let in_run = |run: usize| spikes.iter().map(move |row| row[run]).filter(|spike| !spike.is_nan());
     let typical: Vec<f32> = (0..panel[0].len()).map(|run| median(in_run(run))).collect();
     let least =

@@ -14,3 +14,4 @@ pub use detection::Detection;
 pub use input::{Input, InputError, shared_facts};
 pub use outputs::{OutputError, ReportPaths};
 pub use settings::{Settings, SettingsError};
+pub use stepwatch_analysis::LEAST_POINTS;

@@ -16,7 +16,12 @@ pub struct Moments {
 impl Moments {
     pub fn of(values: impl Iterator<Item = f64> + Clone) -> Self {
         let count = values.clone().count();
-        let mean = values.clone().sum::<f64>() / count.max(1) as f64;
+        let sum = values.clone().sum::<f64>();
+        let mean = if sum.is_finite() {
+            sum / count.max(1) as f64
+        } else {
+            values.clone().map(|value| value / count as f64).sum()
+        };
         let variance = values.map(|value| (value - mean).powi(2)).sum::<f64>() / (count.max(2) - 1) as f64;
         Self { mean, variance, count }
     }
@@ -38,7 +43,7 @@ impl TTest {
         let difference = before.mean - after.mean;
         let error = (before.variance / before.count as f64 + after.variance / after.count as f64).sqrt();
         let freedom = (before.count + after.count).saturating_sub(2).max(1);
-        let over = |below: f64| if difference == 0.0 { 0.0 } else { difference / below };
+        let over = |below: f64| Some(difference / below).filter(|ratio| !ratio.is_nan()).unwrap_or(0.0);
         Self { t: over(error), critical: t_critical(freedom), relative: over(before.mean.abs()), freedom }
     }
 }

@@ -47,9 +47,8 @@ pub(super) fn checks(measured: &Measured, timeline: &Timeline, policy: Policy) -
         false => "The level has no change point between the baseline and the compare.",
     };
 
-    let before = change.before.points.start.max(change.point.saturating_sub(WINDOW_POINTS))..change.point;
-    let after = change.point..change.after.points.end.min(change.point + WINDOW_POINTS);
-    let [before, after] = [before, after].map(|points| Moments::of(values[points].iter().copied()));
+    let [before, after] =
+        [&change.before, &change.after].map(|side| Moments::of(values[side.points.clone()].iter().copied()));
     vec![
         check("size", is_beyond(compare, baseline), size),
         check("floor", measurable, why),

@@ -2,9 +2,11 @@
 
 use stepwatch_model::{Change, ChangeKind, Check, Series, format_number, format_percent};
 
+use stepwatch_stats::LEAST_EVIDENCE;
+
 use super::{Undoes, check, floor};
 use crate::machine::MachineVerdict;
-use crate::measure::{LEAST_EVIDENCE, Measured, WINDOW_POINTS, relative_size};
+use crate::measure::{Measured, WINDOW_POINTS, relative_size};
 use crate::settings::Policy;
 
 pub(super) fn checks(measured: &Measured, series: &Series, policy: Policy, undoes: Undoes) -> Vec<Check> {

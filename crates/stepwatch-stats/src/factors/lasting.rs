@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{Loading, RunFactors, fit_run, measured_runs, typical_size};
+use super::{LEAST_NOISE, Loading, RunFactors, fit_run, measured_runs, moves, typical_size};
 use crate::robust::{mean, median};
 use crate::{Sensitivity, find_shifts};
 
@@ -64,7 +64,8 @@ impl<'a> Panel<'a> {
         rows.map(|((series, adjusted), cuts)| less_levels(series, adjusted, cuts)).collect()
     }
 
-    /// Moves the cuts of a step that most series share to the one place that suits them all.
+    /// Moves the cuts of a step that most series share to the one place that suits them all, or
+    /// drops them.
     fn align(&self, cuts: &mut [Vec<usize>]) {
         let mut all: Vec<usize> = cuts.concat();
         all.sort_unstable();
@@ -79,22 +80,46 @@ impl<'a> Panel<'a> {
         let mut start = 0;
         for (index, (crowd, &middle)) in crowds.iter().zip(&middles).enumerate() {
             let end = crowds.get(index + 1).map_or(self.series[0].len(), |next| next[0]);
-            let at = self.place(start.max(middle.saturating_sub(REACH))..end.min(middle + REACH), middle);
+            let stretch = start.max(middle.saturating_sub(REACH))..end.min(middle + REACH);
+            let at = self.place(stretch.clone(), middle);
+            let is_real = self.is_real(stretch, at);
             let replaced = crowd[0].min(at)..=crowd[crowd.len() - 1].max(at);
             for cuts in cuts.iter_mut() {
                 cuts.retain(|cut| !replaced.contains(cut));
-                cuts.insert(cuts.partition_point(|&cut| cut < at), at);
+                if is_real {
+                    cuts.insert(cuts.partition_point(|&cut| cut < at), at);
+                }
             }
             start = at;
         }
     }
 
+    /// Each series' adjusted level on each side of `cut`.
+    fn levels(&self, stretch: Range<usize>, cut: usize) -> [Vec<f32>; 2] {
+        [stretch.start..cut, cut..stretch.end]
+            .map(|side| self.adjusted.iter().map(|adjusted| level_of(&adjusted[side.clone()])).collect())
+    }
+
+    /// Whether a shared step is more than a lucky draw of machines. Once a few series have taken one
+    /// for a step, it is left out of the factors and shows in all, so it must not vouch for itself:
+    /// it has to stand out of the measured noise, or be unlike any machine.
+    fn is_real(&self, stretch: Range<usize>, cut: usize) -> bool {
+        let [before, after] = self.levels(stretch.clone(), cut);
+        let steps = || after.iter().zip(&before).map(|(after, before)| after - before);
+        // A step's standard error, in typical moves.
+        let error = (1.0 / (cut - stretch.start) as f32 + 1.0 / (stretch.end - cut) as f32).sqrt() / 2.0;
+        let in_own_noise = |(step, series): (f32, &Vec<f32>)| {
+            step.abs() / typical_size(moves(series).iter().map(|it| it.size)).max(LEAST_NOISE)
+        };
+        let unexplained =
+            fit_run(steps(), self.loadings).map_or(0.0, |fit| median(fit.errors.iter().map(|it| it.abs())));
+        median(steps().zip(self.series).map(in_own_noise)) > 4.0 * error || unexplained > 2.5 * error
+    }
+
     /// The likeliest place of a shared step near `near`. Each run speaks for the side whose levels
     /// leave it looking like a machine seen in other runs.
     fn place(&self, stretch: Range<usize>, near: usize) -> usize {
-        let levels = [stretch.start..near, near..stretch.end].map(|side| {
-            self.adjusted.iter().map(|adjusted| level_of(&adjusted[side.clone()])).collect::<Vec<_>>()
-        });
+        let levels = self.levels(stretch.clone(), near);
         let widths: Vec<f32> = self
             .factors
             .scores

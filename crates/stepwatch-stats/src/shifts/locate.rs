@@ -6,10 +6,15 @@ use super::Profile;
 use super::noise::{CARRIED_ERROR, NoiseModel, TwoModes, likelihood};
 use super::window::Window;
 use crate::robust::{median, spread};
-use crate::tune;
 
 /// How many points on each side set the levels, and how far a cut may move.
 const REACH: usize = 40;
+
+/// The density of spikes. A point that fits neither level better than this says nothing of its side.
+const SPIKE_DENSITY: f32 = 0.003;
+/// One side's noise is taken to be at least this part of the other's, or a very quiet side would
+/// give away every point that is slightly off.
+const LEAST_NOISE_RATIO: f32 = 0.05;
 
 #[derive(Clone, Copy)]
 struct SideNoise {
@@ -18,9 +23,8 @@ struct SideNoise {
 }
 
 impl SideNoise {
-    /// A point this far out is a spike, which says nothing about its side.
     fn density(self, error: f32) -> f32 {
-        likelihood(error / self.scale) / self.scale + tune(16, 0.003)
+        likelihood(error / self.scale) / self.scale + SPIKE_DENSITY
     }
 }
 
@@ -30,7 +34,7 @@ impl Window<'_> {
         let near = stretch.start.max(cut.saturating_sub(REACH))..stretch.end.min(cut + REACH);
         let sides = [near.start..cut, cut..near.end].map(|side| self.side_noise(side));
         let wider = sides[0].scale.max(sides[1].scale);
-        let sides = sides.map(|side| SideNoise { scale: side.scale.max(wider * tune(30, 0.1)), ..side });
+        let sides = sides.map(|side| SideNoise { scale: side.scale.max(wider * LEAST_NOISE_RATIO), ..side });
         let values = &self.values[near.clone()];
         let log_likelihoods = match self.noise {
             NoiseModel::OneMode(noise) => one_mode(values, sides, noise.correlation),

@@ -1,10 +1,11 @@
 //! Finds where a series shifts.
 //!
 //! Each window of a series is fitted with flat levels ([`propose`]); the fit's cuts are judged on
-//! ranks ([`prune`]), placed ([`locate`]) and told from ramps ([`ramp`]); then what lies between
+//! ranks ([`judge`], [`prune`]), placed ([`locate`]) and told from ramps ([`ramp`]); then what lies between
 //! them is searched for changes of noise and modes ([`shape`]). `docs/detection.md` has the reasons.
 
 mod at_known_place;
+mod judge;
 mod locate;
 mod noise;
 mod profile;
@@ -33,7 +34,9 @@ const SEAM: usize = 8;
 /// The most points that ramps are joined over, which bounds how far back a new point reaches.
 const LONGEST_RAMP: usize = 2048;
 /// No test can tell a shift from chance in fewer points.
-const LEAST_POINTS: usize = 8;
+pub const LEAST_POINTS: usize = 8;
+/// The evidence, in nats, that a shift needs on its own: about one chance in 8,000.
+pub const LEAST_EVIDENCE: f32 = 9.0;
 
 /// How large a shift must be to be listed, as fractions of the level.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -50,7 +53,7 @@ impl Sensitivity {
 
     /// Noise finer than this cannot affect a shift of the least size, and would only slow the search.
     fn least_noise(self) -> f32 {
-        (crate::tune(19, 0.33) * self.least_size).max(1e-6)
+        (self.least_size / 3.0).max(1e-6)
     }
 }
 
@@ -107,7 +110,7 @@ pub struct Segmentation {
 /// The shifts of finite `values` .
 ///
 /// Windows lie at fixed positions, so appending a point leaves every shift before the last window
-/// as it was, except a ramp that runs into that window.
+/// as it was, except a drift that runs into that window.
 pub fn find_shifts(values: &[f64], sensitivity: Sensitivity) -> Segmentation {
     let mut found = search_windows(values, sensitivity);
     slow_drift::add_slow_drifts(&mut found.shifts, values, sensitivity);

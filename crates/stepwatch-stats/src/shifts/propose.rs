@@ -3,7 +3,19 @@
 use super::noise::{NoiseModel, OneMode, TwoModes};
 use super::viterbi::{Flat, Path, fit_one_mode, fit_two_modes};
 use crate::robust::{lag_correlation, mean, median, quantile, running_median, spread_of_moves};
-use crate::tune;
+
+/// The scale of the noise model's errors, as a fraction of the spread of Gaussian ones that it fits.
+const SCALE_PER_SPREAD: f32 = 0.9;
+/// More correlation than this would let the noise explain a step.
+const MOST_CORRELATION: f32 = 0.7;
+/// Two modes lie at least this many scales apart. Any one mode splits into halves three apart.
+const LEAST_GAP: f32 = 4.3;
+
+/// What two modes must gain over one, in nats: some for their parameters, and some for each point,
+/// since two modes also fit one lopsided one a little better.
+fn price_of_two_modes(points: usize) -> f32 {
+    6.0 + 0.04 * points as f32
+}
 
 /// The fewest flips that make two levels modes rather than changes and their reverts.
 fn least_flips(points: usize) -> usize {
@@ -21,10 +33,8 @@ pub(super) fn propose(values: &[f32], least_scale: f32) -> Proposal {
         guess_two_modes(values, least_scale).and_then(|guess| refine_two_modes(values, guess, least_scale));
     let (noise, path) = refine_one_mode(values, least_scale);
     match two {
-        // The second mode has to pay for its parameters.
         Some((modes, modes_path))
-            if modes_path.log_likelihood
-                > path.log_likelihood + tune(3, 6.0) + tune(36, 0.04) * values.len() as f32 =>
+            if modes_path.log_likelihood > path.log_likelihood + price_of_two_modes(values.len()) =>
         {
             Proposal { noise: NoiseModel::TwoModes(modes), path: modes_path }
         }
@@ -80,7 +90,7 @@ fn refine_one_mode(values: &[f32], least_scale: f32) -> (OneMode, Path) {
     // Points three apart show most of a correlated noise, but in a short series too many such
     // pairs would straddle a step.
     let spread = spread_of_moves(values, if values.len() < 40 { 1 } else { 3 });
-    let scale = (tune(4, 0.9) * spread).max(least_scale);
+    let scale = (SCALE_PER_SPREAD * spread).max(least_scale);
     let levels = one_mode_levels(values, scale);
     let independent = OneMode { scale, correlation: 0.0 };
     let path = fit_one_mode(values, &levels, independent);
@@ -89,11 +99,11 @@ fn refine_one_mode(values: &[f32], least_scale: f32) -> (OneMode, Path) {
     }
     let mut errors = residuals(values, &path);
     errors.iter_mut().for_each(|error| *error = error.clamp(-2.5 * scale, 2.5 * scale));
-    let correlation = lag_correlation(&errors).min(tune(5, 0.7));
+    let correlation = lag_correlation(&errors).min(MOST_CORRELATION);
     if correlation < 0.15 {
         return (independent, path);
     }
-    let scale = (tune(4, 0.9) * spread * (1.0 - correlation * correlation).sqrt()).max(least_scale);
+    let scale = (SCALE_PER_SPREAD * spread * (1.0 - correlation * correlation).sqrt()).max(least_scale);
     let correlated = OneMode { scale, correlation };
     (correlated, fit_one_mode(values, &levels, correlated))
 }
@@ -111,12 +121,13 @@ fn guess_two_modes(values: &[f32], least_scale: f32) -> Option<TwoModes> {
         divide = gap / 2.0;
     }
     let small = mean(moves.iter().copied().filter(|&size| size <= divide));
+    // That is the mean distance between two draws of a Gaussian.
     let scale = (small / 1.128).max(least_scale);
     let flips = moves.iter().filter(|&&size| size > divide).count();
     let like_the_gap =
         moves.iter().filter(|&&size| size > divide && (size - gap).abs() < 3.5 * scale).count();
     let leave = (flips as f32 / moves.len() as f32).min(0.6);
-    (like_the_gap >= least_flips(values.len()) && 2 * like_the_gap > flips && gap > tune(6, 4.3) * scale)
+    (like_the_gap >= least_flips(values.len()) && 2 * like_the_gap > flips && gap > LEAST_GAP * scale)
         .then_some(TwoModes { scale, gap, leave: [leave; 2] })
 }
 
@@ -134,18 +145,19 @@ fn refine_two_modes(values: &[f32], guess: TwoModes, least_scale: f32) -> Option
         return None;
     }
     let centers = [0, 1].map(|which| median(errors.iter().copied().filter(|&error| mode(error) == which)));
+    // Three quarters of a Gaussian lie within 1.15 standard deviations.
     let spread = quantile(errors.iter().map(|&error| (error - centers[mode(error)]).abs()), 0.75) / 1.15;
     let leave = [0, 1].map(|from| {
         (transitions[from][1 - from] as f32 + 0.5)
             / ((transitions[from][0] + transitions[from][1]) as f32 + 1.0)
     });
     let noise =
-        TwoModes { scale: (tune(4, 0.9) * spread).max(least_scale), gap: centers[1] - centers[0], leave };
+        TwoModes { scale: (SCALE_PER_SPREAD * spread).max(least_scale), gap: centers[1] - centers[0], leave };
     // The first fit has shown which levels matter, and now they can be had exactly.
     let level_of = |flat: &Flat| {
         let folded = errors[flat.points.clone()].iter().map(|&error| error - mode(error) as f32 * noise.gap);
         flat.level + mean(folded.map(|error| error.clamp(-3.0 * noise.scale, 3.0 * noise.scale)))
     };
     let levels: Vec<f32> = path.flats.iter().map(level_of).collect();
-    (noise.gap > tune(35, 4.3) * noise.scale).then(|| (noise, fit_two_modes(values, &levels, noise)))
+    (noise.gap > LEAST_GAP * noise.scale).then(|| (noise, fit_two_modes(values, &levels, noise)))
 }

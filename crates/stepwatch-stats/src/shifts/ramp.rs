@@ -3,11 +3,14 @@
 use std::ops::Range;
 
 use super::{LONGEST_RAMP, Profile, Shift, ShiftKind, WINDOW};
+use crate::Scale;
 use crate::robust::{mean, median, running_median, spread_of_moves};
-use crate::{Scale, tune};
 
 /// A move over fewer points than this is a step whose position is in doubt.
 const LEAST_WIDTH: usize = 8;
+/// What one more parameter must gain, in nats. A ramp has one more than a step, and one fewer than
+/// two steps.
+const PARAMETER_PRICE: f32 = 3.0;
 /// How many starts, and how many ends, are tried.
 const TRIES: usize = 12;
 
@@ -38,7 +41,7 @@ impl Ramp {
             from_ramp < from_flat(&values[..cut]) + from_flat(&values[cut..])
         };
         (ramp.points.len() >= LEAST_WIDTH
-            && gain > tune(17, 3.0)
+            && gain > PARAMETER_PRICE
             && fits_closer()
             && !squares.hides_a_jump(values, &ramp))
         .then_some(ramp)
@@ -155,7 +158,7 @@ pub(super) fn join_ramps(shifts: Vec<Shift>, values: &[f64], least_noise: f32) -
     let continues = |&first: &usize, &second: &usize| {
         let (a, b) = (&shifts[first], &shifts[second]);
         let may_be_gradual = |shift: &Shift| match shift.kind {
-            ShiftKind::Step => shift.modes.is_none() && shift.profile.within(f32::MAX).count() > 1,
+            ShiftKind::Step => shift.modes.is_none(),
             ShiftKind::Ramp(_) => true,
             ShiftKind::Shape => false,
         };
@@ -166,12 +169,14 @@ pub(super) fn join_ramps(shifts: Vec<Shift>, values: &[f64], least_noise: f32) -
         let (start, scaled) = around(first..second + 1);
         let squares = LeastSquares::new(&scaled, least_noise);
         let cuts = [a.at - start, b.at - start];
+        if cuts.iter().any(|&cut| squares.jumps_at(&scaled, cut)) {
+            return false;
+        }
+        // Pieces that touch are one move even where it bends, and no straight ramp fits it.
+        let touch = a.span().len() + b.span().len() > 0 && b.span().start <= a.span().end + LEAST_WIDTH;
         let (ramp, explained) = squares.best_ramp(cuts[0].midpoint(cuts[1]));
         let gain = squares.nats(explained - squares.explained_by_steps(&cuts), &ramp, &scaled);
-        // Two steps have one more parameter to fit the noise with.
-        gain > -tune(27, 3.0)
-            && !squares.hides_a_jump(&scaled, &ramp)
-            && cuts.iter().all(|&cut| !squares.jumps_at(&scaled, cut))
+        (touch || gain > -PARAMETER_PRICE) && !squares.hides_a_jump(&scaled, &ramp)
     };
     let join = |pieces: &[usize]| {
         let pieces = pieces[0]..pieces[0] + pieces.len();

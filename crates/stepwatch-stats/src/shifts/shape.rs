@@ -5,16 +5,20 @@
 
 use std::sync::LazyLock;
 
-use super::{Profile, Shift, ShiftKind};
+use super::{LEAST_EVIDENCE, Profile, Shift, ShiftKind};
+use crate::find_modes;
 use crate::rank::MOST_VALUES;
 use crate::robust::{clipped_mean, inflation, lag_correlation, mean, median, quantile};
-use crate::{find_modes, tune};
 
 /// The bins end at these quantiles. The outer ones are narrow, since noise shows in the tails.
 const EDGES: [f32; 5] = [0.08, 0.27, 0.5, 0.73, 0.92];
 const BINS: usize = EDGES.len() + 1;
 /// A shape is only known from many points.
 const LEAST_POINTS: usize = 24;
+/// What a split of unchanged values gains by chance, in nats, with all the bins and with three.
+const CHANCE_GAINS: [f32; 2] = [7.0, 3.0];
+/// Noise and modes must differ by this many times the least size of a shift of level.
+const VISIBLE: f32 = 3.0;
 
 static N_LN_N: LazyLock<Vec<f32>> =
     LazyLock::new(|| (0..=MOST_VALUES).map(|count| count as f32 * (count.max(1) as f32).ln()).collect());
@@ -35,7 +39,7 @@ fn strongest_reshaping(values: &[f32], least_size: f32) -> Option<Shift> {
     let bins = binned(values);
     // With fewer bins, chance gains less, so noise is also sought by distance from the middle alone.
     let by_distance: Vec<u8> = bins.iter().map(|&bin| bin.min(EDGES.len() as u8 - bin)).collect();
-    let splits = [(bins, tune(22, 7.0)), (by_distance, tune(37, 3.0))];
+    let splits = [(bins, CHANCE_GAINS[0]), (by_distance, CHANCE_GAINS[1])];
     let (evidence, profile) = splits
         .iter()
         .filter_map(|(bins, by_chance)| best_split(bins, *by_chance))
@@ -47,7 +51,7 @@ fn strongest_reshaping(values: &[f32], least_size: f32) -> Option<Shift> {
 
 /// The evidence for the best split, less the nats that so many bins gain `by_chance`, and its place.
 fn best_split(bins: &[u8], by_chance: f32) -> Option<(f32, Profile)> {
-    let least_gain = tune(15, 9.0) + by_chance;
+    let least_gain = LEAST_EVIDENCE + by_chance;
     // Most segments have nothing to find, and a coarse scan shows it.
     if split_gains(bins, 8).into_iter().all(|gain| gain < least_gain - 3.0) {
         return None;
@@ -111,8 +115,8 @@ fn visible_difference(sides: [&[f32]; 2], least_size: f32) -> Option<f32> {
     let [before, after] = sides.map(|side| clipped_mean(side, median(side.iter().copied()), wide));
     // A few more spikes widen the deciles, but not the quartiles.
     let noise_changed =
-        wide > 2.0 * narrow && inner_wide > 1.5 * inner_narrow && inner_wide > tune(23, 2.5) * least_size;
-    let modes_changed = (after - before).abs() > 3.0 * least_size
+        wide > 2.0 * narrow && inner_wide > 1.5 * inner_narrow && inner_wide > VISIBLE * least_size;
+    let modes_changed = (after - before).abs() > VISIBLE * least_size
         && sides.iter().any(|side| find_modes(side, least_size).len() > 1);
     (noise_changed || modes_changed).then_some(after - before)
 }

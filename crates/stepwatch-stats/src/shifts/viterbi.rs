@@ -65,7 +65,7 @@ impl Trellis {
     }
 
     /// Ends a point, given the highest score in each lane.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, highest: f32x4) {
         let [a, b, c, d] = highest.to_array();
         let larger = |a: f32, b: f32| if a > b { a } else { b };

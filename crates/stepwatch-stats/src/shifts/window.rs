@@ -4,24 +4,31 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::judge::Verdict;
 use super::noise::NoiseModel;
 use super::propose::propose;
-use super::prune::{Standard, Verdict};
+use super::prune::Standard;
 use super::ramp::Ramp;
 use super::shape::find_reshapings;
 use super::{Sensitivity, Shift, ShiftKind};
 use crate::rank::{Ranked, clustering_evidence};
 use crate::robust::{clipped_mean, median, spread, spread_of_moves};
-use crate::{Scale, tick, tune};
+use crate::{Scale, tick};
 
 /// The noise that rounding adds, as a fraction of the tick.
-pub(super) const TICK_NOISE: f32 = 0.35;
+const TICK_NOISE: f32 = 0.35;
+/// A point this many spreads from its level is an outlier...
+const OUTLIER: f32 = 4.0;
+/// ...and with this much evidence, in nats, outliers come in runs. One lone burst has less.
+const BURSTS_EVIDENCE: f32 = 20.0;
+/// A segment with less than this part of the window's noise is searched again on its own.
+const QUIETER: f32 = 0.5;
 
 pub(super) struct Window<'a> {
     pub values: &'a [f32],
     pub sensitivity: Sensitivity,
     pub noise: NoiseModel,
-    pub tick: f32,
+    tick: f32,
     /// The bounds of the segments, from 0 to the window's length.
     bounds: Vec<usize>,
     /// Those of `bounds` that pass the stricter test.
@@ -54,13 +61,7 @@ impl<'a> Window<'a> {
         let mut bounds: Vec<usize> =
             flats.iter().map(|flat| flat.points.start).chain([values.len()]).collect();
 
-        if tune(39, 0.0) > 0.0 {
-            eprintln!("{:?} {:?}", window.noise, bounds);
-        }
         window.settle(&mut bounds, Standard::Lenient);
-        if tune(39, 0.0) > 0.0 {
-            eprintln!("   lenient {:?}", bounds);
-        }
         if window.search_quiet_segments(&mut bounds) {
             window.settle(&mut bounds, Standard::Lenient);
         }
@@ -69,22 +70,28 @@ impl<'a> Window<'a> {
         if firm.len() < bounds.len() {
             // Under two modes, runs of outliers are what the model expects.
             let weak =
-                if window.folded.is_some() { Vec::new() } else { window.weak_cuts_in_bursts(&bounds, &firm) };
+                if window.has_two_modes() { Vec::new() } else { window.weak_cuts_in_bursts(&bounds, &firm) };
             if weak.is_empty() {
                 window.settle(&mut firm, Standard::Strict);
             }
             bounds = [firm.as_slice(), &weak].concat();
             bounds.sort_unstable();
         }
-        if tune(39, 0.0) > 0.0 {
-            eprintln!("   final {:?} firm {:?}", bounds, firm);
-        }
         Self { bounds, firm_bounds: firm, ..window }
     }
 
     /// The noise is never taken to be finer than this.
     pub fn least_noise(&self) -> f32 {
-        self.sensitivity.least_noise().max(TICK_NOISE * self.tick)
+        self.sensitivity.least_noise().max(self.rounding_noise())
+    }
+
+    /// Never zero, so that it can divide.
+    pub fn rounding_noise(&self) -> f32 {
+        (TICK_NOISE * self.tick).max(1e-7)
+    }
+
+    pub fn has_two_modes(&self) -> bool {
+        self.folded.is_some()
     }
 
     /// The values as if there were one mode.
@@ -92,7 +99,7 @@ impl<'a> Window<'a> {
         self.folded.as_deref().unwrap_or(self.values)
     }
 
-    fn ranked(&self) -> &Ranked {
+    pub fn ranked(&self) -> &Ranked {
         self.ranked.get_or_init(|| Ranked::new(self.values))
     }
 
@@ -101,11 +108,6 @@ impl<'a> Window<'a> {
             Some(folded) => self.ranked_folded.get_or_init(|| Ranked::new(folded)),
             None => self.ranked(),
         }
-    }
-
-    /// The raw values' ranks, where they differ from the levelled values'.
-    pub fn ranked_apart_from_levelled(&self) -> Option<&Ranked> {
-        self.folded.is_some().then(|| self.ranked())
     }
 
     /// As [`Self::judge`], which most cuts would go through several times.
@@ -138,7 +140,7 @@ impl<'a> Window<'a> {
             let best = self.locate(bounds[cut - 1]..bounds[cut + 1], bounds[cut]).best();
             moved |= std::mem::replace(&mut bounds[cut], best) != best;
         }
-        if moved && self.folded.is_some() {
+        if moved && self.has_two_modes() {
             let level =
                 |points: Range<usize>| (points.clone(), median(self.levelled()[points].iter().copied()));
             self.fold(bounds.windows(2).map(|pair| level(pair[0]..pair[1])).collect());
@@ -154,7 +156,7 @@ impl<'a> Window<'a> {
         }
         for segment in 0..count - 1 {
             let (start, values) = (bounds[segment], &self.values[bounds[segment]..bounds[segment + 1]]);
-            if values.len() >= 12 && spread_of_moves(values, 1) < tune(18, 0.5) * self.noise.spread() {
+            if values.len() >= 12 && spread_of_moves(values, 1) < QUIETER * self.noise.spread() {
                 let path = propose(values, self.least_noise()).path;
                 bounds.extend(path.flats[1..].iter().map(|flat| start + flat.points.start));
             }
@@ -174,10 +176,9 @@ impl<'a> Window<'a> {
             }
             let values = &self.levelled()[pair[0]..pair[1]];
             let level = median(values.iter().copied());
-            let reach =
-                tune(29, 4.0) * spread(values, level).min(self.noise.spread()).max(self.least_noise());
+            let reach = OUTLIER * spread(values, level).min(self.noise.spread()).max(self.least_noise());
             let is_outlier: Vec<bool> = values.iter().map(|value| (value - level).abs() > reach).collect();
-            if clustering_evidence(&is_outlier) >= tune(28, 20.0) {
+            if clustering_evidence(&is_outlier) >= BURSTS_EVIDENCE {
                 kept.extend(weak);
             }
         }

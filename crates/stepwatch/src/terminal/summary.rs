@@ -2,20 +2,18 @@
 
 use std::io;
 
+use stepwatch_app::LEAST_POINTS;
 use stepwatch_model::{History, Series};
 use stepwatch_report::Report;
 use stepwatch_report::wording::{self, count};
 
 use super::screen::{BOLD, PLAIN, Screen};
 
-/// The detector looks for no shift in a shorter series.
-const FEWEST_POINTS: usize = 8;
-
 pub fn print(screen: &mut Screen, report: &Report) -> io::Result<()> {
     let (history, findings) = (report.history, report.findings);
     let scope =
         format!("{} over {}", count(history.series.len(), "series"), count(history.commits.len(), "commit"));
-    let is_short = |series: &&Series| series.points().nth(FEWEST_POINTS - 1).is_none();
+    let is_short = |series: &&Series| series.points().nth(LEAST_POINTS - 1).is_none();
     let short = history.series.iter().filter(is_short).count();
     let changes = wording::count_changes(findings);
 
@@ -31,7 +29,7 @@ pub fn print(screen: &mut Screen, report: &Report) -> io::Result<()> {
     screen.paragraph(0, &[(BOLD, &verdict), (PLAIN, &rest)])?;
     if short > 0 {
         let note =
-            format!("Too short to judge, with under {FEWEST_POINTS} points: {}.", count(short, "series"));
+            format!("Too short to judge, with under {LEAST_POINTS} points: {}.", count(short, "series"));
         screen.paragraph(0, &[(PLAIN, &note)])?;
     }
     Ok(())
@@ -40,13 +38,13 @@ pub fn print(screen: &mut Screen, report: &Report) -> io::Result<()> {
 fn advice_on_short(history: &History) -> String {
     let longest = history.series.iter().map(|series| series.points().count()).max().unwrap_or(0);
     let has_configs = history.series.iter().any(|series| !series.key.config.is_empty());
-    let advice = if history.commits.len() >= FEWEST_POINTS && has_configs {
+    let advice = if history.commits.len() >= LEAST_POINTS && has_configs {
         "A config whose value changes from run to run splits a series; `stepwatch read` shows the configs."
     } else {
         "Measure more commits and run this again."
     };
     format!(
-        "The longest series has {}, and a verdict takes about {FEWEST_POINTS}. {advice}",
+        "The longest series has {}, and changes are looked for from {LEAST_POINTS} on. {advice}",
         count(longest, "point")
     )
 }

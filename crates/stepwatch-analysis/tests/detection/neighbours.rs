@@ -1,0 +1,83 @@
+//! What series that are measured together say of one another.
+
+use rand::Rng;
+use stepwatch_model::{Adjustment, CommitIndex};
+use stepwatch_sim::{NoiseKind, Track, generator};
+
+use crate::*;
+
+fn suite(count: usize, spread: f64, points: usize) -> impl Iterator<Item = Track> {
+    (0..count).map(move |index| noisy(&format!("suite/{index:02}"), NoiseKind::Gaussian, spread, points))
+}
+
+/// Each run lands on one of four unrecorded machines, which slow each benchmark by its own amount.
+fn hosted(count: usize) -> Vec<Track> {
+    let random = &mut generator(9, 0);
+    let runs: Vec<f64> = (0..200).map(|_| [1.0, 1.08, 1.19, 1.3][random.random_range(0..4)]).collect();
+    let on_runs = |track: Track| {
+        let sensitivity = random.random_range(0.7..1.3);
+        track.scaled(|at| runs[at].powf(sensitivity))
+    };
+    suite(count, 0.01, 200).map(on_runs).collect()
+}
+
+#[test]
+fn many_small_moves_at_one_commit_are_evidence_that_one_is_not() {
+    let moved = || suite(30, 0.04, 120).map(|track| track.step(115, 1.07));
+    let alone: usize = moved().map(|track| detect([track]).incidents.len()).sum();
+    let together = detect(moved());
+    assert!(alone <= 10, "{alone}");
+    assert_eq!(together.incidents.len(), 1, "{:?}", incidents(&together));
+    assert_eq!(together.incidents[0].range.first_bad, CommitIndex(115));
+    assert!(together.incidents[0].changes.len() >= 18, "{:?}", incidents(&together));
+}
+
+#[test]
+fn series_that_did_not_move_are_not_swept_along() {
+    let findings =
+        detect(suite(40, 0.01, 120).enumerate().map(|(at, it)| if at < 20 { it.step(60, 1.2) } else { it }));
+    assert_eq!(changes(&findings), vec!["step regression at 60"; 20]);
+}
+
+#[test]
+fn everything_spiking_at_once_is_a_bad_run() {
+    let findings = detect(suite(10, 0.01, 100).map(|it| it.scaled(|at| if at == 40 { 1.5 } else { 1.0 })));
+    assert_eq!(changes(&findings), NONE);
+    let [run] = &findings.bad_runs[..] else { panic!("{:?}", findings.bad_runs) };
+    assert_eq!((run.commit, run.series), (CommitIndex(40), 10));
+    assert_near(run.ratio, 1.5, 0.03);
+}
+
+#[test]
+fn a_bad_run_just_before_a_step_is_not_blamed() {
+    let spoiled = |track: Track| track.scaled(|at| if at == 59 { 1.3 } else { 1.0 });
+    let tracks = suite(10, 0.01, 100).enumerate().map(|(at, it)| if at == 0 { it.step(60, 1.3) } else { it });
+    let findings = detect(tracks.map(spoiled));
+    let [incident] = &findings.incidents[..] else { panic!("{:?}", incidents(&findings)) };
+    assert_eq!(incident.range.first_bad, CommitIndex(60));
+}
+
+#[test]
+fn unrecorded_machines_are_taken_out() {
+    let mut tracks = hosted(12);
+    tracks[3] = tracks[3].clone().step(190, 1.08);
+    let findings = detect(tracks);
+    assert_eq!(changes(&findings), ["step regression at 190"]);
+    assert_eq!(findings.series[3].adjusted.as_ref().map(|it| it.by), Some(Adjustment::Neighbours));
+}
+
+#[test]
+fn a_lasting_regression_of_everything_is_not_taken_out() {
+    for count in [6, 40] {
+        let findings = detect(hosted(count).into_iter().map(|track| track.step(120, 1.12)));
+        assert_eq!(changes(&findings), vec!["step regression at 120"; count]);
+        assert_eq!(findings.incidents.len(), 1);
+        assert_near(findings.changes[0].ratio.unwrap(), 1.12, 0.04);
+    }
+}
+
+#[test]
+fn a_reverted_regression_of_everything_is_not_taken_out() {
+    let findings = detect(suite(12, 0.01, 150).map(|track| track.step(70, 1.15).step(78, 1.0 / 1.15)));
+    assert_eq!(incidents(&findings), ["fixed regression in 69..70 of 12"]);
+}
