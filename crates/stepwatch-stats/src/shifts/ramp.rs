@@ -90,8 +90,8 @@ impl LeastSquares {
         let level = |start: usize| median(values[start..values.len().min(start + POINTS)].iter().copied());
         let [far_before, before] = [2, 1].map(|groups| level(cut.saturating_sub(groups * POINTS)));
         let [after, far_after] = [0, 1].map(|groups| level((cut + groups * POINTS).min(values.len() - 1)));
-        let slope = (before - far_before).abs().min((far_after - after).abs());
-        (after - before).abs() > 4.0 * self.noise + 2.0 * slope
+        let slopes = (before - far_before).abs() + (far_after - after).abs();
+        (after - before).abs() > 5.0 * self.noise + slopes
     }
 
     /// Whether much of the ramp's rise happens at one point.
