@@ -8,7 +8,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use stepwatch_model::{Adjustment, BadRun, CommitIndex};
 use stepwatch_stats::RunFactors;
-use stepwatch_stats::robust::{median, quantile, running_median};
+use stepwatch_stats::robust::{mean, median, quantile, running_median};
 
 use crate::cohort::{Cohort, LEAST_MEMBERS, points_in};
 use crate::detect::sensitivity;
@@ -18,6 +18,8 @@ use crate::timeline::{Timeline, is_scalable};
 const BLOCK: usize = 256;
 /// The runs on each side of a block that give it context.
 const MARGIN: usize = 48;
+/// The runs at which two blocks are made to agree.
+const SEAM: usize = 16;
 const PANEL: usize = 32;
 /// A bad run's typical benchmark is at least this much worse than in the runs around it...
 const BAD_RUN_RATIO: f32 = 1.1;
@@ -47,7 +49,8 @@ pub(crate) fn take_out(configs: &[Cohort], timelines: &mut [Timeline]) -> Vec<Ba
         timelines.par_iter_mut().zip(blocks_of_series).filter(|(timeline, _)| timeline.scales_with_machine);
     scaling.for_each(|(timeline, blocks)| {
         // A block's margins are its neighbours' runs, so every effect is found before any is applied.
-        let effects: Vec<_> = blocks.iter().map(|block| block.effect_on(timeline)).collect();
+        let mut effects: Vec<_> = blocks.iter().map(|block| block.effect_on(timeline)).collect();
+        close_seams(blocks, &mut effects);
         blocks.iter().zip(effects).for_each(|(block, effect)| block.take_out(effect, timeline));
     });
     bad_runs.sort_by_key(|run| run.commit);
@@ -57,6 +60,26 @@ pub(crate) fn take_out(configs: &[Cohort], timelines: &mut [Timeline]) -> Vec<Ba
 fn summarise<'a>(config: &'a Cohort, timelines: &[Timeline]) -> Vec<Block<'a>> {
     let blocks = (0..config.runs.len().div_ceil(BLOCK)).into_par_iter();
     blocks.filter_map(|block| Block::summarise(config, block * BLOCK, timelines)).collect()
+}
+
+/// Each block's effect averages zero over the machines that it happened to draw, so the adjusted
+/// level would jump a little between blocks. This carries the level on, unless the jump is more
+/// than chance: then the series really has crept, and it is let back over the block.
+fn close_seams(blocks: &[Block], effects: &mut [Option<Vec<f32>>]) {
+    for next in 1..blocks.len() {
+        let [Some(before), Some(after)] = &mut effects[next - 1..=next] else { continue };
+        let (end, own) = (blocks[next - 1].own.end, blocks[next].own.clone());
+        if blocks[next - 1].runs.get(end) != Some(&blocks[next].runs[own.start]) {
+            continue;
+        }
+        let jump = median((1..=SEAM).map(|back| before[end - back] - after[own.start - back]));
+        let variance = mean(after.iter().map(|effect| effect * effect));
+        let by_chance = 4.0 * (variance / after.len() as f32 + variance / BLOCK as f32).sqrt();
+        let let_back = if jump.abs() > by_chance { 1.0 / BLOCK as f32 } else { 0.0 };
+        for (run, effect) in after.iter_mut().enumerate() {
+            *effect += jump * (1.0 - let_back * run.saturating_sub(own.start) as f32).max(0.0);
+        }
+    }
 }
 
 /// The series' logarithm in each run, signed so that higher is worse; NaN where it has none.

@@ -1,7 +1,9 @@
 //! What series that are measured together say of one another.
 
+use std::collections::BTreeSet;
+
 use rand::Rng;
-use stepwatch_model::{Adjustment, CommitIndex};
+use stepwatch_model::{Adjustment, ChangeKind, CommitIndex};
 use stepwatch_sim::{NoiseKind, Track, generator};
 
 use crate::*;
@@ -11,14 +13,14 @@ fn suite(count: usize, spread: f64, points: usize) -> impl Iterator<Item = Track
 }
 
 /// Each run lands on one of four unrecorded machines, which slow each benchmark by its own amount.
-fn hosted(count: usize) -> Vec<Track> {
+fn hosted(count: usize, points: usize) -> Vec<Track> {
     let random = &mut generator(9, 0);
-    let runs: Vec<f64> = (0..200).map(|_| [1.0, 1.08, 1.19, 1.3][random.random_range(0..4)]).collect();
+    let runs: Vec<f64> = (0..points).map(|_| [1.0, 1.08, 1.19, 1.3][random.random_range(0..4)]).collect();
     let on_runs = |track: Track| {
         let sensitivity = random.random_range(0.7..1.3);
         track.scaled(|at| runs[at].powf(sensitivity))
     };
-    suite(count, 0.01, 200).map(on_runs).collect()
+    suite(count, 0.01, points).map(on_runs).collect()
 }
 
 #[test]
@@ -59,7 +61,7 @@ fn a_bad_run_just_before_a_step_is_not_blamed() {
 
 #[test]
 fn unrecorded_machines_are_taken_out() {
-    let mut tracks = hosted(12);
+    let mut tracks = hosted(12, 200);
     tracks[3] = tracks[3].clone().step(190, 1.08);
     let findings = detect(tracks);
     assert_eq!(changes(&findings), ["step regression at 190"]);
@@ -69,7 +71,7 @@ fn unrecorded_machines_are_taken_out() {
 #[test]
 fn a_lasting_regression_of_everything_is_not_taken_out() {
     for count in [6, 40] {
-        let findings = detect(hosted(count).into_iter().map(|track| track.step(120, 1.12)));
+        let findings = detect(hosted(count, 200).into_iter().map(|track| track.step(120, 1.12)));
         assert_eq!(changes(&findings), vec!["step regression at 120"; count]);
         assert_eq!(findings.incidents.len(), 1);
         assert_near(findings.changes[0].ratio.unwrap(), 1.12, 0.04);
@@ -80,4 +82,19 @@ fn a_lasting_regression_of_everything_is_not_taken_out() {
 fn a_reverted_regression_of_everything_is_not_taken_out() {
     let findings = detect(suite(12, 0.01, 150).map(|track| track.step(70, 1.15).step(78, 1.0 / 1.15)));
     assert_eq!(incidents(&findings), ["fixed regression in 69..70 of 12"]);
+}
+
+#[test]
+fn a_long_hosted_history_shows_nothing_where_its_blocks_meet() {
+    assert_eq!(changes(&detect(hosted(12, 2_000))), NONE);
+}
+
+#[test]
+fn a_slow_drift_of_everything_is_not_taken_out() {
+    let findings =
+        detect(hosted(12, 2_000).into_iter().map(|track| track.scaled(|at| 1.0 + at as f64 / 10_000.0)));
+    let drifts =
+        findings.changes.iter().filter(|change| change.kind == ChangeKind::Drift && change.actionable());
+    let drifting: BTreeSet<usize> = drifts.map(|change| change.series).collect();
+    assert_eq!(drifting.len(), 12, "{:?}", changes(&findings));
 }

@@ -12,6 +12,9 @@ const DOUBT: usize = 20;
 /// How many runs on each side of a shared step set its levels.
 const REACH: usize = 80;
 
+/// A shared step is more than a lucky draw of machines at this many standard errors.
+const STANDS_OUT: f32 = 4.0;
+
 fn cuts_of(logarithms: &[f32], sensitivity: Sensitivity) -> Vec<usize> {
     let values: Vec<f64> = logarithms.iter().map(|&value| f64::from(value).exp()).collect();
     find_shifts(&values, sensitivity).shifts.into_iter().map(|shift| shift.at).collect()
@@ -51,8 +54,8 @@ impl<'a> Panel<'a> {
         Self { series, factors, loadings, adjusted: series.iter().zip(loadings).map(adjust).collect() }
     }
 
-    /// Each series' distances from its own levels.
-    pub fn residuals(&self, sensitivity: Sensitivity) -> Vec<Vec<f32>> {
+    /// The runs at which each series shifts.
+    pub fn cuts(&self, sensitivity: Sensitivity) -> Vec<Vec<usize>> {
         let own_cuts = |adjusted: &Vec<f32>| {
             let runs = measured_runs(adjusted);
             let measured: Vec<f32> = runs.iter().map(|&run| adjusted[run]).collect();
@@ -60,7 +63,12 @@ impl<'a> Panel<'a> {
         };
         let mut cuts: Vec<Vec<usize>> = self.adjusted.iter().map(own_cuts).collect();
         self.align(&mut cuts);
-        let rows = self.series.iter().zip(&self.adjusted).zip(&cuts);
+        cuts
+    }
+
+    /// Each series' distances from its own levels.
+    pub fn residuals(&self, cuts: &[Vec<usize>]) -> Vec<Vec<f32>> {
+        let rows = self.series.iter().zip(&self.adjusted).zip(cuts);
         rows.map(|((series, adjusted), cuts)| less_levels(series, adjusted, cuts)).collect()
     }
 
@@ -106,14 +114,13 @@ impl<'a> Panel<'a> {
     fn is_real(&self, stretch: Range<usize>, cut: usize) -> bool {
         let [before, after] = self.levels(stretch.clone(), cut);
         let steps = || after.iter().zip(&before).map(|(after, before)| after - before);
-        // A step's standard error, in typical moves.
-        let error = (1.0 / (cut - stretch.start) as f32 + 1.0 / (stretch.end - cut) as f32).sqrt() / 2.0;
+        let error = standard_error(stretch, cut);
         let in_own_noise = |(step, series): (f32, &Vec<f32>)| {
             step.abs() / typical_size(moves(series).iter().map(|it| it.size)).max(LEAST_NOISE)
         };
         let unexplained =
             fit_run(steps(), self.loadings).map_or(0.0, |fit| median(fit.errors.iter().map(|it| it.abs())));
-        median(steps().zip(self.series).map(in_own_noise)) > 4.0 * error || unexplained > 2.5 * error
+        median(steps().zip(self.series).map(in_own_noise)) > STANDS_OUT * error || unexplained > 2.5 * error
     }
 
     /// The likeliest place of a shared step near `near`. Each run speaks for the side whose levels
@@ -158,5 +165,19 @@ impl<'a> Panel<'a> {
 pub(super) fn centered(scores: &[f32]) -> Vec<f32> {
     let size = 100.0 * typical_size(scores.iter().copied()).max(f32::MIN_POSITIVE);
     let scaled: Vec<f32> = scores.iter().map(|score| (score / size).clamp(-1.0, 1.0)).collect();
-    less_levels(scores, scores, &cuts_of(&scaled, Sensitivity::ANY_SIZE))
+    let mut cuts = cuts_of(&scaled, Sensitivity::ANY_SIZE);
+    let noise = typical_size(moves(scores).iter().map(|it| it.size));
+    // Whatever is left in shows in every series at once, so a mere change of the mix is not enough.
+    while let Some(weak) = [&[0], &cuts[..], &[scores.len()]].concat().windows(3).position(|around| {
+        let step = level_of(&scores[around[1]..around[2]]) - level_of(&scores[around[0]..around[1]]);
+        step.abs() <= STANDS_OUT * noise * standard_error(around[0]..around[2], around[1])
+    }) {
+        cuts.remove(weak);
+    }
+    less_levels(scores, scores, &cuts)
+}
+
+/// That of a step at `cut`, in typical moves, which are two standard deviations of a point.
+fn standard_error(stretch: Range<usize>, cut: usize) -> f32 {
+    (1.0 / (cut - stretch.start) as f32 + 1.0 / (stretch.end - cut) as f32).sqrt() / 2.0
 }

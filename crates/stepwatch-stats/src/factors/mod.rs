@@ -22,8 +22,8 @@ const SERIES_PER_FACTOR: usize = 4;
 const LEAST_RUNS: usize = 16;
 /// Taking the factors out must leave at most this much of a series' noise.
 const MOST_NOISE_LEFT: f32 = 0.75;
-/// Levels and scores are each fitted given the other, this many times.
-const ROUNDS: usize = 4;
+/// Levels and scores are each fitted given the other, until the cuts stand still.
+const MOST_ROUNDS: usize = 4;
 const LEAST_NOISE: f32 = 1e-4;
 
 #[derive(Debug, Clone)]
@@ -45,10 +45,17 @@ impl RunFactors {
         let mut loadings = principal_loadings(panel)?;
         let count = loadings[0].weights.len();
         let mut factors = Self { scores: vec![vec![0.0; panel[0].len()]; count] };
-        for _ in 0..ROUNDS {
-            let residuals = Panel::new(panel, &factors, &loadings).residuals(sensitivity);
-            factors = Self::score(&residuals, &loadings);
+        let mut last_cuts = Vec::new();
+        for round in 0..MOST_ROUNDS {
+            let explained = Panel::new(panel, &factors, &loadings);
+            let cuts = explained.cuts(sensitivity);
+            // The first round's loadings are too rough to stop on.
+            if round > 1 && cuts == last_cuts {
+                break;
+            }
+            factors = Self::score(&explained.residuals(&cuts), &loadings);
             loadings = panel.iter().map(|series| factors.load(&moves(series))).collect();
+            last_cuts = cuts;
         }
         Some(factors)
     }
