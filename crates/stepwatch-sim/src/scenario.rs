@@ -78,7 +78,7 @@ pub fn pool(series: usize, points: usize, seed: u64) -> Simulated {
             Track::new(name, level(random), &Noise::draw(NoiseKind::Gaussian, points, random).factors)
                 .scaled(|commit| speeds[models[commit]])
                 .on_cpus(|commit| CPUS[models[commit]]);
-        if index % 2 == 0 {
+        if index.is_multiple_of(2) {
             return track;
         }
         track.step(random.random_range(points / 6..=points * 11 / 12), random.random_range(1.1..1.22))

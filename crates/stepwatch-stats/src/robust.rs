@@ -29,7 +29,7 @@ pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
         return 0.0;
     }
     let (below, &mut upper, _) = keys.select_nth_unstable(count / 2);
-    let lower = if count % 2 == 0 { below.iter().copied().max().unwrap_or(upper) } else { upper };
+    let lower = if count.is_multiple_of(2) { below.iter().copied().max().unwrap_or(upper) } else { upper };
     from_sort_key(lower).midpoint(from_sort_key(upper))
 }
 

@@ -68,7 +68,16 @@ fn best_split(bins: &[u8], by_chance: f32) -> Option<(f32, Profile)> {
 fn binned(values: &[f32]) -> Vec<u8> {
     let mut sample: Vec<f32> = values.iter().copied().step_by(values.len() / 48).collect();
     sample.sort_unstable_by(f32::total_cmp);
-    let edges = EDGES.map(|edge| sample[(edge * sample.len() as f32) as usize]);
+    let mut places = EDGES.map(|edge| (edge * sample.len() as f32) as usize);
+    // Modes are best told apart by an edge in the gap between them.
+    let gap = |at: usize| sample[at + 1] - sample[at];
+    let inner = places[0]..places[EDGES.len() - 1];
+    let range = sample[inner.end] - sample[inner.start];
+    let mut edges = places.map(|at| sample[at]);
+    for at in inner.filter(|&at| gap(at) > range / 4.0) {
+        let nearest = (0..EDGES.len()).min_by_key(|&edge| places[edge].abs_diff(at)).unwrap_or(0);
+        (places[nearest], edges[nearest]) = (at, sample[at] + gap(at) / 2.0);
+    }
     values.iter().map(|value| edges.iter().map(|edge| u8::from(value > edge)).sum()).collect()
 }
 
