@@ -14,6 +14,7 @@ mod run_effects;
 mod settings;
 mod sides;
 mod small_steps;
+mod ticks;
 mod timeline;
 mod together;
 mod undo;
@@ -22,13 +23,13 @@ use rayon::prelude::*;
 pub use settings::{AnalysisSettings, MachineSettings, PolicyRule};
 use stepwatch_model::{Findings, History, Rules};
 
-/// A shorter series is not searched for changes, unless it is an exact count.
-pub use stepwatch_stats::LEAST_POINTS;
-
 use crate::cohort::Cohort;
 use crate::detect::Detected;
 use crate::machine::Machines;
 use crate::timeline::Timeline;
+
+/// In a shorter series no change is actionable on its own, unless it is an exact count.
+pub const LEAST_POINTS: usize = 16;
 
 pub fn analyze(history: &History, settings: &AnalysisSettings, rules: Rules) -> Findings {
     let machines = Machines::new(history, &settings.machine);
@@ -47,6 +48,8 @@ pub fn analyze(history: &History, settings: &AnalysisSettings, rules: Rules) -> 
         let policy = settings.policy_for(timeline.series);
         let values = timeline.values();
         let mut measured = measure::measure_all(series, timeline, &values, &detected.found, &machines);
+        // A flip is no change. A large one is still shown, with the check that it fails.
+        measured.retain(|it| !it.change.edge || it.size() >= policy.threshold);
         small_steps::add_up(&mut measured, timeline, &values, policy.threshold);
         let judged = checks::judge_all(measured, timeline, policy, rules);
         (judged, sides::summarise(&values, detected.found.last()))

@@ -1,20 +1,23 @@
 //! Turns a shift into a change, with the numbers that the checks need.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
-use stepwatch_model::{Change, ChangeKind, CommitRange, Direction};
+use stepwatch_model::{Change, ChangeKind, CommitRange, Direction, Unit};
 use stepwatch_stats::robust::{inflation, lag_correlation, median};
-use stepwatch_stats::{Moments, TTest, t_critical, tick};
+use stepwatch_stats::{Moments, TTest, t_critical, wander};
 
 use crate::detect::Found;
 use crate::edge::{Edge, edge};
 use crate::machine::{MachineVerdict, Machines};
 use crate::sides::{Sample, Sides};
+use crate::ticks::{Tick, tick};
 use crate::timeline::Timeline;
 use crate::together::PLAUSIBLE;
 
 /// The points before a change that the window check looks at.
 pub(crate) const WINDOW_POINTS: usize = 30;
+/// The points on each side of a change that show how far the series wanders.
+const WANDER_POINTS: usize = 160;
 /// A median's standard error over a mean's, for Gaussian noise.
 const MEDIAN_ERROR: f32 = 1.2533;
 
@@ -30,7 +33,7 @@ pub(crate) struct Measured {
     /// The median of the points just before, whatever their levels.
     pub window_median: f64,
     /// The smallest difference that the series' values can show, if that is noticeable.
-    pub tick: Option<f64>,
+    pub tick: Option<Tick>,
     /// On the scale of relative changes, with spikes pulled in.
     pub t_test: TTest,
     pub edge: Edge,
@@ -71,7 +74,9 @@ pub(crate) fn measure_all(
             measured.edge = edge(values, start..end, shift.at, levels);
         }
         let points = [before.points.clone(), after.points.clone()];
-        if !timeline.series.exact {
+        // A machine's speed cannot move a size that never varies.
+        let is_fixed_size = timeline.series.unit == Unit::Bytes && before.noise.max(after.noise) == 0.0;
+        if !timeline.series.exact && !is_fixed_size {
             measured.machine = machines.verdict(timeline, points, before.value, after.value);
         }
         measured.change.edge = measured.edge.is_flip;
@@ -79,7 +84,12 @@ pub(crate) fn measure_all(
             measured.change.machine = Some(machine.clone());
         }
         let possible = timeline.range_of(positions(f32::MAX));
-        Measured { possible, evidence: shift.evidence, companions: *companions, ..measured }
+        Measured {
+            possible,
+            evidence: shift.evidence.min(evidence_against_wander(&sides, values, shift.at)),
+            companions: *companions,
+            ..measured
+        }
     };
     let measured = found.iter().enumerate().map(measure);
     measured
@@ -88,6 +98,11 @@ pub(crate) fn measure_all(
 }
 
 impl Measured {
+    /// As a fraction of the level before.
+    pub fn size(&self) -> f64 {
+        relative_size(self.change.before.value, self.change.after.value)
+    }
+
     /// What the two sides alone tell. `positions` are those that the change may have.
     pub fn new(
         series: usize,
@@ -100,10 +115,10 @@ impl Measured {
         let (before, after) = (sides.before.describe(sides.scale), sides.after.describe(sides.scale));
         let noise = pooled(sides, |side| side.noise);
         let grain = if sides.kind == ChangeKind::Modes { pooled(sides, Sample::grain) } else { noise };
-        let tick = resolution(timeline, sides.before.points.start..sides.after.points.end);
+        let tick = tick(timeline, sides);
         // Rounding hides up to half a tick, however many points agree.
         let rounding =
-            tick.map_or(0.0, |tick| (tick / 2.0 / after.value.abs().max(before.value.abs())) as f32);
+            tick.map_or(0.0, |tick| (tick.size / 2.0 / after.value.abs().max(before.value.abs())) as f32);
         let direction = match sides.kind {
             ChangeKind::Noise if after.noise > before.noise => Direction::Regression,
             ChangeKind::Noise => Direction::Improvement,
@@ -136,7 +151,7 @@ impl Measured {
             possible: range,
             evidence: 0.0,
             companions: 0,
-            held: held(sides, values, tick),
+            held: held(sides, values, tick.map(|tick| tick.size)),
             window_median: if sides.folded { sides.before.value } else { stepwatch_model::median(window) },
             tick,
             t_test: TTest::new(moments(&sides.before, noise), moments(&sides.after, noise)),
@@ -146,6 +161,19 @@ impl Measured {
             change,
         }
     }
+}
+
+/// The most evidence, in nats, that a step or a drift can claim beside the series' other moves.
+fn evidence_against_wander(sides: &Sides, values: &[f64], at: usize) -> f32 {
+    if sides.folded || !matches!(sides.kind, ChangeKind::Step | ChangeKind::Drift) {
+        return f32::INFINITY;
+    }
+    let start = at.saturating_sub(WANDER_POINTS);
+    let context = sides.scale.apply_all(&values[start..values.len().min(at + WANDER_POINTS)]);
+    let counts = [&sides.before, &sides.after].map(|side| side.points.len());
+    let points = 2 * counts[0] * counts[1] / (counts[0] + counts[1]);
+    let error = wander(&context, at - start, points, sides.size()).filter(|&error| error > 0.0);
+    error.map_or(f32::INFINITY, |error| (sides.size() / error).powi(2) / 2.0)
 }
 
 fn pooled(sides: &Sides, noise: impl Fn(&Sample) -> f32) -> f32 {
@@ -185,35 +213,26 @@ fn interval(sides: &Sides, noise: f32, rounding: f32, ratio: f64) -> [f64; 2] {
     [ends[0].min(ends[1]), ends[0].max(ends[1])]
 }
 
-/// A few spikes in a row are all far from the old level, but not near one another.
+/// How many points are at the new level.
 fn held(sides: &Sides, values: &[f64], tick: Option<f64>) -> usize {
     let Sides { before, after, .. } = sides;
-    if sides.kind != ChangeKind::Step {
-        return after.scaled.len();
-    }
-    let two_ticks = tick.map_or(0.0, |tick| 2.2 * tick / before.value.abs().max(tick)) as f32;
-    let tolerance = (3.0 * before.noise).max(0.2 * sides.size().abs()).max(two_ticks);
-    let at_level = after.scaled.iter().filter(|&value| (value - after.level).abs() <= tolerance).count();
+    let is_beyond = |&&value: &&f64| (value - before.value) / (after.value - before.value) > 0.5;
     // A further change that does not undo this one leaves it holding.
-    let still_beyond = |&&value: &&f64| (value - before.value) / (after.value - before.value) > 0.5;
-    let later = values[after.points.end..].iter().take(WINDOW_POINTS).take_while(still_beyond).count();
-    at_level + if after.scaled.len() < WINDOW_POINTS { later } else { 0 }
-}
-
-fn resolution(timeline: &Timeline, points: Range<usize>) -> Option<f64> {
-    let series = timeline.series;
-    let values = &timeline.measured[points];
-    let singles: Vec<f32> = values.iter().map(|&value| (value - values[0]) as f32).collect();
-    let is_whole = values.iter().all(|value| value.fract() == 0.0);
-    let flicker = tick(&singles).map(f64::from);
-    let tick = match flicker {
-        // Whole values that flicker by a step which does not divide them are two modes, not ticks.
-        Some(tick) if is_whole && values.iter().any(|value| (value - values[0]) % tick != 0.0) => Some(1.0),
-        // Harnesses print times in whole units, but a count that is whole is not rounded.
-        None if is_whole && series.key.metric == "time" => Some(1.0),
-        flicker => flicker,
-    };
-    tick.filter(|_| !series.exact)
+    let later = values[after.points.end..].iter().take(WINDOW_POINTS).take_while(is_beyond).count();
+    let later = if after.scaled.len() < WINDOW_POINTS { later } else { 0 };
+    if sides.kind != ChangeKind::Step {
+        let on_the_way =
+            values[before.points.end..after.points.start].iter().rev().take_while(is_beyond).count();
+        return on_the_way + after.scaled.len() + later;
+    }
+    // A few spikes in a row are all far from the old level, but not near one another. In a series
+    // that has had none, a noisier new level is the likelier story.
+    let size = sides.size().abs();
+    let has_spikes =
+        before.scaled.iter().any(|value| (value - before.level).abs() > (4.0 * before.noise).max(size / 4.0));
+    let two_ticks = tick.map_or(0.0, |tick| 2.2 * tick / before.value.abs().max(tick)) as f32;
+    let tolerance = (3.0 * before.noise).max(size * if has_spikes { 0.2 } else { 0.5 }).max(two_ticks);
+    later + after.scaled.iter().filter(|&value| (value - after.level).abs() <= tolerance).count()
 }
 
 /// The distance between two levels as a fraction of the first; infinite from zero.

@@ -147,7 +147,12 @@ impl Sides {
         if counts != [1, 1] {
             return self.with_means(ChangeKind::Modes);
         }
-        (self.before.noise, self.after.noise) = (self.before.width(), self.after.width());
+        let widths = [self.before.width(), self.after.width()];
+        if self.size().abs() > 3.0 * widths[0].max(widths[1]).max(LEAST_SIZE / 3.0) {
+            // Two modes elsewhere in the series made a plain step look like a change of their shares.
+            return Self { kind: ChangeKind::Step, ..self };
+        }
+        [self.before.noise, self.after.noise] = widths;
         self
     }
 

@@ -11,13 +11,12 @@ const LONGEST_CLIMB: usize = 2048;
 
 pub(crate) fn add_up(measured: &mut Vec<Measured>, timeline: &Timeline, values: &[f64], threshold: f64) {
     let is_small = |it: &Measured| {
-        let size = relative_size(it.change.before.value, it.change.after.value);
-        size < threshold && it.change.machine.is_none() || it.change.kind == ChangeKind::Noise
+        it.size() < threshold && it.change.machine.is_none() || it.change.kind == ChangeKind::Noise
     };
     let mut sums = Vec::new();
     for stretch in measured.split(|it| !is_small(it)) {
         let mut rest: Vec<&Measured> =
-            stretch.iter().filter(|it| it.change.kind != ChangeKind::Noise && !it.change.edge).collect();
+            stretch.iter().filter(|it| it.change.kind != ChangeKind::Noise).collect();
         while !rest.is_empty() {
             let climb: Vec<&Measured> = rest.drain(..climb_length(&rest, threshold)).collect();
             sums.extend(sum(&climb, timeline, values, threshold));

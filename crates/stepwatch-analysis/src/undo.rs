@@ -2,7 +2,7 @@
 
 use stepwatch_model::{Change, ChangeKind, Direction};
 
-use crate::measure::{Measured, relative_size};
+use crate::measure::{Measured, WINDOW_POINTS, relative_size};
 
 /// A change that nothing has undone yet.
 struct Standing {
@@ -10,6 +10,9 @@ struct Standing {
     index: usize,
     direction: Direction,
     actionable: bool,
+    point: usize,
+    /// How many points the level before it had.
+    points_before: usize,
     /// Its levels, as they would be on the series' present machine.
     before: f64,
     after: f64,
@@ -28,7 +31,7 @@ impl Undoing {
         }
         let level = change.after.value;
         // Two measurements of one level differ by a tick, or by the doubt in each.
-        let one_tick = tick.map_or(0.0, |tick| relative_size(level.abs(), level.abs() + 1.1 * tick));
+        let one_tick = tick.map_or(0.0, |tick| relative_size(level.abs(), level.abs() + 1.1 * tick.size));
         let doubt = change.interval.map_or(0.0, |[low, high]| relative_size(low, high));
         let tolerance = threshold.max(one_tick).max(doubt);
         let is_undone = |earlier: &&Standing| {
@@ -36,20 +39,24 @@ impl Undoing {
             let (size, left) =
                 (relative_size(earlier.before, earlier.after), relative_size(earlier.before, level));
             let is_back = if size.is_finite() {
-                // What is left of a large change may be past the threshold and still be nothing beside it.
-                left.ln_1p() <= (size.ln_1p() / 2.0).min(tolerance.ln_1p().max(size.ln_1p() / 10.0))
+                left <= tolerance && left.ln_1p() <= size.ln_1p() / 2.0
             } else {
                 remaining.abs() <= 0.1
             };
             let is_bettered =
                 remaining < 0.0 && earlier.actionable && earlier.direction == Direction::Regression;
-            earlier.direction != change.direction && (is_back || is_bettered)
+            // A level that lasted is the series' level, whether or not the move to it was actionable.
+            let lasted = change.point.saturating_sub(earlier.point);
+            let is_blip = lasted <= WINDOW_POINTS.min(earlier.points_before);
+            earlier.direction != change.direction
+                && (is_back || is_bettered)
+                && (earlier.actionable || is_blip)
         };
         self.standing.iter().filter(is_undone).map(|earlier| earlier.index).collect()
     }
 
     /// Takes note of the `index`-th change, once it has been judged.
-    pub fn record(&mut self, index: usize, change: &Change, undone: &[usize]) {
+    pub fn record(&mut self, index: usize, change: &Change, undone: &[usize], is_recovery: bool) {
         if change.machine.is_some() {
             let ratio = change.ratio.unwrap_or(1.0);
             self.standing
@@ -58,12 +65,18 @@ impl Undoing {
         } else if change.kind != ChangeKind::Noise {
             // A change that nobody need act on is only worth remembering until the next.
             self.standing.retain(|earlier| earlier.actionable && !undone.contains(&earlier.index));
-            let is_recovery =
-                !undone.is_empty() && (change.direction == Direction::Improvement || !change.actionable());
             if !is_recovery {
                 let (before, after) = (change.before.value, change.after.value);
                 let (direction, actionable) = (change.direction, change.actionable());
-                self.standing.push(Standing { index, direction, actionable, before, after });
+                self.standing.push(Standing {
+                    index,
+                    direction,
+                    actionable,
+                    point: change.point,
+                    points_before: change.before.points.len(),
+                    before,
+                    after,
+                });
             }
         }
     }

@@ -9,13 +9,15 @@ pub mod robust;
 mod scale;
 mod shifts;
 mod t_test;
+mod wander;
 
 pub use factors::RunFactors;
 pub use machines::machine_offsets;
 pub use modes::{Cluster, find_modes};
 pub use scale::{Scale, tick};
 pub use shifts::{
-    LEAST_EVIDENCE, LEAST_POINTS, Profile, Segmentation, Sensitivity, Shift, ShiftKind, confirm_step,
-    find_shifts, locate_step,
+    LEAST_EVIDENCE, Profile, Segmentation, Sensitivity, Shift, ShiftKind, confirm_step, find_shifts,
+    locate_step,
 };
 pub use t_test::{Moments, TTest, t_critical};
+pub use wander::wander;

@@ -44,7 +44,7 @@ fn size(measured: &Measured, series: &Series, policy: Policy, undoes: Undoes) ->
             format!("The noise went from {from} to {to}, with no step in the level."),
         );
     }
-    let size = relative_size(before.value, after.value);
+    let size = measured.size();
     let subject = match (kind, measured.parts) {
         (ChangeKind::Modes, _) => "The mean over the modes went".into(),
         (ChangeKind::Drift, 0) => "The level drifted".into(),
@@ -72,10 +72,10 @@ fn held(measured: &Measured, policy: Policy) -> Check {
 
 /// Whether the level is new, rather than the end of a blip.
 fn window(measured: &Measured, series: &Series, policy: Policy, undoes: Undoes) -> Check {
-    let Change { before, after, point, kind, .. } = &measured.change;
+    let Change { after, point, kind, .. } = &measured.change;
     let count = WINDOW_POINTS.min(*point);
     let distance = relative_size(measured.window_median, after.value);
-    let least = policy.threshold.min(relative_size(before.value, after.value)) / 2.0;
+    let least = policy.threshold.min(measured.size()) / 2.0;
     let median = format!(
         "The median of the {} before is {}",
         points(count),

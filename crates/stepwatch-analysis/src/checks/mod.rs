@@ -5,8 +5,9 @@ mod default;
 
 use stepwatch_model::{Change, Check, CommitRange, Direction, Rules, Series, Unit};
 
-use crate::measure::Measured;
+use crate::measure::{Measured, WINDOW_POINTS};
 use crate::settings::Policy;
+use crate::ticks::Tick;
 use crate::timeline::Timeline;
 use crate::undo::Undoing;
 
@@ -19,8 +20,11 @@ pub(crate) struct Judged {
     pub change: Change,
     /// See [`Measured::possible`].
     pub possible: CommitRange,
-    /// How many places back, among all changes, lie the actionable regressions that it recovers from.
+    /// How many places back, among all changes, lie the actionable changes that it undoes.
     pub recovers: Vec<usize>,
+    /// It only returns to an earlier level, and opens no incident. Losing an improvement that had
+    /// lasted is more than that.
+    pub is_recovery: bool,
 }
 
 /// What a change undoes, as far as the checks care.
@@ -43,7 +47,13 @@ pub(crate) fn judge_all(
 ) -> Vec<Judged> {
     let mut judged: Vec<Judged> = Vec::with_capacity(measured.len());
     let mut undoing = Undoing::default();
-    for (index, measured) in measured.into_iter().enumerate() {
+    for measured in measured {
+        let index = judged.len();
+        let mut parts = judged.iter().rev().take_while(|part| part.change.point >= measured.change.point);
+        if measured.parts > 0 && parts.any(|part| part.is_recovery) {
+            // One of the small steps has already ended the regression that together they undo.
+            continue;
+        }
         let mut undone = undoing.undone_by(&measured, policy.threshold);
         let is_actionable = |&earlier: &usize| judged[earlier].change.actionable();
         let undoes = match (undone.iter().any(is_actionable), measured.change.direction) {
@@ -62,12 +72,20 @@ pub(crate) fn judge_all(
         let mut change = Change { checks, ..measured.change };
         // Only a change that can be trusted itself ends one that was.
         undone.retain(|earlier| change.actionable() || !is_actionable(earlier));
-        let recovered = undone.iter().copied().filter(is_actionable).filter(|_| undoes == Undoes::Regression);
-        let recovers = recovered.map(|earlier| index - earlier).collect();
+        let recovers = undone.iter().copied().filter(is_actionable).map(|earlier| index - earlier).collect();
+        let had_lasted =
+            |&earlier: &usize| change.point.saturating_sub(judged[earlier].change.point) > WINDOW_POINTS;
+        let is_recovery =
+            !undone.is_empty() && !(undoes == Undoes::Improvement && undone.iter().any(had_lasted));
         change.reverts = undone.last().map(|&earlier| judged[earlier].change.commit);
         undone.iter().for_each(|&earlier| judged[earlier].change.reverted_at = Some(change.commit));
-        undoing.record(index, &change, &undone);
-        judged.push(Judged { change, possible: measured.possible, recovers });
+        undoing.record(index, &change, &undone, is_recovery);
+        judged.push(Judged {
+            change,
+            possible: measured.possible,
+            recovers,
+            is_recovery: is_recovery && undoes != Undoes::Blip,
+        });
     }
     judged
 }
@@ -77,7 +95,7 @@ fn check(name: &'static str, passed: bool, detail: String) -> Check {
 }
 
 /// Whether a move between two values is large enough to measure at all, and why.
-fn floor(series: &Series, policy: Policy, tick: Option<f64>, from: f64, to: f64) -> (bool, String) {
+fn floor(series: &Series, policy: Policy, tick: Option<Tick>, from: f64, to: f64) -> (bool, String) {
     let show = |value: f64| series.unit.format(value);
     let difference = (to - from).abs();
     let is_time = series.unit == Unit::Nanoseconds && !series.exact;
@@ -86,7 +104,10 @@ fn floor(series: &Series, policy: Policy, tick: Option<f64>, from: f64, to: f64)
         _ if is_time && from.abs().max(to.abs()) < LEAST_TIME => {
             (false, format!("both levels are under {}, which is too small to measure", show(LEAST_TIME)))
         }
-        (_, Some(tick)) if !is_time || tick >= LEAST_TIME_DIFFERENCE => (
+        (_, Some(Tick { size, means_moved: true })) if !is_time || size >= LEAST_TIME_DIFFERENCE => {
+            (true, format!("values flicker between ticks of {}, and their means moved too", show(size)))
+        }
+        (_, Some(Tick { size: tick, .. })) if !is_time || tick >= LEAST_TIME_DIFFERENCE => (
             difference > 1.5 * tick,
             format!("values move in ticks of {}, and one tick can be rounding", show(tick)),
         ),

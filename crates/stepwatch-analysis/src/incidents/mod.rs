@@ -4,7 +4,7 @@ mod cluster;
 
 use std::collections::BTreeMap;
 
-use stepwatch_model::{Change, ChangeKind, Incident, IncidentId, IncidentState};
+use stepwatch_model::{Change, ChangeKind, CommitIndex, Incident, IncidentId, IncidentState};
 
 use crate::checks::Judged;
 use crate::timeline::Timeline;
@@ -12,11 +12,11 @@ use crate::timeline::Timeline;
 /// `judged` is ordered by series, and in time within each.
 pub(crate) fn group(judged: Vec<Judged>, timelines: &[Timeline]) -> (Vec<Change>, Vec<Incident>) {
     let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for (index, Judged { change, recovers, .. }) in judged.iter().enumerate() {
-        if change.actionable() && (recovers.is_empty() || overshoots(index, &judged)) {
+    for (index, Judged { change, is_recovery, .. }) in judged.iter().enumerate() {
+        if change.actionable() && (!is_recovery || overshoots(index, &judged)) {
             let branch = &timelines[change.series].series.key.branch;
             alike
-                .entry((branch, change.direction, change.kind == ChangeKind::Drift))
+                .entry((branch, change.direction, is_long_drift(change, timelines)))
                 .or_default()
                 .push(index);
         }
@@ -31,7 +31,7 @@ pub(crate) fn group(judged: Vec<Judged>, timelines: &[Timeline]) -> (Vec<Change>
         clusters.extend(found.into_iter().map(|cluster| ((!drifts).then_some(family), cluster)));
     }
     // A recovery may join an improvement that other series show, but it opens none.
-    clusters.retain(|(_, it)| it.changes.iter().any(|&change| judged[change].recovers.is_empty()));
+    clusters.retain(|(_, it)| it.changes.iter().any(|&change| !judged[change].is_recovery));
     clusters
         .sort_by_key(|(_, it)| (it.range.first_bad, it.range.last_good, it.changes.iter().min().copied()));
 
@@ -62,6 +62,14 @@ pub(crate) fn group(judged: Vec<Judged>, timelines: &[Timeline]) -> (Vec<Change>
     (changes, incidents)
 }
 
+/// A short drift may be a noisy step, and joins the steps that it overlaps.
+fn is_long_drift(change: &Change, timelines: &[Timeline]) -> bool {
+    const LONGEST_NOISY_STEP: usize = 24;
+    let point = |commit| timelines[change.series].point_from(commit);
+    change.kind == ChangeKind::Drift
+        && point(change.range.first_bad) - point(change.range.last_good) > LONGEST_NOISY_STEP
+}
+
 /// Whether a recovery is far larger than the regressions that it undoes.
 fn overshoots(recovery: usize, judged: &[Judged]) -> bool {
     let undone = judged[recovery].recovers.iter().map(|back| judged[recovery - back].change.magnitude());
@@ -82,9 +90,14 @@ fn follow_recoveries(changes: &mut [Change], recovers: &[Vec<usize>], incidents:
     {
         let recoveries = || incident.recoveries.iter().map(|&recovery| &changes[recovery]);
         // Configs that measure different commits narrow a fix as they narrow a cause.
-        let last_slow = recoveries().map(|recovery| recovery.previous_commit).max();
-        incident.fixed_by =
-            recoveries().map(|recovery| recovery.commit).filter(|&it| Some(it) > last_slow).min();
+        let ends = || {
+            recoveries().map(|it| match it.kind {
+                ChangeKind::Drift => (CommitIndex(it.range.first_bad.0 - 1), it.range.first_bad),
+                _ => (it.previous_commit, it.commit),
+            })
+        };
+        let last_away = ends().map(|(away, _)| away).max();
+        incident.fixed_by = ends().map(|(_, back)| back).filter(|&back| Some(back) > last_away).min();
         incident.state = IncidentState::Fixed;
     }
 }

@@ -1,7 +1,7 @@
 //! Which changes share an incident, and when it is fixed.
 
 use stepwatch_model::{CommitIndex, IncidentId};
-use stepwatch_sim::Track;
+use stepwatch_sim::{NoiseKind, Track};
 
 use crate::*;
 
@@ -111,7 +111,38 @@ fn a_regression_that_returns_is_a_new_incident() {
 }
 
 #[test]
-fn a_lost_improvement_is_a_regression() {
-    let findings = detect([flat("a", 120).step(30, 0.8).step(70, 1.25)]);
-    assert_eq!(incidents(&findings), ["open improvement in 29..30 of 1", "open regression in 69..70 of 1"]);
+fn losing_an_improvement_is_a_regression_once_it_has_lasted() {
+    let lost_at = |commit| incidents(&detect([flat("a", 120).step(30, 0.8).step(commit, 1.25)]));
+    assert_eq!(lost_at(70), ["fixed improvement in 29..30 of 1", "open regression in 69..70 of 1"]);
+    assert_eq!(lost_at(40), ["fixed improvement in 29..30 of 1"]);
+}
+
+#[test]
+fn most_of_the_way_back_from_a_huge_regression_is_no_fix() {
+    let findings = detect([flat("a", 120).step(50, 10.0).step(80, 0.122)]);
+    assert_eq!(incidents(&findings)[0], "open regression in 49..50 of 1");
+}
+
+#[test]
+fn a_recovery_in_small_steps_opens_no_incident() {
+    let steady = noisy("a", NoiseKind::Gaussian, 0.003, 180);
+    let findings = detect([steady.step(50, 1.07).step(90, 0.967).step(130, 0.967)]);
+    assert_eq!(incidents(&findings), ["fixed regression in 49..50 of 1"]);
+}
+
+#[test]
+fn a_gradual_recovery_is_a_fix_only_at_its_end() {
+    let back = |at: usize| 1.0 - (at.clamp(80, 180) - 80) as f64 / 600.0;
+    let findings = detect([flat("a", 240).step(50, 1.2).scaled(back)]);
+    assert_near(findings.incidents[0].fixed_by.unwrap().0.into(), 180.0, 10.0);
+}
+
+#[test]
+fn two_clear_steps_a_few_commits_apart_in_one_series_stay_two() {
+    for second in [102, 103, 104] {
+        let findings =
+            detect([noisy("a", NoiseKind::Gaussian, 0.003, 160).step(100, 1.2).step(second, 1.25)]);
+        let expected = [100, second].map(|at| format!("open regression in {}..{at} of 1", at - 1));
+        assert_eq!(incidents(&findings), expected);
+    }
 }

@@ -139,3 +139,11 @@ fn a_point_is_the_median_of_its_samples() {
     track.commits.iter_mut().for_each(|commit| *commit /= 3);
     assert_eq!(changes(&detect([track])), ["step regression at 50"]);
 }
+
+#[test]
+fn a_plain_step_is_a_step_though_the_series_flips_between_its_levels_later() {
+    let random = &mut generator(2, 0);
+    let is_slow = |at: usize| (60..120).contains(&at) || at >= 120 && random.random_bool(0.3);
+    let factors: Vec<f64> = (0..200).map(is_slow).map(|slow| if slow { 1.3 } else { 1.0 }).collect();
+    assert_eq!(changes(&detect([flat("a", 200).scaled(|at| factors[at])]))[0], "step regression at 60");
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rand::Rng;
-use stepwatch_model::{Adjustment, ChangeKind, CommitIndex};
+use stepwatch_model::{Adjustment, CommitIndex};
 use stepwatch_sim::{NoiseKind, Track, generator};
 
 use crate::*;
@@ -93,8 +93,41 @@ fn a_long_hosted_history_shows_nothing_where_its_blocks_meet() {
 fn a_slow_drift_of_everything_is_not_taken_out() {
     let findings =
         detect(hosted(12, 2_000).into_iter().map(|track| track.scaled(|at| 1.0 + at as f64 / 10_000.0)));
-    let drifts =
-        findings.changes.iter().filter(|change| change.kind == ChangeKind::Drift && change.actionable());
-    let drifting: BTreeSet<usize> = drifts.map(|change| change.series).collect();
-    assert_eq!(drifting.len(), 12, "{:?}", changes(&findings));
+    let actionable = findings.changes.iter().filter(|change| change.actionable());
+    let slower: BTreeSet<usize> = actionable.filter(|it| it.ratio > Some(1.0)).map(|it| it.series).collect();
+    assert_eq!(slower.len(), 12, "{:?}", changes(&findings));
+}
+
+/// Twelve benchmarks whose speeds on four unrecorded machines are unrelated. Each run keeps the last
+/// one's machine with the chance `keep`.
+fn unrecorded_pool(seed: u64, keep: f64) -> Vec<Track> {
+    let random = &mut generator(seed, 0);
+    let mut machine = 0;
+    let mut draw = |_| {
+        machine = if random.random_bool(keep) { machine } else { random.random_range(0..4) };
+        machine
+    };
+    let runs: Vec<usize> = (0..150).map(&mut draw).collect();
+    let on_runs = |track: Track| {
+        let speeds = [(); 4].map(|()| random.random_range(1.0..1.3));
+        track.scaled(|at| speeds[runs[at]])
+    };
+    suite(12, 0.01, 150).map(on_runs).collect()
+}
+
+#[test]
+fn a_step_of_some_benchmarks_does_not_leak_into_the_others() {
+    let leaks = |seed: &u64| {
+        let mut tracks = unrecorded_pool(*seed, 0.0);
+        tracks[..4].iter_mut().for_each(|track| *track = track.clone().step(144, 1.15));
+        detect(tracks).changes.iter().any(|change| change.series >= 4 && change.actionable())
+    };
+    assert_eq!((0..30).filter(leaks).collect::<Vec<_>>(), [0; 0]);
+}
+
+#[test]
+fn stays_on_one_unrecorded_machine_are_seldom_taken_for_changes() {
+    let alerts = (0..30).filter(|&seed| !detect(unrecorded_pool(seed, 0.75)).incidents.is_empty()).count();
+    // A machine that comes up in only one or two stays cannot be told from a reverted change.
+    assert!(alerts <= 5, "{alerts} of 30");
 }

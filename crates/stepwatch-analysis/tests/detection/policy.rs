@@ -47,7 +47,8 @@ fn a_change_must_hold_for_three_more_points() {
 #[test]
 fn spikes_in_a_row_are_no_level_and_their_end_no_improvement() {
     let spikes = [1.3, 2.1, 1.5, 2.8, 1.9];
-    let track = steady(200).scaled(|at| spikes.get(at.wrapping_sub(100)).copied().unwrap_or(1.0));
+    let spiky = steady(200).scaled(|at| if at % 25 == 10 { 1.25 } else { 1.0 });
+    let track = spiky.scaled(|at| spikes.get(at.wrapping_sub(100)).copied().unwrap_or(1.0));
     let expected = ["step regression at 100, fails held", "step improvement at 105, fails window"];
     assert_eq!(changes(&detect([track])), expected);
 }
@@ -131,4 +132,36 @@ fn a_threshold_without_its_sign_is_refused() {
         let error = settings(&format!("[[policy]]\nthreshold = {value}")).unwrap_err();
         assert!(error.message().contains("such as \"5%\""), "{error}");
     }
+}
+
+#[test]
+fn a_noisier_new_level_holds_in_a_series_without_spikes() {
+    let new = [1.08, 1.11, 1.09, 1.135];
+    let track = steady(104).scaled(|at| new.get(at.wrapping_sub(100)).copied().unwrap_or(1.0));
+    assert_eq!(changes(&detect([track])), ["step regression at 100"]);
+}
+
+#[test]
+fn a_level_that_lasted_is_a_baseline_however_it_began() {
+    for track in [steady(400).step(2, 0.5).step(300, 2.0), steady(400).step(100, 0.955).step(300, 1.062)] {
+        assert_eq!(incidents(&detect([track])), ["open regression in 299..300 of 1"]);
+    }
+}
+
+#[test]
+fn spikes_to_a_later_level_do_not_make_it_a_tick() {
+    let track = levels(&[(1000.0, 10), (1300.0, 1), (1000.0, 10), (1300.0, 1), (1000.0, 30), (1300.0, 30)]);
+    assert_eq!(changes(&detect([track])), ["step regression at 52"]);
+}
+
+#[test]
+fn one_tick_counts_where_flicker_shows_that_the_level_really_moved() {
+    let track = noisy("a", NoiseKind::Gaussian, 0.03, 200).scaled(|_| 0.102).step(100, 1.118);
+    assert_eq!(incidents(&detect([exactly(track.values.iter().map(|value| value.round()))])).len(), 1);
+}
+
+#[test]
+fn an_exact_count_that_keeps_creeping_adds_up() {
+    let stairs: Vec<(f64, usize)> = (0..30).map(|stair| (1000.0 + 3.0 * f64::from(stair), 3)).collect();
+    assert_eq!(incidents(&exact(&stairs)), ["open regression in 2..87 of 1"]);
 }

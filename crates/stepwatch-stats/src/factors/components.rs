@@ -2,7 +2,7 @@
 
 use nalgebra::DMatrix;
 
-use super::{LEAST_RUNS, Loading, SERIES_PER_FACTOR, moves, typical_size};
+use super::{LEAST_RUNS, Loading, SERIES_PER_FACTOR, large_size, moves};
 use crate::robust::dot;
 
 /// A pool of five machines has four factors.
@@ -16,7 +16,7 @@ pub(super) fn principal_loadings(panel: &[Vec<f32>]) -> Option<Vec<Loading>> {
     }
     let standardise = |series: &Vec<f32>| {
         let moves = moves(series);
-        let reach = 1.5 * typical_size(moves.iter().map(|it| it.size));
+        let reach = large_size(moves.iter().map(|it| it.size));
         let mut row = vec![0.0; runs];
         moves.iter().for_each(|it| row[it.to] = it.size.clamp(-reach, reach));
         let length = dot(&row, &row).sqrt().max(f32::MIN_POSITIVE);

@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use super::{LEAST_NOISE, Loading, RunFactors, fit_run, measured_runs, moves, typical_size};
+use super::variation::Variation;
+use super::{Loading, RunFactors, fit_run, measured_runs, typical_size};
 use crate::robust::{mean, median};
 use crate::{Sensitivity, find_shifts};
 
@@ -11,9 +12,6 @@ use crate::{Sensitivity, find_shifts};
 const DOUBT: usize = 20;
 /// How many runs on each side of a shared step set its levels.
 const REACH: usize = 80;
-
-/// A shared step is more than a lucky draw of machines at this many standard errors.
-const STANDS_OUT: f32 = 4.0;
 
 fn cuts_of(logarithms: &[f32], sensitivity: Sensitivity) -> Vec<usize> {
     let values: Vec<f64> = logarithms.iter().map(|&value| f64::from(value).exp()).collect();
@@ -59,7 +57,7 @@ impl<'a> Panel<'a> {
         let own_cuts = |adjusted: &Vec<f32>| {
             let runs = measured_runs(adjusted);
             let measured: Vec<f32> = runs.iter().map(|&run| adjusted[run]).collect();
-            cuts_of(&measured, sensitivity).into_iter().map(|cut| runs[cut]).collect()
+            prominent(&measured, cuts_of(&measured, sensitivity)).into_iter().map(|cut| runs[cut]).collect()
         };
         let mut cuts: Vec<Vec<usize>> = self.adjusted.iter().map(own_cuts).collect();
         self.align(&mut cuts);
@@ -114,13 +112,14 @@ impl<'a> Panel<'a> {
     fn is_real(&self, stretch: Range<usize>, cut: usize) -> bool {
         let [before, after] = self.levels(stretch.clone(), cut);
         let steps = || after.iter().zip(&before).map(|(after, before)| after - before);
-        let error = standard_error(stretch, cut);
-        let in_own_noise = |(step, series): (f32, &Vec<f32>)| {
-            step.abs() / typical_size(moves(series).iter().map(|it| it.size)).max(LEAST_NOISE)
-        };
-        let unexplained =
-            fit_run(steps(), self.loadings).map_or(0.0, |fit| median(fit.errors.iter().map(|it| it.abs())));
-        median(steps().zip(self.series).map(in_own_noise)) > STANDS_OUT * error || unexplained > 2.5 * error
+        let runs = [cut - stretch.start, stretch.end - cut];
+        let prominence =
+            |(step, series): (f32, &Vec<f32>)| step.signum() * Variation::of(series).prominence(step, runs);
+        // A step's standard error in typical moves, which are two standard deviations of a point.
+        let error = (1.0 / runs[0] as f32 + 1.0 / runs[1] as f32).sqrt() / 2.0;
+        let unexplained = fit_run(steps(), self.loadings, &[])
+            .map_or(0.0, |fit| median(fit.errors.iter().map(|it| it.abs())));
+        median(steps().zip(self.series).map(prominence)).abs() > 1.0 || unexplained > 2.5 * error
     }
 
     /// The likeliest place of a shared step near `near`. Each run speaks for the side whose levels
@@ -136,7 +135,7 @@ impl<'a> Panel<'a> {
         let tried = stretch.start.max(near.saturating_sub(DOUBT))..stretch.end.min(near + DOUBT);
         let log_likelihood = |run: usize, levels: &[f32]| {
             let residuals = self.series.iter().zip(levels).map(|(series, level)| series[run] - level);
-            let Some(fit) = fit_run(residuals, self.loadings) else { return 0.0 };
+            let Some(fit) = fit_run(residuals, self.loadings, &[]) else { return 0.0 };
             let likeness = |other: usize| {
                 let factors = self.factors.scores.iter().zip(&fit.weights).zip(&widths);
                 let distance: f32 =
@@ -161,23 +160,36 @@ impl<'a> Panel<'a> {
     }
 }
 
-/// Centres a factor's scores between their own shifts, which the series were too noisy to show.
-pub(super) fn centered(scores: &[f32]) -> Vec<f32> {
-    let size = 100.0 * typical_size(scores.iter().copied()).max(f32::MIN_POSITIVE);
-    let scaled: Vec<f32> = scores.iter().map(|score| (score / size).clamp(-1.0, 1.0)).collect();
-    let mut cuts = cuts_of(&scaled, Sensitivity::ANY_SIZE);
-    let noise = typical_size(moves(scores).iter().map(|it| it.size));
-    // Whatever is left in shows in every series at once, so a mere change of the mix is not enough.
-    while let Some(weak) = [&[0], &cuts[..], &[scores.len()]].concat().windows(3).position(|around| {
-        let step = level_of(&scores[around[1]..around[2]]) - level_of(&scores[around[0]..around[1]]);
-        step.abs() <= STANDS_OUT * noise * standard_error(around[0]..around[2], around[1])
-    }) {
-        cuts.remove(weak);
-    }
-    less_levels(scores, scores, &cuts)
+/// Centres the factors between the shifts of their effect on the average series, which single series
+/// may be too noisy to show. A shift that slows some series and speeds others as a machine does is
+/// left to the machine.
+pub(super) fn centered(factors: &RunFactors, loadings: &[Loading]) -> RunFactors {
+    let average = |factor: usize| mean(loadings.iter().map(|loading| loading.weights[factor]));
+    let effect =
+        factors.effect(&Loading { weights: (0..factors.scores.len()).map(average).collect(), noise: 0.0 });
+    let size = 100.0 * typical_size(effect.iter().copied()).max(f32::MIN_POSITIVE);
+    let scaled: Vec<f32> = effect.iter().map(|effect| (effect / size).clamp(-1.0, 1.0)).collect();
+    let cuts = prominent(&effect, cuts_of(&scaled, Sensitivity::ANY_SIZE));
+    RunFactors { scores: factors.scores.iter().map(|scores| less_levels(scores, scores, &cuts)).collect() }
 }
 
-/// That of a step at `cut`, in typical moves, which are two standard deviations of a point.
-fn standard_error(stretch: Range<usize>, cut: usize) -> f32 {
-    (1.0 / (cut - stretch.start) as f32 + 1.0 / (stretch.end - cut) as f32).sqrt() / 2.0
+/// Those of the `cuts` that stand out of the values' own variation. Any other is a stay on one
+/// machine or a change of the mix, and left in the series would pass for a change of the code.
+fn prominent(values: &[f32], mut cuts: Vec<usize>) -> Vec<usize> {
+    if cuts.is_empty() {
+        return cuts;
+    }
+    let variation = Variation::of(values);
+    loop {
+        let bounds = [&[0], &cuts[..], &[values.len()]].concat();
+        let levels: Vec<f32> = bounds.windows(2).map(|pair| level_of(&values[pair[0]..pair[1]])).collect();
+        let prominence = |cut: usize| {
+            let runs = [bounds[cut + 1] - bounds[cut], bounds[cut + 2] - bounds[cut + 1]];
+            variation.prominence(levels[cut + 1] - levels[cut], runs)
+        };
+        match (0..cuts.len()).min_by(|&a, &b| prominence(a).total_cmp(&prominence(b))) {
+            Some(weakest) if prominence(weakest) < 1.0 => cuts.remove(weakest),
+            _ => return cuts,
+        };
+    }
 }

@@ -9,6 +9,7 @@
 mod components;
 mod lasting;
 mod regression;
+mod variation;
 
 use components::principal_loadings;
 use lasting::Panel;
@@ -23,7 +24,7 @@ const LEAST_RUNS: usize = 16;
 /// Taking the factors out must leave at most this much of a series' noise.
 const MOST_NOISE_LEFT: f32 = 0.75;
 /// Levels and scores are each fitted given the other, until the cuts stand still.
-const MOST_ROUNDS: usize = 4;
+const MOST_ROUNDS: usize = 5;
 const LEAST_NOISE: f32 = 1e-4;
 
 #[derive(Debug, Clone)]
@@ -48,12 +49,17 @@ impl RunFactors {
         let mut last_cuts = Vec::new();
         for round in 0..MOST_ROUNDS {
             let explained = Panel::new(panel, &factors, &loadings);
-            let cuts = explained.cuts(sensitivity);
-            // The first round's loadings are too rough to stop on.
+            // The first scores may hold some series' own steps, which would then show in all the
+            // others and never leave. So the second round keeps the first one's cuts.
+            let cuts = if round == 1 { last_cuts.clone() } else { explained.cuts(sensitivity) };
             if round > 1 && cuts == last_cuts {
                 break;
             }
-            factors = Self::score(&explained.residuals(&cuts), &loadings);
+            factors = Self::score(
+                &explained.residuals(&cuts),
+                &loadings,
+                if round == 0 { Vec::new() } else { factors.examples() },
+            );
             loadings = panel.iter().map(|series| factors.load(&moves(series))).collect();
             last_cuts = cuts;
         }
@@ -66,9 +72,12 @@ impl RunFactors {
         if moves.len() < LEAST_RUNS {
             return None;
         }
-        let loading = self.load(&moves);
-        (loading.noise < MOST_NOISE_LEFT * typical_size(moves.iter().map(|it| it.size)))
-            .then(|| self.effect(&loading))
+        let effect = self.effect(&self.load(&moves));
+        let left = || moves.iter().map(|it| it.size - (effect[it.to] - effect[it.from]));
+        let measured = || moves.iter().map(|it| it.size);
+        let helps = typical_size(left()) < MOST_NOISE_LEFT * typical_size(measured())
+            || large_size(left()) < MOST_NOISE_LEFT.powi(2) * large_size(measured());
+        helps.then_some(effect)
     }
 
     fn effect(&self, loading: &Loading) -> Vec<f32> {
@@ -86,24 +95,33 @@ impl RunFactors {
             .map(|scores| moves.iter().map(|it| scores[it.to] - scores[it.from]).collect())
             .collect();
         let Fit { weights, noise, .. } =
-            robust_regression(&columns, &moves.iter().map(|it| it.size).collect::<Vec<_>>());
+            robust_regression(&columns, &moves.iter().map(|it| it.size).collect::<Vec<_>>(), &[]);
         Loading { weights, noise }
     }
 
-    fn score(residuals: &[Vec<f32>], loadings: &[Loading]) -> Self {
+    /// The scores of a few runs, among which every common machine should be.
+    fn examples(&self) -> Vec<Vec<f32>> {
+        const EXAMPLES: usize = 24;
+        let runs = self.scores[0].len();
+        let of_run = |run: usize| self.scores.iter().map(|scores| scores[run]).collect();
+        (0..runs).step_by(runs.div_ceil(EXAMPLES)).map(of_run).collect()
+    }
+
+    fn score(residuals: &[Vec<f32>], loadings: &[Loading], examples: Vec<Vec<f32>>) -> Self {
         let mut scores = vec![Vec::new(); loadings[0].weights.len()];
         for run in 0..residuals[0].len() {
-            let fit = fit_run(residuals.iter().map(|series| series[run]), loadings);
+            let fit = fit_run(residuals.iter().map(|series| series[run]), loadings, &examples);
             for (factor, scores) in scores.iter_mut().enumerate() {
                 scores.push(fit.as_ref().map_or(0.0, |fit| fit.weights[factor]));
             }
         }
-        Self { scores: scores.iter().map(|scores| lasting::centered(scores)).collect() }
+        lasting::centered(&Self { scores }, loadings)
     }
 }
 
 /// The factors' scores in one run, from each series' residual in it, if enough were measured.
-fn fit_run(residuals: impl Iterator<Item = f32>, loadings: &[Loading]) -> Option<Fit> {
+/// Starting from the likeliest of the `examples` keeps a few series' own step out of them.
+fn fit_run(residuals: impl Iterator<Item = f32>, loadings: &[Loading], examples: &[Vec<f32>]) -> Option<Fit> {
     // No series may weigh so much that the factors become its own.
     let least_noise = median(loadings.iter().map(|loading| loading.noise)).max(LEAST_NOISE);
     let mut columns = vec![Vec::with_capacity(loadings.len()); loadings[0].weights.len()];
@@ -113,7 +131,8 @@ fn fit_run(residuals: impl Iterator<Item = f32>, loadings: &[Loading]) -> Option
         targets.push(residual / noise);
         columns.iter_mut().zip(&loading.weights).for_each(|(column, weight)| column.push(weight / noise));
     }
-    (targets.len() >= SERIES_PER_FACTOR * columns.len()).then(|| robust_regression(&columns, &targets))
+    (targets.len() >= SERIES_PER_FACTOR * columns.len())
+        .then(|| robust_regression(&columns, &targets, examples))
 }
 
 /// A series' move from one of its runs to its next.
@@ -136,4 +155,9 @@ fn moves(series: &[f32]) -> Vec<Move> {
 /// High enough a quantile to see a machine that comes up in one run of ten.
 fn typical_size(values: impl Iterator<Item = f32>) -> f32 {
     quantile(values.map(f32::abs), 0.85)
+}
+
+/// The same for machines that are kept for several runs, and so make fewer moves.
+fn large_size(values: impl Iterator<Item = f32>) -> f32 {
+    quantile(values.map(f32::abs), 0.96)
 }

@@ -13,7 +13,7 @@ const FAINT_SIZE: f32 = 2.5;
 /// A shift of this many times the noise leaves a wide empty gap between its sides.
 const STARK: f32 = 8.0;
 /// Fewer points than this hold little evidence on either side of any cut.
-const SHORT_SERIES: usize = 24;
+pub(super) const SHORT_SERIES: usize = 24;
 /// What it costs, in nats, to have also searched for the threshold between overlapping sides...
 const THRESHOLD_SEARCH: f32 = 2.0;
 /// ...and for each point's mode.

@@ -6,7 +6,9 @@
 
 mod at_known_place;
 mod judge;
+mod landing;
 mod locate;
+mod long_stays;
 mod noise;
 mod profile;
 mod propose;
@@ -34,7 +36,7 @@ const SEAM: usize = 8;
 /// The most points that ramps are joined over, which bounds how far back a new point reaches.
 const LONGEST_RAMP: usize = 2048;
 /// No test can tell a shift from chance in fewer points.
-pub const LEAST_POINTS: usize = 8;
+const LEAST_POINTS: usize = 8;
 /// The evidence, in nats, that a shift needs on its own: about one chance in 8,000.
 pub const LEAST_EVIDENCE: f32 = 9.0;
 

@@ -1,6 +1,7 @@
 //! Drops the weakest cut, and judges its neighbours again, until all that remain pass.
 
 use super::LEAST_EVIDENCE;
+use super::judge::SHORT_SERIES;
 use super::window::Window;
 
 /// The fewest points in a segment between two cuts. Fewer are spikes.
@@ -16,8 +17,10 @@ const LASTING_AT_END: f32 = 40.0;
 const LENIENT_EVIDENCE: f32 = 3.5;
 /// The longest burst. Its points are correlated by nature, which is not held against it.
 const BURST_POINTS: usize = 16;
-/// The evidence that a stark step needs to be shown. Six points on each side have it.
+/// The evidence that a stark step needs to be shown: two new points after thirty have it...
 const STARK_EVIDENCE: f32 = 6.0;
+/// ...and in a short series, four points on each side.
+const STARK_EVIDENCE_IF_SHORT: f32 = 4.2;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Standard {
@@ -52,6 +55,9 @@ impl Window<'_> {
             Standard::Lenient if shorter < BURST_POINTS => verdict.plain_evidence / LENIENT_EVIDENCE,
             Standard::Lenient => verdict.evidence / LENIENT_EVIDENCE,
 
+            Standard::Strict if verdict.is_stark && before + after < SHORT_SERIES => {
+                verdict.evidence / STARK_EVIDENCE_IF_SHORT
+            }
             Standard::Strict if verdict.is_stark => verdict.evidence / STARK_EVIDENCE,
             Standard::Strict => verdict.evidence / LEAST_EVIDENCE,
         })

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::judge::Verdict;
+use super::landing::split_at_landing;
+use super::long_stays::find_long_stays;
 use super::noise::NoiseModel;
 use super::propose::propose;
 use super::prune::Standard;
@@ -187,17 +189,34 @@ impl<'a> Window<'a> {
 
     /// The shift at each cut, and any shifts of shape between them.
     pub fn shifts(&self, scale: Scale) -> Vec<Shift> {
-        let of_level = |around: &[usize]| self.shift_of_level(around[0]..around[2], around[1], scale);
-        let mut shifts: Vec<Shift> = self.bounds.windows(3).map(of_level).collect();
+        let of_level = |around: &[usize]| self.shifts_of_level(around[0]..around[2], around[1], scale);
+        let mut shifts: Vec<Shift> = self.bounds.windows(3).flat_map(of_level).collect();
         for segment in self.bounds.windows(2) {
-            let reshaped = find_reshapings(&self.values[segment[0]..segment[1]], self.sensitivity.least_size);
-            shifts.extend(reshaped.into_iter().map(|shift| shift.moved(segment[0])));
+            shifts.extend(self.shifts_of_shape(segment[0]..segment[1]));
         }
         shifts.sort_by_key(|shift| shift.at);
+        shifts.dedup_by_key(|shift| shift.at);
         shifts
     }
 
-    fn shift_of_level(&self, stretch: Range<usize>, at: usize, scale: Scale) -> Shift {
+    fn shifts_of_shape(&self, segment: Range<usize>) -> Vec<Shift> {
+        let values = &self.values[segment.clone()];
+        let mut shifts = Vec::new();
+        if let NoiseModel::TwoModes(noise) = self.noise {
+            let is_high =
+                values.iter().zip(&self.levelled()[segment.clone()]).map(|(value, folded)| value != folded);
+            shifts = find_long_stays(&is_high.collect::<Vec<_>>(), noise.gap);
+        }
+        let bounds: Vec<usize> =
+            [0].into_iter().chain(shifts.iter().map(|it| it.at)).chain([values.len()]).collect();
+        for piece in bounds.windows(2) {
+            let reshaped = find_reshapings(&values[piece[0]..piece[1]], self.sensitivity.least_size);
+            shifts.extend(reshaped.into_iter().map(|shift| shift.moved(piece[0])));
+        }
+        shifts.into_iter().map(|shift| shift.moved(segment.start)).collect()
+    }
+
+    fn shifts_of_level(&self, stretch: Range<usize>, at: usize, scale: Scale) -> Vec<Shift> {
         let Verdict { mut evidence, levels, .. } = self.remembered(stretch.clone(), at);
         if let Some(around) = self.firm_bounds.windows(3).find(|around| around[1] == at) {
             evidence = evidence.max(self.remembered(around[0]..around[2], at).evidence);
@@ -215,7 +234,25 @@ impl<'a> Window<'a> {
                 Some(levels.map(|low| [low, low + noise.gap].map(|at| scale.undo(at))))
             }
         };
-        Shift { at, kind, size: levels[1] - levels[0], evidence, modes, profile: self.locate(stretch, at) }
+        let shift = Shift {
+            at,
+            kind,
+            size: levels[1] - levels[0],
+            evidence,
+            modes,
+            profile: self.locate(stretch.clone(), at),
+        };
+        if shift.kind != ShiftKind::Step || self.has_two_modes() {
+            return vec![shift];
+        }
+        split_at_landing(
+            shift,
+            self.values,
+            stretch,
+            levels,
+            self.noise.spread(),
+            self.sensitivity.least_brief_size,
+        )
     }
 
     /// Each point's distance from its segment's level, in spreads, and at most three.

@@ -44,7 +44,7 @@ fn advice_on_short(history: &History) -> String {
         "Measure more commits and run this again."
     };
     format!(
-        "The longest series has {}, and changes are looked for from {LEAST_POINTS} on. {advice}",
+        "The longest series has {}, and a verdict takes about {LEAST_POINTS}. {advice}",
         count(longest, "point")
     )
 }
