@@ -46,8 +46,8 @@ fn a_change_must_hold_for_three_more_points() {
 
 #[test]
 fn spikes_in_a_row_are_no_level_and_their_end_no_improvement() {
-    let spikes = [1.3, 2.1, 1.5, 2.8, 1.9];
-    let spiky = steady(200).scaled(|at| if at % 25 == 10 { 1.25 } else { 1.0 });
+    let spikes = [1.5, 2.1, 2.1, 2.9, 1.6];
+    let spiky = steady(200).scaled(|at| if at == 70 { 1.3 } else { 1.0 });
     let track = spiky.scaled(|at| spikes.get(at.wrapping_sub(100)).copied().unwrap_or(1.0));
     let expected = ["step regression at 100, fails held", "step improvement at 105, fails window"];
     assert_eq!(changes(&detect([track])), expected);

@@ -77,7 +77,7 @@ impl RunFactors {
         let measured = || moves.iter().map(|it| it.size);
         let helps = typical_size(left()) < MOST_NOISE_LEFT * typical_size(measured())
             || large_size(left()) < MOST_NOISE_LEFT.powi(2) * large_size(measured());
-        helps.then_some(effect)
+        helps.then(|| where_it_helps(&effect, &moves))
     }
 
     fn effect(&self, loading: &Loading) -> Vec<f32> {
@@ -133,6 +133,25 @@ fn fit_run(residuals: impl Iterator<Item = f32>, loadings: &[Loading], examples:
     }
     (targets.len() >= SERIES_PER_FACTOR * columns.len())
         .then(|| robust_regression(&columns, &targets, examples))
+}
+
+/// The effect, less the stretches in which it would only add noise: a series can stop following the
+/// factors when its job moves to other machines.
+fn where_it_helps(effect: &[f32], moves: &[Move]) -> Vec<f32> {
+    const REACH: usize = 8;
+    // Each move's size as measured, and with the effect taken out.
+    let sizes: Vec<[f32; 2]> =
+        moves.iter().map(|it| [it.size, it.size - (effect[it.to] - effect[it.from])].map(f32::abs)).collect();
+    let mut kept = effect.to_vec();
+    for (index, it) in moves.iter().enumerate() {
+        let near = &sizes[index.saturating_sub(REACH)..sizes.len().min(index + REACH + 1)];
+        let harmed = near.iter().filter(|[measured, left]| *left > 2.0 * measured).count();
+        let [measured, left] = [0, 1].map(|which| near.iter().map(|sizes| sizes[which]).sum::<f32>());
+        if left > 2.0 * measured || 3 * harmed > 2 * near.len() {
+            kept[it.to] = 0.0;
+        }
+    }
+    kept
 }
 
 /// A series' move from one of its runs to its next.

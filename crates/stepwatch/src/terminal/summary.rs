@@ -13,8 +13,13 @@ pub fn print(screen: &mut Screen, report: &Report) -> io::Result<()> {
     let (history, findings) = (report.history, report.findings);
     let scope =
         format!("{} over {}", count(history.series.len(), "series"), count(history.commits.len(), "commit"));
-    let is_short = |series: &&Series| series.points().nth(LEAST_POINTS - 1).is_none();
-    let short = history.series.iter().filter(is_short).count();
+    // The changes are ordered by series.
+    let has_change =
+        |index: usize| findings.changes.binary_search_by_key(&index, |change| change.series).is_ok();
+    let is_short = |&(index, series): &(usize, &Series)| {
+        series.points().nth(LEAST_POINTS - 1).is_none() && !has_change(index)
+    };
+    let short = history.series.iter().enumerate().filter(is_short).count();
     let changes = wording::count_changes(findings);
 
     if findings.changes.is_empty() && short == history.series.len() {
