@@ -9,6 +9,7 @@ mod findings;
 mod history;
 mod incident;
 mod reorder;
+mod results;
 mod series;
 mod unit;
 
@@ -18,5 +19,6 @@ pub use findings::{Adjusted, Adjustment, BadRun, Findings, Rules, SeriesSummary}
 pub use history::History;
 pub use incident::{Incident, IncidentId, IncidentState};
 pub use jiff::Timestamp;
+pub use results::{Measurement, Outcome, Process, Results, Unmeasured};
 pub use series::{Better, FactsIndex, Labels, Point, Samples, Series, SeriesKey, benchmark_group, median};
 pub use unit::{Unit, format_number, format_percent};
