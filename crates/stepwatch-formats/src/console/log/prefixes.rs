@@ -1,0 +1,142 @@
+//! What CI services and container tools write before each line.
+
+use std::ops::Range;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A container's line in a CI log has two prefixes, and each may have a timestamp.
+const MOST_LAYERS: usize = 4;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Prefix {
+    pub len: usize,
+    /// Where it names the job or container.
+    pub origin: Range<usize>,
+    /// `gh` prints the escape character as `^[`.
+    pub spells_escapes: bool,
+    /// GitLab cuts a line that was printed in pieces, and marks each later piece as one that `continues`.
+    pub may_be_continued: bool,
+    pub continues: bool,
+}
+
+impl Prefix {
+    #[inline]
+    pub fn of(line: &str) -> Self {
+        let mut prefix = Self::default();
+        for _ in 0..MOST_LAYERS {
+            if prefix.take_layer(&line.as_bytes()[prefix.len..]).is_none() {
+                break;
+            }
+        }
+        prefix
+    }
+
+    #[inline]
+    fn take_layer(&mut self, bytes: &[u8]) -> Option<()> {
+        let rest = if let Some(rest) = bytes.strip_prefix(BYTE_ORDER_MARK) {
+            rest
+        } else if matches!(bytes.first()?, b' ' | b'\t') {
+            return None;
+        } else if let Some(rest) = after_timestamp(bytes) {
+            self.after_gitlab_stream(rest).unwrap_or(rest)
+        } else if let Some(rest) = after_build_step(bytes) {
+            rest
+        } else if let Some((name_len, rest)) = after_container(bytes) {
+            self.origin = self.len..self.len + name_len;
+            rest
+        } else if self.len == 0 {
+            let (name_len, rest) = after_job_and_step(bytes)?;
+            (self.origin, self.spells_escapes) = (0..name_len, true);
+            rest
+        } else {
+            return None;
+        };
+        self.len += bytes.len() - rest.len();
+        Some(())
+    }
+
+    /// `01O `: a stream's number, `O` or `E`, and a space or a plus.
+    fn after_gitlab_stream<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a [u8]> {
+        let [b'0'..=b'9', b'0'..=b'9' | b'a'..=b'f', b'O' | b'E', rest @ ..] = bytes else { return None };
+        let continued = rest.strip_prefix(b"+");
+        let rest = continued.or_else(|| after_space(rest))?;
+        (self.may_be_continued, self.continues) = (true, continued.is_some());
+        Some(rest)
+    }
+}
+
+/// A time of day with or without a date, a fraction, a zone and square brackets.
+#[inline]
+fn after_timestamp(bytes: &[u8]) -> Option<&[u8]> {
+    let bracketed = bytes.strip_prefix(b"[");
+    let start = bracketed.unwrap_or(bytes);
+    let after_date = after_shape(start, b"0000-00-00").and_then(|rest| match rest {
+        [b'T' | b' ', rest @ ..] => Some(rest),
+        _ => None,
+    });
+    let mut rest = after_shape(after_date.unwrap_or(start), b"00:00:00")?;
+    if let [b'.' | b',', fraction @ ..] = rest {
+        rest = after_digits(fraction)?;
+    }
+    rest = match rest {
+        [b'Z', rest @ ..] => rest,
+        [b'+' | b'-', zone @ ..] => after_shape(zone, b"00:00").or_else(|| after_shape(zone, b"0000"))?,
+        _ => rest,
+    };
+    match (bracketed, after_date) {
+        (Some(_), _) => after_space(rest.strip_prefix(b"]")?),
+        (None, Some(_)) => after_space(rest),
+        // Jenkins puts two spaces after a bare time.
+        (None, None) => rest.strip_prefix(b"  ").or_else(|| after_space(rest)),
+    }
+}
+
+/// `#12 34.56 `, from `docker build`.
+fn after_build_step(bytes: &[u8]) -> Option<&[u8]> {
+    let seconds = after_digits(bytes.strip_prefix(b"#")?)?.strip_prefix(b" ")?;
+    after_space(after_digits(after_digits(seconds)?.strip_prefix(b".")?)?)
+}
+
+/// `bench-1  | `, from `docker compose`.
+#[inline]
+fn after_container(bytes: &[u8]) -> Option<(usize, &[u8])> {
+    const LONGEST: usize = 80;
+    let bar = memchr::memchr(b'|', &bytes[..bytes.len().min(LONGEST)])?;
+    let name = bytes[..bar].strip_suffix(b" ")?.trim_ascii_end();
+    let rest = after_space(&bytes[bar + 1..])?;
+    let is_name = name.first()?.is_ascii_alphabetic()
+        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'));
+    let is_table_row = !rest.starts_with(b"|") && rest.trim_ascii_end().ends_with(b" |");
+    let is_numbered_or_padded = name.last()?.is_ascii_digit() || bar - name.len() >= 2;
+    (is_name && is_numbered_or_padded && !is_table_row).then_some((name.len(), rest))
+}
+
+/// `JOB<tab>STEP<tab>TIMESTAMP `, from `gh run view --log`.
+#[inline]
+fn after_job_and_step(bytes: &[u8]) -> Option<(usize, &[u8])> {
+    const LONGEST: usize = 1024;
+    let mut tabs = memchr::memchr_iter(b'\t', &bytes[..bytes.len().min(LONGEST)]);
+    let (job_len, stamp) = (tabs.next()?, &bytes[tabs.next()? + 1..]);
+    let stamp = stamp.strip_prefix(BYTE_ORDER_MARK).unwrap_or(stamp);
+    after_shape(stamp, b"0000-00-00T")?;
+    Some((job_len, after_timestamp(stamp)?))
+}
+
+/// Each `0` of the shape stands for any digit.
+#[inline]
+fn after_shape<'a, const N: usize>(bytes: &'a [u8], shape: &[u8; N]) -> Option<&'a [u8]> {
+    let (start, rest) = bytes.split_first_chunk::<N>()?;
+    let fits =
+        |(byte, wanted): (&u8, &u8)| if *wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
+    start.iter().zip(shape).all(fits).then_some(rest)
+}
+
+fn after_digits(bytes: &[u8]) -> Option<&[u8]> {
+    let count = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (count > 0).then(|| &bytes[count..])
+}
+
+/// An empty line may have lost the space after its prefix.
+fn after_space(bytes: &[u8]) -> Option<&[u8]> {
+    if bytes.is_empty() { Some(bytes) } else { bytes.strip_prefix(b" ") }
+}
