@@ -19,7 +19,7 @@ use crate::units::Scale;
 use crate::{Format, Place, ReadError, ReadOptions};
 
 pub(crate) const READER: Reader = Reader {
-    format: Format::Asv,
+    format: Format("asv"),
     recognises: |head| {
         head.trim_start().starts_with('{')
             && ["\"commit_hash\"", "\"result_columns\""].iter().any(|key| head.contains(key))

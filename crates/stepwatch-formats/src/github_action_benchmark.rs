@@ -17,7 +17,7 @@ use crate::units::Scale;
 use crate::{Format, Place, ReadError, ReadOptions, date, number};
 
 pub(crate) const READER: Reader = Reader {
-    format: Format::GithubActionBenchmark,
+    format: Format("github-action-benchmark"),
     recognises,
     read,
     in_folder: InFolder::Files(|name| name == "data.js"),

@@ -5,14 +5,18 @@
 
 mod asv;
 mod collect;
+mod console;
 mod date;
 mod github_action_benchmark;
+mod harnesses;
 mod interner;
 mod json;
 mod message;
 mod number;
 mod options;
 mod registry;
+mod results;
+mod route;
 mod source;
 mod table;
 mod text;
@@ -20,11 +24,11 @@ mod units;
 
 use std::path::PathBuf;
 
-use stepwatch_model::History;
+use stepwatch_model::{History, Results};
 
-use collect::Collector;
 pub use message::{Note, Place, ReadError};
 pub use options::{DateOrder, DecimalMark, Format, ReadOptions, UnknownChoice};
+use route::Router;
 
 /// A history, and what the user should know about how it was read.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,14 +41,24 @@ pub struct Reading {
 ///
 /// Commits are ordered by time, else by row. An input without any result is an error.
 pub fn read_history(files: &[PathBuf], options: &ReadOptions) -> Result<Reading, ReadError> {
-    if files.is_empty() {
-        return Err(
-            Place::default().error("nothing to read; name a file, a folder, or `-` for standard input")
-        );
-    }
-    let mut collector = Collector::default();
-    for file in files {
-        registry::read_path(file, options, &mut collector)?;
-    }
-    Ok(collector.finish())
+    Ok(Router::read(files, options)?.collector.finish())
+}
+
+/// Results, and what the user should know about how they were read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ResultsReading {
+    pub results: Results,
+    pub notes: Vec<Note>,
+}
+
+/// Reads what harnesses wrote. Several files are further processes of the same measurements, and a
+/// history gives the newest commit of each series.
+pub fn read_results(files: &[PathBuf], options: &ReadOptions) -> Result<ResultsReading, ReadError> {
+    let Router { collector, sink, .. } = Router::read(files, options)?;
+    let (mut results, mut notes) = sink.finish();
+    let all_rows = collector.numbered_rows > 0;
+    let reading = collector.finish();
+    results.measurements.extend(results::newest::measurements(&reading.history, all_rows));
+    notes.extend(reading.notes);
+    Ok(ResultsReading { results, notes })
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 /// Each field mirrors the flag that messages name.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -66,12 +67,30 @@ macro_rules! choices {
     };
 }
 
-choices! {
-    /// A kind of input.
-    Format, "format" {
-        Table = "table",
-        GithubActionBenchmark = "github-action-benchmark",
-        Asv = "asv",
+/// A kind of input: one of the names in the registry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Format(pub(crate) &'static str);
+
+impl Format {
+    pub(crate) const TABLE: Self = Self("table");
+
+    pub fn names() -> &'static [&'static str] {
+        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(crate::registry::format_names);
+        &NAMES
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.0
+    }
+}
+
+impl FromStr for Format {
+    type Err = UnknownChoice;
+
+    fn from_str(word: &str) -> Result<Self, UnknownChoice> {
+        let names = Self::names();
+        let known = names.iter().find(|name| name.eq_ignore_ascii_case(word));
+        known.map(|name| Self(name)).ok_or_else(|| UnknownChoice { given: word.into(), what: "format", names })
     }
 }
 

@@ -1,17 +1,23 @@
-//! The known formats, and which of them reads a given path.
+//! The known formats.
 
 use std::path::Path;
 
 use crate::collect::Collector;
-use crate::source::{Source, folder_entries};
-use crate::{Format, Place, ReadError, ReadOptions, asv, github_action_benchmark, table};
+use crate::harnesses::*;
+use crate::results::Harness;
+use crate::source::Source;
+use crate::{Format, ReadError, ReadOptions, asv, console, github_action_benchmark, table};
 
-/// In the order they are tried. The table comes last because nearly any text might be one.
-const READERS: &[Reader] = &[github_action_benchmark::READER, asv::READER, table::READER];
+/// What harnesses write, in the order it is tried.
+const HARNESSES: &[&[Harness]] = &[
+    &[hyperfine::JSON],
+    console::HARNESSES,
+];
 
-/// How far below a folder its result files are looked for.
-const MAX_FOLDER_DEPTH: usize = 6;
+/// Histories that their start identifies. The table is not among them: nearly any text might be one.
+const HISTORIES: &[Reader] = &[github_action_benchmark::READER, asv::READER];
 
+/// A reader of histories.
 pub(crate) struct Reader {
     pub format: Format,
     /// Whether a file that starts with this text is of the format.
@@ -20,7 +26,7 @@ pub(crate) struct Reader {
     pub in_folder: InFolder,
 }
 
-/// How a format is found in a folder.
+/// How a history is found in a folder.
 pub(crate) enum InFolder {
     /// As files that stand alone, picked by their name in lower case, without any `.gz`.
     Files(fn(name: &str) -> bool),
@@ -28,79 +34,23 @@ pub(crate) enum InFolder {
     Whole { recognises: fn(&Path) -> bool, read: fn(&Path, &mut Collector) -> Result<(), ReadError> },
 }
 
-pub(crate) fn read_path(
-    path: &Path,
-    options: &ReadOptions,
-    collector: &mut Collector,
-) -> Result<(), ReadError> {
-    if path == Path::new("-") || !path.is_dir() {
-        return read_file(path, options, collector);
-    }
-    if read_folder(path, 0, options, collector)? {
-        return Ok(());
-    }
-    Err(Place::file(&path.display().to_string()).error(
-        "found no results in this folder; expected asv's results (with `benchmarks.json` or \
-         `machine.json`), github-action-benchmark's `data.js`, or `.csv` or `.tsv` files",
-    ))
+/// The harnesses that `--format` leaves.
+pub(crate) fn harnesses(only: Option<Format>) -> Vec<&'static Harness> {
+    let all = HARNESSES.iter().copied().flatten();
+    all.filter(|harness| only.is_none_or(|only| only.as_str() == harness.name)).collect()
 }
 
-fn allowed(options: &ReadOptions) -> impl Iterator<Item = &'static Reader> {
-    READERS.iter().filter(|reader| options.format.is_none_or(|format| format == reader.format))
+/// The readers of histories that `--format` leaves, the table last.
+pub(crate) fn histories(only: Option<Format>) -> Vec<&'static Reader> {
+    let all = HISTORIES.iter().chain([&table::READER]);
+    all.filter(|reader| only.is_none_or(|only| only == reader.format)).collect()
 }
 
-fn read_file(path: &Path, options: &ReadOptions, collector: &mut Collector) -> Result<(), ReadError> {
-    let source = Source::open(path)?;
-    let (place, head) = (Place::file(&source.name), source.head());
-    let Some(reader) = allowed(options).find(|reader| options.format.is_some() || (reader.recognises)(&head))
-    else {
-        return Err(place.error(format!(
-            "the content is in no known format; the formats are {}, and `--format` forces one",
-            Format::NAMES.join(", ")
-        )));
-    };
-    (reader.read)(source, options, collector)
-}
-
-/// Returns whether the folder held any results.
-fn read_folder(
-    folder: &Path,
-    depth: usize,
-    options: &ReadOptions,
-    collector: &mut Collector,
-) -> Result<bool, ReadError> {
-    for reader in allowed(options) {
-        if let InFolder::Whole { recognises, read } = reader.in_folder
-            && recognises(folder)
-        {
-            return read(folder, collector).map(|()| true);
-        }
-    }
-    let mut found = false;
-    for path in folder_entries(folder)? {
-        let name = lower_case_name(&path);
-        if name.starts_with('.') && name != ".asv" {
-            continue;
-        }
-        let is_wanted = |reader: &Reader| matches!(reader.in_folder, InFolder::Files(wants) if wants(name.trim_end_matches(".gz")));
-        if path.is_dir() {
-            // A link may lead back up the tree, and the same results would be read many times.
-            if depth < MAX_FOLDER_DEPTH && !path.is_symlink() && !is_python_environment(&path) {
-                found |= read_folder(&path, depth + 1, options, collector)?;
-            }
-        } else if allowed(options).any(is_wanted) {
-            read_file(&path, options, collector)?;
-            found = true;
-        }
-    }
-    Ok(found)
-}
-
-fn lower_case_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// asv keeps its environments beside its results, and their packages ship tables of their own.
-fn is_python_environment(folder: &Path) -> bool {
-    ["pyvenv.cfg", "conda-meta"].iter().any(|marker| folder.join(marker).exists())
+/// Sorted, each once.
+pub(crate) fn format_names() -> Vec<&'static str> {
+    let histories = histories(None).into_iter().map(|reader| reader.format.as_str());
+    let mut names: Vec<_> = histories.chain(harnesses(None).into_iter().map(|harness| harness.name)).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
 }

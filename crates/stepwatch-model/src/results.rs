@@ -1,5 +1,7 @@
 //! What one or more executions of a harness measured, with no commit attached.
 
+use std::sync::Arc;
+
 use crate::{Better, Labels, Unit, median};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -31,7 +33,8 @@ pub struct Process {
     pub values: Vec<f64>,
     /// The one value is the harness's own summary of samples that the input does not keep.
     pub is_estimate: bool,
-    pub facts: Labels,
+    /// Shared, since a file's facts hold for thousands of processes.
+    pub facts: Arc<Labels>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -103,7 +103,7 @@ pub struct InputArguments {
     pub files: Vec<PathBuf>,
 
     /// The format of the input [default: recognised by content]
-    #[arg(long, value_parser = one_of::<Format>(Format::NAMES), ignore_case = true)]
+    #[arg(long, value_parser = one_of::<Format>(Format::names()), ignore_case = true)]
     format: Option<Format>,
 
     /// How to read dates such as 01/02/2024

@@ -82,7 +82,7 @@ fn no_header(start: &str) -> String {
         "found no row of column names in the text that starts {}; a history table needs a header such as \
          `benchmark,commit,time,value`, and the formats that can be read are {}",
         quoted(start.trim_start().lines().next().unwrap_or_default()),
-        Format::NAMES.join(", ")
+        Format::names().join(", ")
     )
 }
 

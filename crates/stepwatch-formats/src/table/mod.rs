@@ -34,7 +34,7 @@ use crate::source::{Source, unreadable};
 use crate::{Format, Place, ReadError, ReadOptions};
 
 pub(crate) const READER: Reader = Reader {
-    format: Format::Table,
+    format: Format::TABLE,
     recognises: |head| !is_json_or_markup(head),
     read,
     in_folder: InFolder::Files(|name| name.ends_with(".csv") || name.ends_with(".tsv")),

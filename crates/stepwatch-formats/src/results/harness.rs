@@ -1,0 +1,25 @@
+//! An entry of the registry: one kind of output of one harness.
+
+use std::path::Path;
+
+use jiter::JsonValue;
+
+use super::Sink;
+use crate::ReadError;
+
+pub(crate) struct Harness {
+    /// What `--format` calls it. The outputs of one harness share a name.
+    pub name: &'static str,
+    pub shape: Shape,
+}
+
+pub(crate) enum Shape {
+    /// Lines anywhere in a log that `console::clean` has cleaned. Every such reader sees every log,
+    /// since harnesses share one, so it must pass quickly and silently over text that is not its own.
+    Log(fn(log: &str, &mut Sink) -> Result<(), ReadError>),
+    /// A JSON document: a whole file, one of its lines, or a stretch of a log. `recognises` may be
+    /// shown only the start of a document. The error of `read` is placed at the document's first line.
+    Json { recognises: fn(&JsonValue) -> bool, read: fn(&JsonValue, &mut Sink) -> Result<(), String> },
+    /// A folder whose files belong together.
+    Folder { recognises: fn(&Path) -> bool, read: fn(&Path, &mut Sink) -> Result<(), ReadError> },
+}

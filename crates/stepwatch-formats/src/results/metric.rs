@@ -1,0 +1,54 @@
+//! What a value measures, and the names that all harnesses share.
+
+use stepwatch_model::{Better, Unit};
+
+pub(crate) use crate::units::TIME;
+use crate::units::{Scale, better_by_unit, canonical_metric};
+
+pub(crate) const CPU_TIME: &str = "cpu_time";
+pub(crate) const BYTES_PER_SECOND: &str = "bytes_per_second";
+pub(crate) const ITEMS_PER_SECOND: &str = "items_per_second";
+pub(crate) const ALLOCATED_BYTES: &str = "allocated_bytes";
+pub(crate) const ALLOCATIONS: &str = "allocations";
+pub(crate) const PEAK_MEMORY: &str = "peak_memory";
+
+/// Looking a unit up takes a while, so a reader makes each metric once where it can.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Metric {
+    pub name: String,
+    pub scale: Scale,
+    pub better: Better,
+    pub exact: bool,
+}
+
+impl Metric {
+    /// The unit is as the harness spells it: `ms/op`, `MiB/s`, `widgets`, or empty. It gives the
+    /// better direction too.
+    pub fn new(name: &str, unit: &str) -> Self {
+        Self::with_scale(canonical_metric(name), Scale::of(unit))
+    }
+
+    /// A metric that only its unit describes: `ns/op` is `time`, and `ops/s` is `ops_per_second`.
+    pub fn of_unit(unit: &str) -> Self {
+        let scale = Scale::of(unit);
+        Self::with_scale(scale.metric(), scale)
+    }
+
+    /// For values that are in a base unit already.
+    pub fn in_base_unit(name: &str, unit: Unit) -> Self {
+        Self::with_scale(name.into(), Scale { unit, factor: 1.0 })
+    }
+
+    fn with_scale(name: String, scale: Scale) -> Self {
+        Self { name, better: better_by_unit(&scale.unit), scale, exact: false }
+    }
+
+    pub fn better(self, better: Better) -> Self {
+        Self { better, ..self }
+    }
+
+    /// A count that has no noise.
+    pub fn exact(self) -> Self {
+        Self { exact: true, ..self }
+    }
+}

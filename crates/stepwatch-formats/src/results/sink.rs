@@ -1,0 +1,261 @@
+//! Gathers what the readers of harnesses find into one set of results.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use stepwatch_model::{Labels, Measurement, Outcome, Process, Results, Unit, Unmeasured};
+
+use super::Metric;
+use crate::interner::Interner;
+use crate::message::{Tally, counted, quoted};
+use crate::text::clean_name;
+use crate::{Note, Place, ReadError};
+
+/// Each process may have facts of its own, so without a limit memory would grow with the square of a file.
+const MAX_FACTS: usize = 64;
+
+/// A benchmark in a config.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct BenchmarkId {
+    name: u32,
+    /// 0 is the empty config.
+    config: u32,
+}
+
+/// Who added to a measurement last.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Origin {
+    file: u32,
+    reader: u32,
+    process: u64,
+}
+
+/// Values go to the current process. Each file starts a new one, and so does each reader of a log.
+#[derive(Default)]
+pub(crate) struct Sink {
+    file: String,
+    origin: Origin,
+    facts: Arc<Labels>,
+    names: Interner,
+    metrics: Interner,
+    configs: Vec<Labels>,
+    config_ids: HashMap<Labels, u32>,
+    places: HashMap<(BenchmarkId, u32), u32>,
+    origins: Vec<Origin>,
+    results: Results,
+    unmeasured: HashSet<(BenchmarkId, &'static str)>,
+    notes: Vec<Note>,
+    file_state: FileState,
+}
+
+#[derive(Default)]
+struct FileState {
+    measured: bool,
+    unmeasured: Tally<String>,
+    not_finite: Tally<String>,
+    repeated: Tally<String>,
+    has_too_many_facts: bool,
+    conflict: Option<String>,
+}
+
+/// What readers call.
+impl Sink {
+    /// What messages call the input.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    pub fn benchmark(&mut self, name: &str) -> BenchmarkId {
+        let is_plain = name.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+        let name = if is_plain { self.names.intern(name.trim()) } else { self.names.intern(&clean_name(name)) };
+        BenchmarkId { name, config: 0 }
+    }
+
+    pub fn benchmark_in(&mut self, name: &str, config: &Labels) -> BenchmarkId {
+        let config = match self.config_ids.get(config) {
+            _ if config.is_empty() => 0,
+            Some(&id) => id,
+            None => {
+                self.configs.push(config.clone());
+                self.config_ids.insert(config.clone(), self.configs.len() as u32);
+                self.configs.len() as u32
+            }
+        };
+        BenchmarkId { config, ..self.benchmark(name) }
+    }
+
+    /// Raw samples, in the metric's unit as written. Those that are not finite are noted and left out.
+    pub fn samples(&mut self, benchmark: BenchmarkId, metric: &Metric, values: impl IntoIterator<Item = f64>) {
+        self.add(benchmark, metric, values, false);
+    }
+
+    /// The harness's own summary. Several in one process are repetitions, and become its samples.
+    pub fn estimate(&mut self, benchmark: BenchmarkId, metric: &Metric, value: f64) {
+        self.add(benchmark, metric, [value], true);
+    }
+
+    /// What is added from here on was measured by another process. The facts carry over.
+    pub fn next_process(&mut self) {
+        self.origin.process += 1;
+    }
+
+    /// Holds for the measurements that this reader starts from here on. An empty value removes the fact.
+    pub fn fact(&mut self, key: &str, value: &str) {
+        let value = value.trim();
+        if self.facts.get(key).map_or("", String::as_str) == value {
+            return;
+        }
+        if value.is_empty() {
+            Arc::make_mut(&mut self.facts).remove(key);
+        } else if self.facts.len() < MAX_FACTS || self.facts.contains_key(key) {
+            Arc::make_mut(&mut self.facts).insert(key.into(), clean_name(value));
+        } else {
+            self.file_state.has_too_many_facts = true;
+        }
+    }
+
+    /// A benchmark that failed or was skipped. `reason` is the harness's own words, or empty.
+    pub fn unmeasured(&mut self, benchmark: BenchmarkId, outcome: Outcome, reason: &str) {
+        let name = self.names.get(benchmark.name);
+        let reason = Some(clean_name(reason)).filter(|reason| !reason.is_empty());
+        self.file_state.unmeasured.add(|| {
+            let why = reason.as_deref().map(|reason| format!(": {}", quoted(reason))).unwrap_or_default();
+            format!("{} ({}{why})", quoted(name), outcome.as_str())
+        });
+        if self.unmeasured.insert((benchmark, outcome.as_str())) {
+            let config = self.config(benchmark);
+            self.results.unmeasured.push(Unmeasured { benchmark: name.into(), config, outcome, reason });
+        }
+    }
+
+    /// `line` counts from 1.
+    pub fn note(&mut self, line: Option<u64>, message: impl Into<String>) {
+        self.notes.push(Place { file: self.file.clone(), line }.note(message));
+    }
+
+    /// An error for a reader to return. `line` counts from 1.
+    pub fn error(&self, line: u64, message: impl Into<String>) -> ReadError {
+        Place::line(&self.file, line).error(message)
+    }
+
+    fn config(&self, benchmark: BenchmarkId) -> Labels {
+        (benchmark.config as usize).checked_sub(1).map(|at| self.configs[at].clone()).unwrap_or_default()
+    }
+
+    fn add(&mut self, id: BenchmarkId, metric: &Metric, values: impl IntoIterator<Item = f64>, is_estimate: bool) {
+        let describe = |names: &Interner| format!("{} of {}", quoted(&metric.name), quoted(names.get(id.name)));
+        let mut values: Vec<_> = values.into_iter().map(|value| value * metric.scale.factor).collect();
+        values.retain(|value| {
+            if !value.is_finite() {
+                self.file_state.not_finite.add(|| describe(&self.names));
+            }
+            value.is_finite()
+        });
+        if values.is_empty() {
+            return;
+        }
+        self.file_state.measured = true;
+        let at = match self.places.entry((id, self.metrics.intern(&metric.name))) {
+            Entry::Occupied(place) => *place.get() as usize,
+            Entry::Vacant(place) => {
+                place.insert(self.origins.len() as u32);
+                self.origins.push(self.origin);
+                self.results.measurements.push(Measurement {
+                    benchmark: self.names.get(id.name).into(),
+                    metric: metric.name.clone(),
+                    config: self.config(id),
+                    unit: metric.scale.unit.clone(),
+                    better: metric.better,
+                    exact: metric.exact,
+                    processes: vec![Process { values, is_estimate, facts: self.facts.clone() }],
+                });
+                return;
+            }
+        };
+        let (measurement, last) = (&mut self.results.measurements[at], &mut self.origins[at]);
+        if last.file == self.origin.file && last.reader != self.origin.reader {
+            return self.file_state.repeated.add(|| describe(&self.names));
+        }
+        if let Some(conflict) = conflict(measurement, metric) {
+            self.file_state.conflict.get_or_insert_with(|| format!("{} {conflict}", describe(&self.names)));
+            return;
+        }
+        measurement.exact &= metric.exact;
+        match measurement.processes.last_mut() {
+            Some(process) if *last == self.origin => {
+                process.values.append(&mut values);
+                process.is_estimate = false;
+            }
+            _ => measurement.processes.push(Process { values, is_estimate, facts: self.facts.clone() }),
+        }
+        *last = self.origin;
+    }
+}
+
+/// What the code around the readers calls.
+impl Sink {
+    pub fn start_file(&mut self, name: &str) {
+        self.file = name.into();
+        self.origin.file += 1;
+        self.file_state = FileState::default();
+        self.start_reader(0);
+    }
+
+    /// A log may show one result in two forms, and only the first reader's counts.
+    pub fn start_reader(&mut self, reader: usize) {
+        self.origin.reader = reader as u32;
+        self.next_process();
+        self.facts = Arc::default();
+    }
+
+    /// Whether the file named any benchmark, measured or not.
+    pub fn found_any(&self) -> bool {
+        let state = &self.file_state;
+        state.measured || state.unmeasured.count > 0 || state.not_finite.count > 0
+    }
+
+    pub fn finish_file(&mut self) -> Result<(), ReadError> {
+        let (state, place) = (std::mem::take(&mut self.file_state), Place::file(&self.file));
+        if let Some(conflict) = state.conflict {
+            return Err(place.error(conflict));
+        }
+        if !state.measured {
+            return Err(place.error(match (state.unmeasured.first, state.not_finite.first) {
+                (Some(first), _) => format!(
+                    "holds no result, only {} that failed or did not run, the first being {first}",
+                    counted(state.unmeasured.count, "benchmark")
+                ),
+                (_, Some(first)) => format!("holds no result: {first} is not a finite number"),
+                _ => "holds no result; check that the harness's filter matches a benchmark".into(),
+            }));
+        }
+        let repeated = "that the log also gives in another form";
+        for (tally, why) in [(state.not_finite, "(NaN or infinite)"), (state.repeated, repeated)] {
+            if let Some(first) = tally.first {
+                self.note(None, format!("skipped {} {why}, the first being {first}", counted(tally.count, "value")));
+            }
+        }
+        if state.has_too_many_facts {
+            self.note(None, format!("kept only the first {MAX_FACTS} facts"));
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> (Results, Vec<Note>) {
+        (self.results, self.notes)
+    }
+}
+
+/// How further values contradict a measurement.
+pub(super) fn conflict(measurement: &Measurement, metric: &Metric) -> Option<String> {
+    if measurement.unit != metric.scale.unit {
+        let [here, before] = [&metric.scale.unit, &measurement.unit].map(|unit| match unit {
+            Unit::Unspecified => "no unit".into(),
+            unit => format!("a unit that is or converts to {}", quoted(&unit.symbol())),
+        });
+        return Some(format!("has {here} here, but {before} before; correct the unit, or read the inputs apart"));
+    }
+    (measurement.better != metric.better)
+        .then(|| "is better both when lower and when higher; give it one direction".into())
+}
