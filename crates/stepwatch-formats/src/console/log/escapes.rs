@@ -4,15 +4,15 @@ pub(super) const ESCAPE: u8 = 0x1b;
 
 const BELL: u8 = 0x07;
 
-pub(super) fn strip(mut text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
+/// Replaces `plain` with the text outside the sequences.
+pub(super) fn strip(mut text: &str, plain: &mut String) {
+    plain.clear();
     while let Some(at) = text.bytes().position(|byte| byte == ESCAPE) {
         plain.push_str(&text[..at]);
         let after = &text[at + 1..];
         text = &after[sequence_len(after.as_bytes())..];
     }
     plain.push_str(text);
-    plain
 }
 
 /// How much of what follows an escape belongs to it. Every sequence ends at an ASCII byte.

@@ -1,4 +1,4 @@
-//! The lines of a log as the harness printed them, without what terminals and CI services add.
+//! A log as the harness printed it, without what terminals and CI services add.
 
 mod escapes;
 mod prefixes;
@@ -7,155 +7,120 @@ use std::borrow::Cow;
 
 use self::prefixes::Prefix;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Line<'a> {
-    /// In the original text, counting from 1.
-    pub number: u64,
-    /// Borrowed unless codes had to be cut out of it. Indentation is kept.
-    pub text: Cow<'a, str>,
-    /// The CI job or container that printed it, where the log holds several; else empty.
-    pub origin: Cow<'a, str>,
-    /// No line break follows, so the text may stop in the middle of a word or a number.
-    pub is_unterminated: bool,
-}
-
-pub(crate) struct Lines<'a> {
-    rest: &'a str,
-    number: u64,
-    /// A line feed, or a carriage return in a text that has no other line breaks.
-    line_break: u8,
-}
-
-pub(crate) fn lines(text: &str) -> Lines<'_> {
-    let line_break = if memchr::memchr(b'\n', text.as_bytes()).is_some() { b'\n' } else { b'\r' };
-    Lines { rest: text, number: 0, line_break }
-}
-
-impl<'a> Iterator for Lines<'a> {
-    type Item = Line<'a>;
-
-    fn next(&mut self) -> Option<Line<'a>> {
-        if self.rest.is_empty() {
-            return None;
-        }
-        let (mut line, prefix) = self.next_physical();
-        while prefix.may_be_continued && Prefix::of(self.rest).continues {
-            let (more, _) = self.next_physical();
-            line.text.to_mut().push_str(&more.text);
-            line.is_unterminated = more.is_unterminated;
-        }
-        Some(line)
+/// Removes escape codes, progress that was written over, carriage returns and the prefixes of lines.
+/// Every line keeps its number and its indentation, and a log with nothing to remove is not copied.
+pub(crate) fn clean(log: &str) -> Cow<'_, str> {
+    let bytes = log.as_bytes();
+    if memchr::memchr(b'\n', bytes).is_none() && memchr::memchr(b'\r', bytes).is_some() {
+        return clean(&log.replace('\r', "\n")).into_owned().into();
     }
+    let has_codes = memchr::memchr2(b'\r', escapes::ESCAPE, bytes).is_some();
+    if !has_codes && lines(log).all(|line| Prefix::of(line).len == 0) {
+        return log.into();
+    }
+
+    let mut cleaned = String::with_capacity(log.len());
+    let mut plain = String::new();
+    // Line breaks wait, so that the pieces of a cut line join and the lines below keep their numbers.
+    let mut owed_breaks = 0;
+    for line in lines(log) {
+        let (prefix, text) = clean_line(line, has_codes, &mut plain);
+        if !prefix.continues {
+            cleaned.extend(std::iter::repeat_n('\n', std::mem::take(&mut owed_breaks)));
+        }
+        cleaned.push_str(text);
+        owed_breaks += 1;
+    }
+    cleaned.extend(std::iter::repeat_n('\n', owed_breaks - 1));
+    cleaned.into()
 }
 
-impl<'a> Lines<'a> {
-    #[inline]
-    fn next_physical(&mut self) -> (Line<'a>, Prefix) {
-        let bytes = self.rest.as_bytes();
-        let special = memchr::memchr3(b'\n', b'\r', escapes::ESCAPE, bytes).unwrap_or(bytes.len());
-        let end = match bytes[special..] {
-            [] | [b'\n', ..] => special,
-            [b'\r', b'\n', ..] => special + 1,
-            _ => memchr::memchr(self.line_break, &bytes[special..]).map_or(bytes.len(), |at| special + at),
-        };
-        let raw = self.rest[..end].trim_end_matches('\r');
-        let is_plain = special >= raw.len();
-        let is_unterminated = end == bytes.len();
-        self.rest = self.rest.get(end + 1..).unwrap_or_default();
-        self.number += 1;
+/// One more than there are line feeds.
+fn lines(log: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', log.as_bytes()).chain([log.len()]);
+    ends.map(move |end| &log[std::mem::replace(&mut start, end + 1)..end])
+}
 
-        let mut prefix = if is_plain { Prefix::of(raw) } else { Prefix::default() };
-        let (origin, text) = if is_plain && !(prefix.spells_escapes && raw.contains("^[[")) {
-            (raw[prefix.origin.clone()].into(), raw[prefix.len..].into())
-        } else {
-            let mut text = escapes::strip(raw);
-            prefix = Prefix::of(&text);
-            if prefix.spells_escapes && text.contains("^[[") {
-                text = escapes::strip(&text.replace("^[[", "\x1b["));
-                prefix = Prefix::of(&text);
-            }
-            let origin = text[prefix.origin.clone()].to_owned();
-            text.truncate(text.trim_end_matches('\r').len().max(prefix.len));
-            // What comes before a carriage return was progress, and has been written over.
-            let shown_from = memchr::memrchr(b'\r', text.as_bytes()).map_or(0, |at| at + 1);
-            text.drain(..shown_from.max(prefix.len));
-            (origin.into(), text.into())
-        };
-        (Line { number: self.number, text, origin, is_unterminated }, prefix)
+fn clean_line<'a>(line: &'a str, may_have_codes: bool, plain: &'a mut String) -> (Prefix, &'a str) {
+    let line = line.trim_end_matches('\r');
+    let has_codes = may_have_codes && memchr::memchr2(b'\r', escapes::ESCAPE, line.as_bytes()).is_some();
+    let prefix = Prefix::of(line);
+    let spells_escapes = prefix.may_spell_escapes && line.contains("^[[");
+    if spells_escapes {
+        escapes::strip(&line.replace("^[[", "\x1b["), plain);
+    } else if has_codes {
+        escapes::strip(line, plain);
+    } else {
+        return (prefix, &line[prefix.len..]);
     }
+    let line = plain.trim_end_matches('\r');
+    let prefix = Prefix::of(line);
+    // What comes before a carriage return was progress, and has been written over.
+    let shown_from = memchr::memrchr(b'\r', line.as_bytes()).map_or(0, |at| at + 1);
+    (prefix, &line[shown_from.max(prefix.len)..])
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn texts(log: &str) -> Vec<String> {
-        lines(log).map(|line| line.text.into_owned()).collect()
-    }
-
     #[test]
     fn what_ci_services_put_before_a_line_is_removed() {
-        for (prefix, origin) in [
-            ("2026-03-01T10:20:30.1234567Z ", ""),
-            ("\u{feff}2026-03-01T10:20:30.1234567Z ", ""),
-            ("bench (linux)\tRun benchmarks\t2026-03-01T10:20:30.1234567Z ", "bench (linux)"),
-            ("bench\tUNKNOWN STEP\t\u{feff}2026-03-01T10:20:30.1234567Z ", "bench"),
-            ("2026-03-01T10:20:30.123456Z 01O ", ""),
-            ("section_start:1772360430:step_script\r\x1b[0K", ""),
-            ("[2026-03-01T10:20:30.123Z] ", ""),
-            ("\x1b[8mha:////4Kq2AAAA\x1b[0m", ""),
-            ("10:20:30  ", ""),
-            ("[10:20:30] ", ""),
-            ("2026-03-01 10:20:30,123 ", ""),
-            ("2026-03-01T10:20:30+01:00 ", ""),
-            ("\x1b_bk;t=1772360430123\x07", ""),
-            ("\x1b[36mbench-1  | \x1b[0m", "bench-1"),
-            ("app_bench_1 | 2026-03-01T10:20:30.123456789Z ", "app_bench_1"),
-            ("2026-03-01T10:20:30.1234567Z bench-1  | ", "bench-1"),
-            ("#12 34.56 ", ""),
+        for prefix in [
+            "2026-03-01T10:20:30.1234567Z ",
+            "\u{feff}2026-03-01T10:20:30.1234567Z ",
+            "bench (linux)\tRun benchmarks\t2026-03-01T10:20:30.1234567Z ",
+            "bench\tUNKNOWN STEP\t\u{feff}2026-03-01T10:20:30.1234567Z ",
+            "2026-03-01T10:20:30.123456Z 01O ",
+            "section_start:1772360430:step_script\r\x1b[0K",
+            "[2026-03-01T10:20:30.123Z] ",
+            "\x1b[8mha:////4Kq2AAAA\x1b[0m",
+            "10:20:30  ",
+            "[10:20:30] ",
+            "2026-03-01 10:20:30,123 ",
+            "2026-03-01T10:20:30+01:00 ",
+            "\x1b_bk;t=1772360430123\x07",
+            "\x1b[36mbench-1  | \x1b[0m",
+            "app_bench_1 | 2026-03-01T10:20:30.123456789Z ",
+            "2026-03-01T10:20:30.1234567Z bench-1  | ",
+            "#12 34.56 ",
         ] {
-            let log = format!("{prefix}  fib 20\r\n");
-            let line = lines(&log).next().unwrap();
-            assert_eq!((&*line.text, &*line.origin), ("  fib 20", origin), "{prefix:?}");
+            assert_eq!(clean(&format!("{prefix}  fib 20\r\n{prefix}\n")), "  fib 20\n\n", "{prefix:?}");
         }
     }
 
     #[test]
-    fn lines_that_only_resemble_a_prefix_are_kept_and_borrowed() {
-        for text in [
-            "2026-03-01T10:20:30Z,parse,12",
-            "parse\tlinux\t12",
-            "BenchmarkA-8 \t 100\t 12 ns/op",
-            "sha-256 | 12 ns | 3 B |",
-            "test cases: 2 | 2 passed",
-            "10:20 fast",
+    fn a_log_whose_lines_only_resemble_prefixes_is_not_copied() {
+        for line in [
+            "2026-03-01T10:20:30Z,parse,12\n",
+            "parse\tlinux\t12\n",
+            "BenchmarkA-8 \t 100\t 12 ns/op\n",
+            "sha-256 | 12 ns | 3 B |\n",
+            "test cases: 2 | 2 passed\n",
+            "10:20 fast\n",
             "#1 is best",
         ] {
-            let log = format!("{text}\r\n");
-            assert!(
-                matches!(lines(&log).next().unwrap().text, Cow::Borrowed(kept) if kept == text),
-                "{text}"
-            );
+            assert!(matches!(clean(line), Cow::Borrowed(_)), "{line}");
         }
     }
 
     #[test]
     fn codes_and_progress_are_removed() {
-        assert_eq!(texts("\x1b[38;5;2mfib\x1b(B\x1b[m 1 µs\x1b[K\n"), ["fib 1 µs"]);
-        assert_eq!(texts("10%\r50%\r\x1b[2Kdone\r\x1b[0m\r\n"), ["done"]);
-        assert_eq!(texts("\x1b]8;;file:///a\x1b\\link\x1b]8;;\x1b\\ é\x1bé"), ["link éé"]);
-        assert_eq!(texts("job\tstep\t2026-03-01T10:20:30.1234567Z ^[[1mfib^[[0m\n"), ["fib"]);
+        assert_eq!(clean("\x1b[38;5;2mfib\x1b(B\x1b[m 1 µs\x1b[K\n"), "fib 1 µs\n");
+        assert_eq!(clean("10%\r50%\r\x1b[2Kdone\r\x1b[0m\r\n"), "done\n");
+        assert_eq!(clean("\x1b]8;;file:///a\x1b\\link\x1b]8;;\x1b\\ é\x1bé"), "link éé");
+        assert_eq!(clean("job\tstep\t2026-03-01T10:20:30.1234567Z ^[[1mfib^[[0m\n"), "fib\n");
     }
 
     #[test]
-    fn a_line_that_gitlab_cut_in_two_is_joined_and_numbers_are_kept() {
+    fn a_line_that_gitlab_cut_in_two_is_joined_and_later_lines_keep_their_numbers() {
         let log = "2026-03-01T10:20:30.123456Z 01O fib ... \n2026-03-01T10:20:31.123456Z 01O+12 ns\nend";
-        let found: Vec<_> = lines(log).map(|line| (line.number, line.text, line.is_unterminated)).collect();
-        assert_eq!(found, [(1, "fib ... 12 ns".into(), false), (3, "end".into(), true)]);
+        assert_eq!(clean(log), "fib ... 12 ns\n\nend");
     }
 
     #[test]
     fn carriage_returns_end_lines_where_nothing_else_does() {
-        assert_eq!(texts("a\r\x1b[1mb\r\rc"), ["a", "b", "", "c"]);
+        assert_eq!(clean("a\r\x1b[1mb\r\rc"), "a\nb\n\nc");
     }
 }

@@ -1,21 +1,16 @@
 //! What CI services and container tools write before each line.
 
-use std::ops::Range;
-
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A container's line in a CI log has two prefixes, and each may have a timestamp.
 const MOST_LAYERS: usize = 4;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Prefix {
     pub len: usize,
-    /// Where it names the job or container.
-    pub origin: Range<usize>,
     /// `gh` prints the escape character as `^[`.
-    pub spells_escapes: bool,
-    /// GitLab cuts a line that was printed in pieces, and marks each later piece as one that `continues`.
-    pub may_be_continued: bool,
+    pub may_spell_escapes: bool,
+    /// GitLab cuts a line that was printed in pieces, and marks each later piece.
     pub continues: bool,
 }
 
@@ -41,12 +36,11 @@ impl Prefix {
             self.after_gitlab_stream(rest).unwrap_or(rest)
         } else if let Some(rest) = after_build_step(bytes) {
             rest
-        } else if let Some((name_len, rest)) = after_container(bytes) {
-            self.origin = self.len..self.len + name_len;
+        } else if let Some(rest) = after_container(bytes) {
             rest
         } else if self.len == 0 {
-            let (name_len, rest) = after_job_and_step(bytes)?;
-            (self.origin, self.spells_escapes) = (0..name_len, true);
+            let rest = after_job_and_step(bytes)?;
+            self.may_spell_escapes = true;
             rest
         } else {
             return None;
@@ -60,7 +54,7 @@ impl Prefix {
         let [b'0'..=b'9', b'0'..=b'9' | b'a'..=b'f', b'O' | b'E', rest @ ..] = bytes else { return None };
         let continued = rest.strip_prefix(b"+");
         let rest = continued.or_else(|| after_space(rest))?;
-        (self.may_be_continued, self.continues) = (true, continued.is_some());
+        self.continues = continued.is_some();
         Some(rest)
     }
 }
@@ -99,7 +93,7 @@ fn after_build_step(bytes: &[u8]) -> Option<&[u8]> {
 
 /// `bench-1  | `, from `docker compose`.
 #[inline]
-fn after_container(bytes: &[u8]) -> Option<(usize, &[u8])> {
+fn after_container(bytes: &[u8]) -> Option<&[u8]> {
     const LONGEST: usize = 80;
     let bar = memchr::memchr(b'|', &bytes[..bytes.len().min(LONGEST)])?;
     let name = bytes[..bar].strip_suffix(b" ")?.trim_ascii_end();
@@ -108,18 +102,18 @@ fn after_container(bytes: &[u8]) -> Option<(usize, &[u8])> {
         && name.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'));
     let is_table_row = !rest.starts_with(b"|") && rest.trim_ascii_end().ends_with(b" |");
     let is_numbered_or_padded = name.last()?.is_ascii_digit() || bar - name.len() >= 2;
-    (is_name && is_numbered_or_padded && !is_table_row).then_some((name.len(), rest))
+    (is_name && is_numbered_or_padded && !is_table_row).then_some(rest)
 }
 
 /// `JOB<tab>STEP<tab>TIMESTAMP `, from `gh run view --log`.
 #[inline]
-fn after_job_and_step(bytes: &[u8]) -> Option<(usize, &[u8])> {
+fn after_job_and_step(bytes: &[u8]) -> Option<&[u8]> {
     const LONGEST: usize = 1024;
-    let mut tabs = memchr::memchr_iter(b'\t', &bytes[..bytes.len().min(LONGEST)]);
-    let (job_len, stamp) = (tabs.next()?, &bytes[tabs.next()? + 1..]);
+    let second_tab = memchr::memchr_iter(b'\t', &bytes[..bytes.len().min(LONGEST)]).nth(1)?;
+    let stamp = &bytes[second_tab + 1..];
     let stamp = stamp.strip_prefix(BYTE_ORDER_MARK).unwrap_or(stamp);
     after_shape(stamp, b"0000-00-00T")?;
-    Some((job_len, after_timestamp(stamp)?))
+    after_timestamp(stamp)
 }
 
 /// Each `0` of the shape stands for any digit.
