@@ -95,6 +95,13 @@ impl Sink {
         self.add(benchmark, metric, [value], true);
     }
 
+    /// Whether another reader has measured this in the same file, so that further values would be left out.
+    pub fn is_from_another_reader(&mut self, benchmark: BenchmarkId, metric: &Metric) -> bool {
+        let place = self.places.get(&(benchmark, self.metrics.intern(&metric.name)));
+        let last = place.map(|&at| self.origins[at as usize]);
+        last.is_some_and(|last| last.file == self.origin.file && last.reader != self.origin.reader)
+    }
+
     /// What is added from here on was measured by another process. The facts carry over.
     pub fn next_process(&mut self) {
         self.origin.process += 1;

@@ -86,7 +86,7 @@ mod tests {
             "2026-03-01T10:20:30.1234567Z bench-1  | ",
             "#12 34.56 ",
         ] {
-            assert_eq!(clean(&format!("{prefix}  fib 20\r\n{prefix}\n")), "  fib 20\n\n", "{prefix:?}");
+            assert_eq!(clean(&format!("{prefix}  fib 20\r\n{prefix}ok\n")), "  fib 20\nok\n", "{prefix:?}");
         }
     }
 

@@ -1,0 +1,164 @@
+//! Criterion.rs's console report: `NAME  time:   [LOW ESTIMATE HIGH]`, and `thrpt:` below it.
+
+use foldhash::HashMap;
+use stepwatch_model::{Outcome, Unit};
+
+use super::rows::Rows;
+use crate::ReadError;
+use crate::console::scan::{self, number};
+use crate::results::{Harness, Metric, Shape, Sink};
+
+pub(in crate::console) const CONSOLE: Harness = Harness { name: "criterion", shape: Shape::Log(read) };
+
+fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
+    if !["time:   [", "time: [", ": Warming up for "].iter().any(|marker| scan::contains(log, marker)) {
+        return Ok(());
+    }
+    let mut reader = Reader { log, rows: Rows::new(log), ..Reader::default() };
+    let cut_short = |sink: &Sink, name| scan::cut_short(sink, scan::line_number(log, name), name);
+    scan::lines(log).try_for_each(|line| reader.read_line(line)).map_err(|name| cut_short(sink, name))?;
+
+    let mut unfinished: Vec<_> = reader.progress.into_values().filter(|progress| progress.owed > 0).collect();
+    unfinished.sort_unstable_by_key(|progress| scan::offset(log, progress.name));
+    for Progress { name, .. } in unfinished {
+        if name == reader.last_started {
+            return Err(cut_short(sink, name));
+        }
+        reader.rows.unmeasured(name, name, Outcome::Failed, "");
+    }
+    if let Some(line) = reader.stray_death {
+        let message = "a process failed here, between benchmarks; any that it had yet to run are missing";
+        sink.note(Some(scan::line_number(log, line)), message);
+    }
+    reader.rows.finish(sink);
+    Ok(())
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    log: &'a str,
+    rows: Rows<'a>,
+    /// Progress goes to standard error, which a log may merge out of order, so it is matched by name.
+    progress: HashMap<&'a str, Progress<'a>>,
+    last_started: &'a str,
+    running: Option<&'a str>,
+    is_analyzed: bool,
+    /// A long name stands on a line of its own.
+    previous_line: &'a str,
+    takes_throughput: bool,
+    stray_death: Option<&'a str>,
+}
+
+struct Progress<'a> {
+    /// Where it was started last.
+    name: &'a str,
+    /// How many more starts than results it has.
+    owed: i64,
+}
+
+/// An error is the name of the benchmark that the output stops in.
+impl<'a> Reader<'a> {
+    fn read_line(&mut self, line: &'a str) -> Result<(), &'a str> {
+        if let Some((before, label, interval)) = labelled_interval(line) {
+            return self.read_interval(before.trim_ascii(), label, interval);
+        }
+        if let Some(progress) = line.strip_prefix("Benchmarking ") {
+            self.read_progress(progress.trim_ascii_end());
+        } else if let Some(reason) = super::death(self.log, line) {
+            if let Some(name) = self.running {
+                self.rows.unmeasured(name, line, Outcome::Failed, reason);
+                self.settle(name);
+            } else if !self.rows.is_empty() && self.takes_throughput {
+                self.stray_death.get_or_insert(line);
+            }
+            self.takes_throughput = false;
+        } else if !line.trim_ascii().is_empty() && self.running != Some(self.previous_line) {
+            self.previous_line = line.trim_ascii();
+        }
+        Ok(())
+    }
+
+    fn read_progress(&mut self, progress: &'a str) {
+        let Some((name, stage)) = progress.rsplit_once(": ") else { return };
+        self.is_analyzed = stage == "Analyzing";
+        if stage.starts_with("Warming up for ") {
+            let progress = self.progress.entry(name).or_insert(Progress { name, owed: 0 });
+            *progress = Progress { name, owed: progress.owed + 1 };
+            (self.running, self.last_started) = (Some(name), name);
+            if progress.owed == 0 {
+                self.progress.remove(name);
+            }
+        }
+    }
+
+    fn read_interval(&mut self, before: &'a str, label: Label, interval: &'a str) -> Result<(), &'a str> {
+        let name = match self.running {
+            // A print that ends without a line break is glued to the name.
+            Some(running) if self.is_analyzed && before.ends_with(running) => running,
+            _ if before.is_empty() => self.previous_line,
+            _ => before,
+        };
+        let Some((interval, _)) = scan::split_once(interval, "]") else {
+            let is_ours = !self.rows.is_empty() || self.running.is_some() || estimate(interval).is_some();
+            let place = if name.is_empty() { interval } else { name };
+            return if is_ours && scan::is_last(self.log, interval) { Err(place) } else { Ok(()) };
+        };
+        // Changes are percentages, which are no estimate.
+        let Some((value, unit)) = estimate(interval) else { return Ok(()) };
+        match label {
+            Label::Time if !name.is_empty() => {
+                self.rows.start(name, interval);
+                self.settle(name);
+                (self.takes_throughput, self.previous_line) = (true, name);
+            }
+            Label::Throughput if self.takes_throughput => {}
+            _ => return Ok(()),
+        }
+        let metric = self.rows.metrics.id(unit, || metric(unit));
+        self.rows.add(metric, value);
+        Ok(())
+    }
+
+    fn settle(&mut self, name: &'a str) {
+        self.running.take_if(|running| *running == name);
+        let progress = self.progress.entry(name).or_insert(Progress { name, owed: 0 });
+        progress.owed -= 1;
+        if progress.owed == 0 {
+            self.progress.remove(name);
+        }
+    }
+}
+
+enum Label {
+    Time,
+    Throughput,
+}
+
+/// What precedes the label, and what follows the interval's opening bracket.
+fn labelled_interval(line: &str) -> Option<(&str, Label, &str)> {
+    memchr::memrchr_iter(b'[', line.as_bytes()).find_map(|at| {
+        let (before, interval) = (line[..at].trim_ascii_end(), &line[at + 1..]);
+        let time = before.strip_suffix("time:").map(|before| (before, Label::Time, interval));
+        time.or_else(|| Some((before.strip_suffix("thrpt:")?, Label::Throughput, interval)))
+    })
+}
+
+/// The middle of three values, each with its unit.
+fn estimate(interval: &str) -> Option<(f64, &str)> {
+    let mut words = interval.split_ascii_whitespace();
+    let [low, _, value, unit] = [words.next()?, words.next()?, words.next()?, words.next()?];
+    number(low).and(number(value)).zip(Some(unit))
+}
+
+fn metric(unit: &str) -> Metric {
+    if let Some(prefix) = unit.strip_suffix("elem/s") {
+        return Metric::of_unit(&format!("{prefix}items/s"));
+    }
+    let metric = Metric::of_unit(unit);
+    match unit.strip_suffix("b/s") {
+        Some(prefix) if metric.scale.unit == Unit::BytesPerSecond => {
+            Metric::of_unit(&format!("{prefix}bit/s"))
+        }
+        _ => metric,
+    }
+}

@@ -1,0 +1,169 @@
+//! Rust's `#[bench]`, the `bencher` crate, and Criterion.rs's `--output-format bencher`:
+//! `test NAME ... bench: 1,234.5 ns/iter (+/- 67) = 890 MB/s`.
+
+use foldhash::HashMap;
+use jiter::JsonValue;
+use stepwatch_model::{Better, Outcome};
+
+use super::rows::Rows;
+use crate::ReadError;
+use crate::console::scan::{self, first_word, grouped_number};
+use crate::json::Json;
+use crate::results::metric::{BYTES_PER_SECOND, TIME};
+use crate::results::{Harness, Metric, Shape, Sink};
+
+pub(in crate::console) const CONSOLE: Harness = Harness { name: "libtest", shape: Shape::Log(read) };
+
+pub(in crate::console) const JSON: Harness = Harness {
+    name: "libtest",
+    shape: Shape::Json { recognises: |event| event.field("type").text() == Some("bench"), read: read_event },
+};
+
+fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
+    if !scan::contains(log, "bench:") && !scan::contains(log, "error: bench failed") {
+        return Ok(());
+    }
+    let mut reader = Reader { log, rows: Rows::new(log), run: Run::default() };
+    reader.rows.yields_as = Some(CONSOLE.name);
+    let unfinished = scan::lines(log).try_for_each(|line| reader.read_line(line)).err();
+    let is_benchmark = |_: &&str| reader.run.has_benchmarks || reader.run.running.is_some_and(is_padded);
+    if let Some(name) = unfinished.or(reader.run.running.filter(is_benchmark)) {
+        return Err(scan::cut_short(sink, scan::line_number(log, name), name));
+    }
+    reader.end_run();
+    reader.rows.finish(sink);
+    Ok(())
+}
+
+struct Reader<'a> {
+    log: &'a str,
+    rows: Rows<'a>,
+    run: Run<'a>,
+}
+
+/// The output of one executable. Names keep their padding here.
+#[derive(Default)]
+struct Run<'a> {
+    running: Option<&'a str>,
+    has_benchmarks: bool,
+    name_width: usize,
+    /// Tests among them: `cargo bench` lists every test as ignored.
+    unmeasured: Vec<(&'a str, Outcome)>,
+    reasons: HashMap<&'a str, &'a str>,
+    /// Whose captured output is being printed.
+    explained: Option<&'a str>,
+}
+
+impl<'a> Reader<'a> {
+    /// The error is the name of the benchmark that the output stops in.
+    fn read_line(&mut self, line: &'a str) -> Result<(), &'a str> {
+        let text = line.trim_ascii_start();
+        if let Some(rest) = text.strip_prefix("test ") {
+            if let Some((name, status)) = scan::split_once(rest, " ...") {
+                if let Some(abandoned) = self.run.running.replace(name) {
+                    self.run.unmeasured.push((abandoned, Outcome::Failed));
+                }
+                return self.read_status(name, status.trim_ascii());
+            }
+            if self.run.has_benchmarks && scan::is_unterminated(self.log, rest) && !rest.starts_with("result")
+            {
+                return Err(rest);
+            }
+        }
+        if text.strip_prefix("running ").is_some_and(|rest| scan::is_count(first_word(rest).0)) {
+            self.end_run();
+        } else if let Some(reason) = super::death(self.log, text) {
+            self.run.has_benchmarks |= text.starts_with("error: bench failed");
+            self.run.unmeasured.extend(self.run.running.map(|name| (name, Outcome::Failed)));
+            if let Some(name) = self.run.running.take().or(self.run.explained.take()) {
+                self.run.reasons.insert(name.trim_ascii(), reason);
+            }
+        } else if let Some(name) = self.run.running {
+            return self.read_status(name, text.trim_ascii());
+        } else if let Some(heading) = text.strip_prefix("---- ") {
+            self.run.explained = heading.trim_ascii_end().strip_suffix(" stdout ----");
+        }
+        Ok(())
+    }
+
+    /// Prints and error messages can come between a name and its status.
+    fn read_status(&mut self, name: &'a str, status: &'a str) -> Result<(), &'a str> {
+        if let Some((_, result)) = scan::split_once(status, "bench:") {
+            return self.read_result(name, result);
+        }
+        match status.split_once(", ").unwrap_or((status, "")) {
+            ("ok", _) => {}
+            ("FAILED", _) => self.run.unmeasured.push((name, Outcome::Failed)),
+            ("ignored", reason) => {
+                self.run.unmeasured.push((name, Outcome::Skipped));
+                self.run.reasons.extend((!reason.is_empty()).then_some((name.trim_ascii(), reason)));
+            }
+            _ => return Ok(()),
+        }
+        self.run.running = None;
+        Ok(())
+    }
+
+    fn read_result(&mut self, name: &'a str, result: &'a str) -> Result<(), &'a str> {
+        let (value, rest) = first_word(result);
+        let (unit, rest) = first_word(rest);
+        let after_range = rest.trim_ascii_start().strip_prefix("(+/-").and_then(|rest| rest.split_once(')'));
+        let (Some(value), Some((_, after_range))) = (grouped_number(value), after_range) else {
+            return if scan::is_last(self.log, result) { Err(name) } else { Ok(()) };
+        };
+        self.rows.start(name.trim_ascii(), name);
+        let metric = self.rows.metrics.id(unit, || metric(unit));
+        self.rows.add(metric, value);
+        if let Some(rate) = after_range.trim_ascii().strip_prefix('=') {
+            match rate.strip_suffix("MB/s").and_then(|rate| grouped_number(rate.trim_ascii())) {
+                Some(rate) => {
+                    let metric = self.rows.metrics.id("MB/s", || Metric::of_unit("MB/s"));
+                    self.rows.add(metric, rate);
+                }
+                None if scan::is_last(self.log, rate) => return Err(name),
+                None => {}
+            }
+        }
+        (self.run.running, self.run.has_benchmarks, self.run.name_width) = (None, true, name.len());
+        Ok(())
+    }
+
+    fn end_run(&mut self) {
+        let mut run = std::mem::take(&mut self.run);
+        run.unmeasured.extend(run.running.map(|name| (name, Outcome::Failed)));
+        for (name, outcome) in run.unmeasured {
+            let is_benchmark = is_padded(name)
+                || name.len() == run.name_width
+                || outcome == Outcome::Failed && run.has_benchmarks;
+            if is_benchmark {
+                let reason = run.reasons.get(name.trim_ascii()).copied().unwrap_or_default();
+                self.rows.unmeasured(name.trim_ascii(), name, outcome, reason);
+            }
+        }
+    }
+}
+
+/// libtest pads the names of benchmarks to one width, and never those of tests.
+fn is_padded(name: &str) -> bool {
+    name.ends_with(' ')
+}
+
+fn metric(unit: &str) -> Metric {
+    let metric = Metric::of_unit(unit);
+    if unit.ends_with("/s") { metric.better(Better::Higher) } else { metric }
+}
+
+/// An event of `-Z unstable-options --format json`.
+fn read_event(event: &JsonValue, sink: &mut Sink) -> Result<(), String> {
+    let (Some(name), Some(median)) = (event.field("name").text(), event.field("median").number()) else {
+        return Err("this `bench` event lacks a `name` or a `median`, which libtest always writes".into());
+    };
+    let benchmark = sink.benchmark(name);
+    sink.next_process();
+    sink.estimate(benchmark, &Metric::new(TIME, "ns"), median);
+    // Despite its name, it is the console's decimal figure.
+    if let Some(rate) = event.field("mib_per_second").number() {
+        sink.estimate(benchmark, &Metric::new(BYTES_PER_SECOND, "MB/s"), rate);
+    }
+    Ok(())
+}

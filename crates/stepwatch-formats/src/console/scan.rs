@@ -1,0 +1,130 @@
+//! Small tools for picking lines, words and numbers out of a cleaned log.
+
+use foldhash::HashMap;
+
+use crate::ReadError;
+use crate::message::quoted;
+use crate::results::{Metric, Sink};
+
+pub(super) fn contains(log: &str, marker: &str) -> bool {
+    memchr::memmem::find(log.as_bytes(), marker.as_bytes()).is_some()
+}
+
+pub(super) fn lines(log: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let unterminated_end = (!log.ends_with('\n')).then_some(log.len());
+    let ends = memchr::memchr_iter(b'\n', log.as_bytes()).chain(unterminated_end);
+    ends.map(move |end| &log[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// Where a slice of the log starts in it.
+pub(super) fn offset(log: &str, part: &str) -> usize {
+    part.as_ptr().addr().saturating_sub(log.as_ptr().addr()).min(log.len())
+}
+
+/// The line that a slice of the log starts on. It counts from the top, so it is for one-off messages.
+pub(super) fn line_number(log: &str, part: &str) -> u64 {
+    1 + memchr::memchr_iter(b'\n', &log.as_bytes()[..offset(log, part)]).count() as u64
+}
+
+/// Whether the log ends with this slice and no line break, so that its last word may be incomplete.
+pub(super) fn is_unterminated(log: &str, part: &str) -> bool {
+    offset(log, part) + part.len() == log.len()
+}
+
+/// Whether only blanks follow this slice.
+pub(super) fn is_last(log: &str, part: &str) -> bool {
+    log.get(offset(log, part) + part.len()..).is_none_or(|rest| rest.trim_ascii_start().is_empty())
+}
+
+/// The error for a result that starts at `line` and never ends.
+pub(super) fn cut_short(sink: &Sink, line: u64, benchmark: &str) -> ReadError {
+    let benchmark = quoted(benchmark.trim());
+    sink.error(
+        line,
+        format!(
+            "the output is cut short in the result of {benchmark}; the run was probably killed or timed \
+             out, or the log was truncated, so run it again or fetch the whole log"
+        ),
+    )
+}
+
+/// `str::split_once`, without the set-up that makes it slow on short lines.
+#[inline]
+pub(super) fn split_once<'a>(text: &'a str, marker: &str) -> Option<(&'a str, &'a str)> {
+    let (bytes, wanted) = (text.as_bytes(), marker.as_bytes());
+    let rare = wanted.iter().position(|&byte| byte != b' ').unwrap_or(0);
+    let mut starts = memchr::memchr_iter(*wanted.get(rare)?, bytes).filter_map(|at| at.checked_sub(rare));
+    let at = starts.find(|&at| bytes[at..].starts_with(wanted))?;
+    Some((&text[..at], &text[at + marker.len()..]))
+}
+
+/// The first word, and all that follows it.
+#[inline]
+pub(super) fn first_word(text: &str) -> (&str, &str) {
+    let text = text.trim_ascii_start();
+    text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()))
+}
+
+/// All that precedes the last word, and that word.
+#[inline]
+pub(super) fn last_word(text: &str) -> (&str, &str) {
+    let text = text.trim_ascii_end();
+    text.split_at(text.bytes().rposition(|byte| byte.is_ascii_whitespace()).map_or(0, |at| at + 1))
+}
+
+pub(super) fn is_count(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A number as programs print it. It may be `NaN` or infinite, which the sink notes and leaves out.
+#[inline]
+pub(super) fn number(word: &str) -> Option<f64> {
+    fast_float2::parse(word).ok()
+}
+
+/// A number whose commas separate thousands, as harnesses print them in any locale.
+pub(super) fn grouped_number(word: &str) -> Option<f64> {
+    let mut digits = [0; 40];
+    let mut len = 0;
+    for byte in word.bytes().filter(|&byte| byte != b',') {
+        *digits.get_mut(len)? = byte;
+        len += 1;
+    }
+    fast_float2::parse(&digits[..len]).ok()
+}
+
+/// The metrics that a log has named so far. Making one takes far longer than reading a line.
+#[derive(Default)]
+pub(super) struct Metrics {
+    by_spelling: HashMap<Box<str>, usize>,
+    metrics: Vec<Metric>,
+}
+
+impl Metrics {
+    pub fn id(&mut self, spelling: &str, make: impl FnOnce() -> Metric) -> usize {
+        if let Some(&id) = self.by_spelling.get(spelling) {
+            return id;
+        }
+        self.by_spelling.insert(spelling.into(), self.metrics.len());
+        self.metrics.push(make());
+        self.metrics.len() - 1
+    }
+
+    pub fn get(&mut self, spelling: &str, make: impl FnOnce() -> Metric) -> &Metric {
+        let id = self.id(spelling, make);
+        &self.metrics[id]
+    }
+
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.by_spelling.keys().map(|spelling| &**spelling)
+    }
+}
+
+impl std::ops::Index<usize> for Metrics {
+    type Output = Metric;
+
+    fn index(&self, id: usize) -> &Metric {
+        &self.metrics[id]
+    }
+}
