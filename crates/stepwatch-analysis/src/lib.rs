@@ -5,6 +5,7 @@
 
 mod checks;
 mod cohort;
+mod compare;
 mod detect;
 mod edge;
 mod incidents;
@@ -18,6 +19,7 @@ mod timeline;
 mod together;
 mod undo;
 
+pub use compare::{CompareError, CompareOptions, compare};
 use rayon::prelude::*;
 pub use settings::{AnalysisSettings, MachineSettings, PolicyRule};
 use stepwatch_model::{Findings, History, Rules};

@@ -58,9 +58,14 @@ pub(crate) struct Policy {
 
 impl AnalysisSettings {
     pub(crate) fn policy_for(&self, series: &Series) -> Policy {
-        let threshold = if series.exact { DEFAULT_EXACT_THRESHOLD } else { DEFAULT_THRESHOLD };
+        self.policy_of(&series.key.benchmark, &series.key.metric, series.exact)
+    }
+
+    pub(crate) fn policy_of(&self, benchmark: &str, metric: &str, exact: bool) -> Policy {
+        let threshold = if exact { DEFAULT_EXACT_THRESHOLD } else { DEFAULT_THRESHOLD };
         let default = Policy { threshold, floor: None, hold: 3, quality: 1.5, ignore: false };
-        self.policy.iter().filter(|rule| rule.matches(series)).fold(default, |policy, rule| Policy {
+        let rules = self.policy.iter().filter(|rule| rule.matches(benchmark, metric));
+        rules.fold(default, |policy, rule| Policy {
             threshold: rule.threshold.map_or(policy.threshold, |Percentage(fraction)| fraction),
             floor: rule.floor.map(|NotNegative(floor)| floor).or(policy.floor),
             hold: rule.hold.unwrap_or(policy.hold),
@@ -71,18 +76,18 @@ impl AnalysisSettings {
 }
 
 impl PolicyRule {
-    fn matches(&self, series: &Series) -> bool {
+    fn matches(&self, benchmark: &str, metric: &str) -> bool {
         let allows = |pattern: &Option<Pattern>, name| pattern.as_ref().is_none_or(|it| it.matches(name));
-        allows(&self.benchmark, &series.key.benchmark) && allows(&self.metric, &series.key.metric)
+        allows(&self.benchmark, benchmark) && allows(&self.metric, metric)
     }
 }
 
 /// A name in which `*` stands for any text and `?` for one character.
 #[derive(Debug, Clone)]
-struct Pattern(GlobMatcher);
+pub(crate) struct Pattern(GlobMatcher);
 
 impl Pattern {
-    fn matches(&self, name: &str) -> bool {
+    pub(crate) fn matches(&self, name: &str) -> bool {
         self.0.is_match(name)
     }
 }

@@ -3,6 +3,7 @@
 //! [`Settings::load`], then [`Input::read`], then [`Detection::new`]. [`ReportPaths`] writes the
 //! reports and [`json`] gives the objects that commands print.
 
+mod comparison;
 mod detection;
 mod input;
 pub mod json;
@@ -10,7 +11,9 @@ mod outputs;
 mod settings;
 mod suspects;
 
+pub use comparison::{Sides, SidesError};
 pub use detection::Detection;
 pub use input::{Input, InputError, shared_facts};
-pub use outputs::{OutputError, ReportPaths};
+pub use outputs::{MarkdownFile, OutputError, ReportPaths};
 pub use settings::{Settings, SettingsError};
+pub use stepwatch_analysis::CompareOptions;

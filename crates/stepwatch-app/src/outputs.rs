@@ -1,10 +1,13 @@
 //! Writes the reports, and touches nothing else of the user's.
 
+mod markdown_file;
+
 use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+pub use markdown_file::MarkdownFile;
 use same_file::{Handle, is_same_file};
 
 use crate::Detection;

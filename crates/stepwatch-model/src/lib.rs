@@ -5,6 +5,7 @@
 
 mod change;
 mod commit;
+pub mod comparison;
 mod findings;
 mod history;
 mod incident;

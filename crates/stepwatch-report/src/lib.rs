@@ -3,6 +3,7 @@
 //! A [`Report`] turns a history and its findings into text and does no I/O of its own. Names, units,
 //! configs and commit ids are other people's text: each format has one place that makes them inert.
 
+pub mod comparison;
 mod excerpt;
 mod explanation;
 mod graph;

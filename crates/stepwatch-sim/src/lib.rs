@@ -5,6 +5,7 @@
 
 mod example;
 mod noise;
+pub mod pairs;
 mod scenario;
 mod score;
 mod simulated;

@@ -6,6 +6,7 @@ mod machines;
 mod modes;
 mod rank;
 pub mod robust;
+pub mod samples;
 mod scale;
 mod shifts;
 mod t_test;

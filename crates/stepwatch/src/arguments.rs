@@ -1,10 +1,13 @@
 //! The command line. Doc comments here are the text of `--help`.
 
+mod compare;
+
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+pub use compare::CompareArguments;
 use stepwatch_formats::{DateOrder, DecimalMark, Format, ReadOptions, UnknownChoice};
 use stepwatch_model::Rules;
 
@@ -12,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   stepwatch detect history.csv
   stepwatch detect history.csv --markdown issues --html report.html
+  stepwatch compare old.txt new.txt
   stepwatch read history.csv";
 
 const DETECT_EXAMPLES: &str = "\
@@ -53,6 +57,9 @@ pub enum Command {
     /// Find the changes in a history, and group them into incidents
     #[command(after_help = DETECT_EXAMPLES)]
     Detect(DetectArguments),
+    /// Put two results side by side, and say what changed
+    #[command(after_help = compare::EXAMPLES)]
+    Compare(Box<CompareArguments>),
     /// Show what was understood of the input
     #[command(after_help = READ_EXAMPLES)]
     Read(ReadArguments),
@@ -95,13 +102,19 @@ pub struct ReadArguments {
 }
 
 #[derive(Debug, Args)]
-#[command(next_help_heading = "Reading")]
 pub struct InputArguments {
     /// A CSV or TSV table, github-action-benchmark's data.js, an asv results folder, a .gz of a
     /// file, or - for standard input
     #[arg(required = true, value_name = "FILE", help_heading = "Arguments")]
     pub files: Vec<PathBuf>,
 
+    #[command(flatten)]
+    reading: ReadingArguments,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadingArguments {
     /// The format of the input [default: recognised by content]
     #[arg(long, value_parser = one_of::<Format>(Format::names()), ignore_case = true)]
     format: Option<Format>,
@@ -128,6 +141,12 @@ pub struct InputArguments {
 }
 
 impl InputArguments {
+    pub fn read_options(&self) -> ReadOptions {
+        self.reading.read_options()
+    }
+}
+
+impl ReadingArguments {
     pub fn read_options(&self) -> ReadOptions {
         ReadOptions {
             format: self.format,

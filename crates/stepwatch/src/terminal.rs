@@ -1,5 +1,6 @@
 //! Findings, for a person at a terminal.
 
+mod comparison;
 mod incidents;
 mod leftovers;
 mod screen;
@@ -12,6 +13,7 @@ use std::io::{self, Write};
 
 use stepwatch_report::Report;
 
+pub use self::comparison::print_comparison;
 use self::screen::{FAINT, Screen};
 
 /// Without `all_changes`, each list keeps only its worst entries.

@@ -1,10 +1,12 @@
 //! The JSON that commands print. Scripts rely on these names: add fields, never rename or remove one.
 
 mod change;
+mod comparison;
 mod detection;
 mod incident;
 mod reading;
 
+pub use comparison::comparison;
 pub use detection::detection;
 pub use reading::reading;
 use serde::{Serialize, Serializer};

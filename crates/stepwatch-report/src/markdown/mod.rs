@@ -5,7 +5,7 @@ mod links;
 mod overview;
 mod repro;
 mod table;
-mod text;
+pub(crate) mod text;
 
 use std::collections::BTreeMap;
 

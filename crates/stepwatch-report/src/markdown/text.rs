@@ -9,7 +9,7 @@ const LONGEST_CODE: usize = 200;
 const LONGEST_SENTENCE: usize = 600;
 
 /// A code span.
-pub(super) fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let text = printable(&shorten(text, LONGEST_CODE));
     let text = if text.is_empty() { " " } else { &text };
     let ticks = "`".repeat(longest_backtick_run(text) + 1);
@@ -20,7 +20,7 @@ pub(super) fn code(text: &str) -> String {
 
 /// Text that is mostly ordinary words and numbers. Only the words that could act become code.
 /// It must not start a line.
-pub(super) fn prose(text: &str) -> String {
+pub(crate) fn prose(text: &str) -> String {
     let text = printable(&shorten(text, LONGEST_SENTENCE));
     let word = |word: &str| match word {
         // With a space after it, a comparison sign opens no tag.
@@ -51,35 +51,35 @@ fn is_harmless(word: &str) -> bool {
 }
 
 /// A value with its unit, kept on one line.
-pub(super) fn quantity(text: &str) -> String {
+pub(crate) fn quantity(text: &str) -> String {
     let inert = prose(text);
     if inert == text { inert.replacen(' ', "\u{a0}", 1) } else { code(text) }
 }
 
 /// `label` is Markdown, and `address` is already percent-encoded.
-pub(super) fn link(label: &str, address: Option<&str>) -> String {
+pub(crate) fn link(label: &str, address: Option<&str>) -> String {
     address.map_or_else(|| label.into(), |address| format!("[{label}]({address})"))
 }
 
 /// A row of cells that are Markdown. A pipe ends a cell even inside code, unless it is escaped.
-pub(super) fn row<Cell: AsRef<str>>(cells: impl IntoIterator<Item = Cell>) -> String {
+pub(crate) fn row<Cell: AsRef<str>>(cells: impl IntoIterator<Item = Cell>) -> String {
     let cells = cells.into_iter().map(|cell| format!("| {} ", cell.as_ref().replace('|', "\\|")));
     cells.collect::<String>() + "|\n"
 }
 
 /// A code block that nothing inside it can close.
-pub(super) fn fence(language: &str, text: &str) -> String {
+pub(crate) fn fence(language: &str, text: &str) -> String {
     let ticks = "`".repeat(longest_backtick_run(text).max(2) + 1);
     format!("{ticks}{language}\n{text}\n{ticks}\n\n")
 }
 
 /// A folded section. `summary` is HTML, and `body` is Markdown that ends in a blank line.
-pub(super) fn details(summary: &str, body: &str) -> String {
+pub(crate) fn details(summary: &str, body: &str) -> String {
     format!("<details>\n<summary>{summary}</summary>\n\n{body}</details>\n\n")
 }
 
 /// Code for a `summary`, where Markdown is not read.
-pub(super) fn html_code(text: &str) -> String {
+pub(crate) fn html_code(text: &str) -> String {
     format!("<code>{}</code>", crate::html::escape(&shorten(text, LONGEST_CODE)))
 }
 

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod compare;
 mod detect;
 mod read;
 
@@ -17,6 +18,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
     let settings = Settings::load(arguments.settings.as_deref())?;
     match arguments.command {
         Command::Detect(detect) => detect::run(&detect, &settings, arguments.json),
+        Command::Compare(compare) => compare::run(&compare, &settings, arguments.json),
         Command::Read(read) => read::run(&read, &settings, arguments.json),
     }
 }

@@ -1,0 +1,49 @@
+//! The scale on which two measurements are compared.
+
+/// Logarithms where every value is positive, else fractions of a typical size.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Axis {
+    base: f64,
+    typical: f64,
+    is_logarithmic: bool,
+}
+
+impl Axis {
+    /// `base` is the base's median.
+    pub fn new(base: f64, values: impl Iterator<Item = f64>) -> Self {
+        let (least, largest) = values
+            .fold((f64::INFINITY, 0.0_f64), |(least, largest), it| (least.min(it), largest.max(it.abs())));
+        let typical = [base.abs(), largest].into_iter().find(|&size| size > 0.0).unwrap_or(1.0);
+        Self { base, typical, is_logarithmic: least > 0.0 }
+    }
+
+    pub fn apply(self, value: f64) -> f64 {
+        // Squares of the result must stay finite.
+        let relative = (value / self.typical).clamp(-1e100, 1e100);
+        if self.is_logarithmic { relative.max(1e-100).ln() } else { relative }
+    }
+
+    pub fn undo(self, scaled: f64) -> f64 {
+        self.typical * if self.is_logarithmic { scaled.exp() } else { scaled }
+    }
+
+    /// A shift as a signed fraction of the base's size. From zero, any shift is infinite.
+    pub fn change(self, shift: f64) -> f64 {
+        match shift {
+            0.0 => 0.0,
+            _ if self.base == 0.0 => f64::INFINITY.copysign(shift),
+            _ if self.is_logarithmic => shift.exp_m1().min(f64::MAX),
+            _ => shift,
+        }
+    }
+
+    /// The shift from the base's median to `value`.
+    pub fn shift_to(self, value: f64) -> f64 {
+        self.apply(value) - self.apply(self.base)
+    }
+
+    /// The signed fraction of the base's size by which `value` exceeds it.
+    pub fn change_to(self, value: f64) -> f64 {
+        if value == self.base { 0.0 } else { (value - self.base) / self.base.abs() }
+    }
+}

@@ -1,0 +1,73 @@
+//! Two sets of results side by side; `docs/compare.md` explains how a verdict is reached.
+
+mod allowance;
+mod axis;
+mod needed;
+mod observed;
+mod overview;
+mod pairing;
+mod verdict;
+
+pub use pairing::CompareError;
+use rayon::prelude::*;
+use stepwatch_model::Results;
+use stepwatch_model::comparison::{ComparisonTable, FALSE_ALARM_RATE, PValue};
+use stepwatch_stats::samples::holm;
+
+use self::allowance::Allowances;
+use self::observed::Observed;
+use self::pairing::Pairing;
+use crate::AnalysisSettings;
+
+/// Each field mirrors the flag that messages name.
+#[derive(Debug, Clone, Default)]
+pub struct CompareOptions {
+    /// `--threshold`, as a fraction: replaces the policy's.
+    pub threshold: Option<f64>,
+    /// `--process-spread`, as a fraction: replaces the allowance for the spread between processes.
+    pub process_spread: Option<f64>,
+    /// `--benchmark`: patterns, of which one must match if there are any.
+    pub benchmarks: Vec<String>,
+    /// `--metric`: likewise.
+    pub metrics: Vec<String>,
+    /// `--exclude`: patterns of benchmarks to leave out.
+    pub excluded: Vec<String>,
+    /// `--ignore-config`: keys in which the sides may differ.
+    pub ignored_config: Vec<String>,
+    /// `--base-name` and `--diff-name`: the only benchmark to take from each side.
+    pub names: Option<[String; 2]>,
+}
+
+pub fn compare(
+    base: &Results,
+    diff: &Results,
+    settings: &AnalysisSettings,
+    options: &CompareOptions,
+) -> Result<ComparisonTable, CompareError> {
+    let Pairing { pairs, unpaired, unmeasured, mut notes } = pairing::pair([base, diff], settings, options)?;
+    let mut rows: Vec<Observed> = pairs.par_iter().map(Observed::new).collect();
+    let allowances = Allowances::new(&rows, options.process_spread);
+    rows.iter_mut().for_each(|row| allowances.apply(row));
+    notes.extend(allowances.note(&rows));
+
+    let alone: Vec<[Option<f64>; 2]> = rows.iter().map(Observed::p_values).collect();
+    let tests: Vec<f64> = alone.iter().flatten().flatten().copied().collect();
+    let mut adjusted = holm(&tests).into_iter();
+    let mut adjust = |alone: Option<f64>| Some(PValue { alone: alone?, adjusted: adjusted.next()? });
+    let p_values: Vec<_> = alone.into_iter().map(|row| row.map(&mut adjust)).collect();
+
+    // More samples would add a test for each row that has too few for one.
+    let untested = rows.iter().filter(|row| row.has_too_few_samples()).count();
+    let level = FALSE_ALARM_RATE / (tests.len() + untested).max(1) as f64;
+    let comparisons: Vec<_> =
+        rows.par_iter().zip(p_values).map(|(row, p_values)| verdict::judge(row, p_values, level)).collect();
+    Ok(ComparisonTable {
+        geometric_means: overview::geometric_means(&comparisons),
+        newly_failed: overview::newly_failed(&unmeasured),
+        machine_differences: overview::machine_differences(&pairs, &settings.machine),
+        comparisons,
+        unpaired,
+        unmeasured,
+        notes,
+    })
+}

@@ -1,0 +1,107 @@
+//! What the samples of one pair of measurements say, before the rest of the table is heard.
+
+use stepwatch_model::Measurement;
+use stepwatch_model::comparison::Evidence;
+use stepwatch_stats::samples::{Difference, difference, trimmed_mean};
+
+use super::axis::Axis;
+use super::pairing::Pair;
+
+pub(super) struct Observed<'a> {
+    pub pair: &'a Pair<'a>,
+    pub medians: [f64; 2],
+    pub axis: Axis,
+    /// The policy's threshold, or its floor as a fraction of the base if that is more.
+    pub threshold: f64,
+    pub evidence: Evidence,
+    /// How many observations each side has.
+    pub counts: [usize; 2],
+    /// There is none for an exact count, or with too few observations.
+    pub difference: Option<Difference>,
+    /// Every sample on both sides is the same number.
+    pub is_constant: bool,
+    /// The error of one process's value, where a process has several samples.
+    pub error_within_process: Option<f64>,
+    /// The error that the allowance for the spread between processes added to the shift.
+    pub allowed_error: f64,
+}
+
+impl<'a> Observed<'a> {
+    pub fn new(pair: &'a Pair<'a>) -> Self {
+        let sides = pair.sides;
+        let medians = sides.map(Measurement::value);
+        let samples = || sides.into_iter().flat_map(Measurement::samples);
+        let axis = Axis::new(medians[0], samples());
+        let floor = pair.floor.filter(|_| medians[0] != 0.0).map_or(0.0, |floor| floor / medians[0].abs());
+        let threshold = pair.threshold.max(floor);
+        let evidence = evidence(sides, medians, threshold);
+
+        let scaled = |values: &[f64]| values.iter().map(|&value| axis.apply(value)).collect::<Vec<_>>();
+        let mut variances_within = Vec::new();
+        let [base, diff] = sides.map(|side| match evidence {
+            Evidence::Exact => Vec::new(),
+            Evidence::Samples => side.samples().map(|value| axis.apply(value)).collect(),
+            Evidence::Processes => (side.processes.iter())
+                .map(|process| match process.values[..] {
+                    [only] => axis.apply(only),
+                    _ => {
+                        let mean = trimmed_mean(&scaled(&process.values));
+                        variances_within.push(mean.error.powi(2));
+                        mean.value
+                    }
+                })
+                .collect(),
+        });
+        let error_within_process = (!variances_within.is_empty())
+            .then(|| (variances_within.iter().sum::<f64>() / variances_within.len() as f64).sqrt());
+        Self {
+            pair,
+            medians,
+            axis,
+            threshold,
+            evidence,
+            counts: [base.len(), diff.len()],
+            difference: difference(&base, &diff),
+            is_constant: samples().all(|value| value == medians[0]),
+            error_within_process,
+            allowed_error: 0.0,
+        }
+    }
+
+    pub fn has_too_few_samples(&self) -> bool {
+        self.difference.is_none() && self.evidence != Evidence::Exact
+    }
+
+    /// Of the shift and of the mix. What cannot raise an alarm does not count as a test.
+    pub fn p_values(&self) -> [Option<f64>; 2] {
+        let Some(difference) = self.difference.as_ref().filter(|_| !self.is_constant) else {
+            return [None, None];
+        };
+        let mix = difference.mix.as_ref().map(|mix| match self.evidence {
+            // Samples of one process come in streaks, and the allowance must hold here too.
+            Evidence::Samples => mix.p_value().max(mix.whole.with_added_error(self.allowed_error).p_value()),
+            Evidence::Exact | Evidence::Processes => mix.p_value(),
+        });
+        [Some(difference.p_value), mix]
+    }
+
+    /// The standard error of the shift, for observations whose spread is 1.
+    pub fn error_per_spread(&self) -> f64 {
+        self.counts.iter().map(|&count| 1.0 / count as f64).sum::<f64>().sqrt()
+    }
+}
+
+fn evidence(sides: [&Measurement; 2], medians: [f64; 2], threshold: f64) -> Evidence {
+    // A count that is called exact but wanders toward the threshold is tested like a timing.
+    let is_steady = |side: usize| {
+        let reach = threshold / 4.0 * medians[side].abs();
+        sides[side].exact && sides[side].samples().all(|value| (value - medians[side]).abs() <= reach)
+    };
+    if is_steady(0) && is_steady(1) {
+        Evidence::Exact
+    } else if sides.iter().all(|side| side.processes.len() == 1) {
+        Evidence::Samples
+    } else {
+        Evidence::Processes
+    }
+}

@@ -1,0 +1,56 @@
+//! Reads two sides and compares them.
+
+use std::path::{Path, PathBuf};
+
+use stepwatch_analysis::{CompareError, CompareOptions};
+use stepwatch_formats::{ReadError, ReadOptions};
+use stepwatch_model::Results;
+use stepwatch_model::comparison::{ComparisonTable, SIDES};
+
+use crate::Settings;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SidesError {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error("standard input can be read only once; save one of the sides to a file")]
+    StandardInputTwice,
+}
+
+/// The results of the base and of the diff.
+#[derive(Debug)]
+pub struct Sides {
+    pub results: [Results; 2],
+    /// What the user should know about how they were read.
+    pub notes: Vec<String>,
+}
+
+impl Sides {
+    /// The files of one side are further runs of the same benchmarks.
+    pub fn read(
+        files: [&[PathBuf]; 2],
+        options: ReadOptions,
+        settings: &Settings,
+    ) -> Result<Self, SidesError> {
+        if files.into_iter().flatten().filter(|&file| file == Path::new("-")).count() > 1 {
+            return Err(SidesError::StandardInputTwice);
+        }
+        let options = ReadOptions { main_branch: settings.source.branch.clone(), ..options };
+        let mut sides = Self { results: Default::default(), notes: Vec::new() };
+        for (side, files) in files.into_iter().enumerate() {
+            let reading = stepwatch_formats::read_results(files, &options)?;
+            sides.notes.extend(reading.notes.iter().map(|note| format!("in the {}: {note}", SIDES[side])));
+            sides.results[side] = reading.results;
+        }
+        Ok(sides)
+    }
+
+    pub fn compare(
+        &self,
+        settings: &Settings,
+        options: &CompareOptions,
+    ) -> Result<ComparisonTable, CompareError> {
+        let [base, diff] = &self.results;
+        stepwatch_analysis::compare(base, diff, &settings.analysis, options)
+    }
+}

@@ -1,0 +1,114 @@
+//! A base and a diff with a known answer.
+
+use rand::Rng;
+use rand_distr::{StandardNormal, StudentT};
+use stepwatch_model::{Measurement, Process, Results, Unit};
+
+use crate::noise::log_uniform;
+use crate::{Generator, generator};
+
+/// How the samples of one benchmark vary, beyond Gaussian noise.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    Clean,
+    /// Student's t with three degrees of freedom.
+    HeavyTailed,
+    /// This share of the samples takes 1.1 to 2.2 times as long.
+    Spiky {
+        share: f64,
+    },
+    /// This share of the samples is slower by the fraction `gap`.
+    TwoModes {
+        gap: f64,
+        share: f64,
+    },
+    /// Values are rounded to a tick, of which the base's level has this many.
+    Ticks {
+        count: f64,
+    },
+}
+
+impl Shape {
+    pub fn spiky(random: &mut Generator) -> Self {
+        Self::Spiky { share: random.random_range(0.04..0.1) }
+    }
+
+    pub fn two_modes([least_gap, most_gap]: [f64; 2], random: &mut Generator) -> Self {
+        Self::TwoModes { gap: log_uniform(least_gap, most_gap, random), share: random.random_range(0.2..0.5) }
+    }
+
+    /// Each of the five shapes in turn.
+    pub fn any(turn: usize, random: &mut Generator) -> Self {
+        match turn % 5 {
+            0 => Self::Clean,
+            1 => Self::HeavyTailed,
+            2 => Self::spiky(random),
+            3 => Self::two_modes([0.08, 1.4], random),
+            _ => Self::Ticks { count: random.random_range(8.0..30.0) },
+        }
+    }
+
+    fn sample(self, level: f64, noise: f64, random: &mut Generator) -> f64 {
+        let deviation: f64 = match self {
+            Self::HeavyTailed => {
+                random.sample(StudentT::new(3.0).expect("three degrees of freedom are valid"))
+            }
+            _ => random.sample(StandardNormal),
+        };
+        let value = level * (noise * deviation).exp();
+        match self {
+            Self::Spiky { share } if random.random_bool(share) => value * random.random_range(1.1..2.2),
+            Self::TwoModes { gap, share } if random.random_bool(share) => value * (1.0 + gap),
+            Self::Ticks { count } => (value * count).round() / count,
+            _ => value,
+        }
+    }
+}
+
+/// How each side is measured.
+#[derive(Debug, Clone, Copy)]
+pub struct Design {
+    pub benchmarks: usize,
+    pub processes: usize,
+    /// In each process.
+    pub samples: usize,
+    /// The spread of the luck that all samples of a benchmark share in one process.
+    pub process_spread: f64,
+}
+
+/// The first benchmark of a pair, which is slower in the diff.
+#[derive(Debug, Clone, Copy)]
+pub struct Slowdown {
+    pub shape: Shape,
+    pub noise: f64,
+    pub ratio: f64,
+}
+
+/// `[base, diff]`. All but `slowdown` are unchanged, of any shape, with noise from 0.3% to 4%.
+pub fn pair(design: Design, slowdown: Option<Slowdown>, seed: u64) -> [Results; 2] {
+    let mut sides = [Results::default(), Results::default()];
+    for benchmark in 0..design.benchmarks {
+        let random = &mut generator(seed, benchmark);
+        let Slowdown { shape, noise, ratio } =
+            slowdown.filter(|_| benchmark == 0).unwrap_or_else(|| Slowdown {
+                shape: Shape::any(benchmark, random),
+                noise: log_uniform(0.003, 0.04, random),
+                ratio: 1.0,
+            });
+        for (side, level) in sides.iter_mut().zip([1.0, ratio]) {
+            let process = |_| {
+                let level = level * (design.process_spread * random.sample::<f64, _>(StandardNormal)).exp();
+                let values = (0..design.samples).map(|_| 1000.0 * shape.sample(level, noise, random));
+                Process { values: values.collect(), ..Process::default() }
+            };
+            side.measurements.push(Measurement {
+                benchmark: format!("benchmark{benchmark}"),
+                metric: "time".into(),
+                unit: Unit::Nanoseconds,
+                processes: (0..design.processes).map(process).collect(),
+                ..Measurement::default()
+            });
+        }
+    }
+    sides
+}

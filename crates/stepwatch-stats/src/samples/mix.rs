@@ -1,0 +1,63 @@
+//! The shares that each side gives to the modes, and whether they differ beyond chance.
+
+use super::fit::{Fit, Group};
+use super::{Estimate, fisher_exact};
+
+/// Smaller groups are spikes.
+const LEAST_SAMPLES: usize = 3;
+const LEAST_SHARE: f64 = 0.05;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct SharedMode {
+    /// `None` for a side that never fell into the mode.
+    pub centers: [Option<f64>; 2],
+    pub counts: [usize; 2],
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mix {
+    /// Ascending; at least two.
+    pub modes: Vec<SharedMode>,
+    /// The difference of the means, which counts the shares as well as any shift.
+    pub whole: Estimate,
+}
+
+impl Mix {
+    pub(super) fn of(fit: &Fit, whole: impl FnOnce() -> Estimate) -> Option<Self> {
+        let least = LEAST_SAMPLES.max((LEAST_SHARE * (fit.count(0) + fit.count(1)) as f64).ceil() as usize);
+        let describe = |group: &Group| SharedMode {
+            centers: [0, 1].map(|side| (group.counts[side] > 0).then_some(group.means[side])),
+            counts: group.counts,
+        };
+        let modes: Vec<_> = fit.groups.iter().filter(|group| group.size() >= least).map(describe).collect();
+        (modes.len() > 1).then(|| Self { modes, whole: whole() })
+    }
+
+    /// Fisher's exact test across each gap between modes, with Bonferroni's correction for the gaps.
+    pub fn p_value(&self) -> f64 {
+        self.p_value_with(1)
+    }
+
+    /// What the p-value would be with `times` as many samples in the same shares.
+    pub fn p_value_with(&self, times: usize) -> f64 {
+        let counts = |modes: &[SharedMode]| {
+            [0, 1].map(|side| times * modes.iter().map(|mode| mode.counts[side]).sum::<usize>())
+        };
+        let across = |gap: usize| fisher_exact([counts(&self.modes[..gap]), counts(&self.modes[gap..])]);
+        let least = (1..self.modes.len()).map(across).fold(1.0, f64::min);
+        (least * (self.modes.len() - 1) as f64).min(1.0)
+    }
+}
+
+/// How much cheaper a fit becomes if each side has shares of its own: half the G statistic, less
+/// Schwarz's (1978) price of the added parameters.
+pub(super) fn gain_of_own_shares(fit: &Fit) -> f64 {
+    let totals = [0, 1].map(|side| fit.count(side) as f64);
+    let total = totals[0] + totals[1];
+    let cell = |group: &Group, side: usize| match group.counts[side] as f64 {
+        0.0 => 0.0,
+        count => count * (count * total / (totals[side] * group.size() as f64)).ln(),
+    };
+    let gain: f64 = fit.groups.iter().map(|group| cell(group, 0) + cell(group, 1)).sum();
+    (gain - (fit.groups.len() - 1) as f64 * total.ln() / 2.0).max(0.0)
+}

@@ -1,0 +1,49 @@
+//! `stepwatch compare`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use stepwatch_app::{MarkdownFile, Settings, Sides, json};
+use stepwatch_model::comparison::Verdict;
+use stepwatch_report::comparison::{markdown, phrases};
+
+use super::Outcome;
+use crate::arguments::CompareArguments;
+use crate::{console, terminal};
+
+pub fn run(arguments: &CompareArguments, settings: &Settings, as_json: bool) -> anyhow::Result<Outcome> {
+    let (files, output) = (arguments.files()?, &arguments.output);
+    let prints_markdown = output.markdown.as_deref() == Some(Path::new("-"));
+    ensure!(!(prints_markdown && as_json), "--json takes standard output; give --markdown a file");
+    let inputs: Vec<&Path> =
+        files.into_iter().flatten().map(PathBuf::as_path).chain(settings.file()).collect();
+    let markdown_file = output.markdown.as_deref().filter(|_| !prints_markdown);
+    let markdown_file = markdown_file.map(|file| MarkdownFile::prepare(file, &inputs)).transpose()?;
+
+    let sides = Sides::read(files, arguments.reading.read_options(), settings)?;
+    sides.notes.iter().for_each(|note| console::note(note));
+    let table = sides.compare(settings, &arguments.judging.options())?;
+
+    // The file comes first, so that an error leaves nothing on standard output.
+    if let Some(file) = &markdown_file {
+        file.write(&markdown(&table))?;
+    }
+    if as_json {
+        // A script may never look at these fields, and its log should still show them.
+        table.machine_differences.iter().for_each(|it| console::note(&phrases::machine_difference(it)));
+        for failure in &table.newly_failed {
+            console::note(&format!("{} newly fails", phrases::unmeasured(failure)));
+        }
+        console::print_json(&json::comparison(&table, &sides.notes))?;
+    } else if prints_markdown {
+        console::print(|out| out.write_all(markdown(&table).as_bytes()))?;
+    } else {
+        console::print(|out| terminal::print_comparison(out, &table, output.all))?;
+    }
+    if let Some(file) = &markdown_file {
+        console::wrote(&file.path().display().to_string());
+    }
+
+    let failed = output.fail_on_regression && table.count(Verdict::Regression) > 0;
+    Ok(if failed { Outcome::RegressionFound } else { Outcome::Done })
+}
