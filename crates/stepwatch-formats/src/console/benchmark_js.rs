@@ -71,7 +71,7 @@ fn result(line: &str) -> Option<(&str, f64, &str)> {
         slashes.find_map(|at| line[..at].strip_suffix(" ops").zip(line[at..].strip_prefix("/sec")))?;
     let (before, value) = last_word(before);
     let name = before.trim_ascii_end().strip_suffix(" x")?.trim_ascii();
-    Some((name, grouped_number(value)?, spread))
+    (spread.is_empty() || spread.starts_with(' ')).then_some((name, grouped_number(value)?, spread))
 }
 
 fn starts_rate(text: &str) -> bool {

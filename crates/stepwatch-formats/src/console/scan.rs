@@ -73,6 +73,13 @@ pub(super) fn last_word(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().rposition(|byte| byte.is_ascii_whitespace()).map_or(0, |at| at + 1))
 }
 
+/// The first KiB of a text that many results repeat, which would else take quadratic time and memory.
+/// No real package, target or fact is as long.
+pub(super) fn bounded(text: &str) -> &str {
+    let end = (0..=text.len().min(1024)).rfind(|&end| text.is_char_boundary(end));
+    &text[..end.unwrap_or(0)]
+}
+
 pub(super) fn is_count(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -11,7 +11,9 @@ use crate::results::{Harness, Metric, Shape, Sink};
 pub(in crate::console) const CONSOLE: Harness = Harness { name: "criterion", shape: Shape::Log(read) };
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !["time:   [", "time: [", ": Warming up for "].iter().any(|marker| scan::contains(log, marker)) {
+    let mut labels = memchr::memmem::find_iter(log.as_bytes(), b"time: ");
+    let has_interval = labels.any(|at| log[at + "time: ".len()..].trim_start_matches(' ').starts_with('['));
+    if !has_interval && !scan::contains(log, ": Warming up for ") {
         return Ok(());
     }
     let mut reader = Reader { log, rows: Rows::new(log), ..Reader::default() };
@@ -45,6 +47,7 @@ struct Reader<'a> {
     is_analyzed: bool,
     /// A long name stands on a line of its own.
     previous_line: &'a str,
+    last_measured: &'a str,
     takes_throughput: bool,
     stray_death: Option<&'a str>,
 }
@@ -63,7 +66,7 @@ impl<'a> Reader<'a> {
             return self.read_interval(before.trim_ascii(), label, interval);
         }
         if let Some(progress) = line.strip_prefix("Benchmarking ") {
-            self.read_progress(progress.trim_ascii_end());
+            self.read_progress(scan::bounded(progress.trim_ascii_end()));
         } else if let Some(reason) = super::death(self.log, line) {
             if let Some(name) = self.running {
                 self.rows.unmeasured(name, line, Outcome::Failed, reason);
@@ -94,13 +97,16 @@ impl<'a> Reader<'a> {
     fn read_interval(&mut self, before: &'a str, label: Label, interval: &'a str) -> Result<(), &'a str> {
         let name = match self.running {
             // A print that ends without a line break is glued to the name.
-            Some(running) if self.is_analyzed && before.ends_with(running) => running,
+            Some(running) if self.is_analyzed && before.ends_with(running) => {
+                &before[before.len() - running.len()..]
+            }
             _ if before.is_empty() => self.previous_line,
             _ => before,
         };
         let Some((interval, _)) = scan::split_once(interval, "]") else {
             let is_ours = !self.rows.is_empty() || self.running.is_some() || estimate(interval).is_some();
-            let place = if name.is_empty() { interval } else { name };
+            let place =
+                [name, self.last_measured].into_iter().find(|name| !name.is_empty()).unwrap_or(interval);
             return if is_ours && scan::is_last(self.log, interval) { Err(place) } else { Ok(()) };
         };
         // Changes are percentages, which are no estimate.
@@ -109,7 +115,7 @@ impl<'a> Reader<'a> {
             Label::Time if !name.is_empty() => {
                 self.rows.start(name, interval);
                 self.settle(name);
-                (self.takes_throughput, self.previous_line) = (true, name);
+                (self.takes_throughput, self.last_measured, self.previous_line) = (true, name, "");
             }
             Label::Throughput if self.takes_throughput => {}
             _ => return Ok(()),

@@ -79,7 +79,7 @@ struct Cells<'a> {
 impl<'a> Reader<'a> {
     fn read_line(&mut self, line: &'a str) {
         let branch = Branch::of(line).filter(|_| self.is_open);
-        let cells = Cells::of(branch.as_ref().map_or(line, |branch| branch.rest));
+        let cells = Cells::of(branch.as_ref().map_or_else(|| after_tree(line), |branch| branch.rest));
         match (branch, cells) {
             (Some(branch), cells) => self.read_branch(&branch, cells),
             (None, Some(cells)) if cells.slowest == "slowest" => {
@@ -108,8 +108,8 @@ impl<'a> Reader<'a> {
         } else if line.is_empty() && !self.is_open {
             self.takes_details = false;
         } else if self.takes_details
-            && line.contains(['│', '├', '╰'])
             && scan::is_unterminated(self.log, line)
+            && line.contains(['│', '├', '╰'])
         {
             self.cut_row = Some(line);
         }
@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
 
     fn read_detail(&mut self, cells: &Cells) {
         let Some((value, unit)) = quantity(cells.median) else {
-            let heading = cells.fastest.trim_matches([' ', '│']);
+            let heading = cells.fastest.trim_ascii_end();
             self.tally = TALLIES.iter().find(|(known, _)| *known == heading).map(|&(_, names)| names);
             return;
         };
@@ -223,6 +223,13 @@ impl<'a> Cells<'a> {
             is_complete: !cell(iters, row.len()).is_empty(),
         })
     }
+}
+
+fn after_tree(mut line: &str) -> &str {
+    while let Some(rest) = line.trim_ascii_start().strip_prefix(BAR) {
+        line = rest;
+    }
+    line.trim_ascii_start()
 }
 
 fn quantity(cell: &str) -> Option<(f64, &str)> {

@@ -26,7 +26,7 @@ const INNER_LABELS: [&str; 9] = [
 const RUNNERS: [&str; 2] = ["iai_callgrind_runner", "gungraun_runner"];
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    let markers = ["Instructions:", "|N/A", "Gungraun result: ", "Iai-Callgrind result: ", "_runner: Error"];
+    let markers = ["Instructions:", "|N/A", " without regressions", "_runner: Error"];
     if !markers.iter().any(|marker| scan::contains(log, marker)) {
         return Ok(());
     }

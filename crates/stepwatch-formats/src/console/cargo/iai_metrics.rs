@@ -1,6 +1,9 @@
 //! One name for each of Valgrind's counts, however a version of iai or Gungraun spells it.
 
-use stepwatch_model::Better;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use stepwatch_model::{Better, Unit};
 
 use crate::console::perf;
 use crate::results::Metric;
@@ -39,6 +42,13 @@ const KNOWN: [(&str, &str, &str); 28] = [
     ("suppressedcontexts", "suppressed_contexts", "count"),
 ];
 
+static BY_SPELLING: LazyLock<HashMap<&str, (&str, &str)>> = LazyLock::new(|| {
+    let spelled = |&(spellings, name, unit): &(&'static str, _, _)| {
+        spellings.split(' ').map(move |word| (word, (name, unit)))
+    };
+    KNOWN.iter().flat_map(spelled).collect()
+});
+
 /// Whether a tool's metrics need its name before theirs. The tools that find errors all count `errors`,
 /// and Cachegrind and perf count what Callgrind does, so only the first of those keeps the plain names.
 pub(super) fn needs_prefix(tool: &str, follows_a_counter: bool) -> bool {
@@ -55,11 +65,11 @@ pub(super) fn metric(tool: &str, has_prefix: bool, label: &str, unit: &str) -> M
         perf::event_metric(label, unit)
     } else {
         let word = keyword(label);
-        let known = KNOWN.iter().find(|(spellings, ..)| is_among(&word, spellings));
-        let (name, unit) = known.map_or((word.as_str(), "count"), |&(_, name, unit)| (name, unit));
+        let (name, unit) = BY_SPELLING.get(word.as_str()).copied().unwrap_or((&word, "count"));
+        let unit = if unit == "B" { Unit::Bytes } else { Unit::Other(unit.into()) };
         // Hits further from the processor are misses nearer to it, so only this share should grow.
         let better = if name == "l1_hit_rate" { Better::Higher } else { Better::Lower };
-        Metric::new(name, unit).better(better).exact()
+        Metric::in_base_unit(name, unit).better(better).exact()
     };
     if has_prefix {
         metric.name = format!("{}_{}", tool.to_ascii_lowercase(), metric.name);

@@ -70,7 +70,10 @@ impl<'a> Reader<'a> {
                 return Err(rest);
             }
         }
-        if text.strip_prefix("running ").is_some_and(|rest| scan::is_count(first_word(rest).0)) {
+        let starts_target = text.starts_with("Running ") && self.run.running.is_none();
+        if starts_target
+            || text.strip_prefix("running ").is_some_and(|rest| scan::is_count(first_word(rest).0))
+        {
             self.end_run();
         } else if let Some(reason) = super::death(self.log, text) {
             self.run.has_benchmarks |= text.starts_with("error: bench failed");

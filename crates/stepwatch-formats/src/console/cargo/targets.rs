@@ -15,15 +15,12 @@ impl Targets {
     /// From lines such as `Running benches/codec.rs (target/release/deps/codec-f08c5afa29f972df)`.
     pub fn of(log: &str) -> Self {
         let mut targets = Self::default();
-        if !scan::contains(log, "Running ") {
-            return targets;
-        }
         let mut places: HashMap<(&str, usize), usize> = HashMap::default();
         // Packages may have targets of one name. Within one `cargo bench` their hashes tell them apart,
         // but a hash changes with the compiler, so they are numbered instead.
         let mut ordinals: HashMap<(&str, &str), usize> = HashMap::default();
         let mut namesakes: HashMap<&str, usize> = HashMap::default();
-        for line in scan::lines(log) {
+        for line in lines_starting(log, ["Running ", "Finished "]) {
             let text = line.trim_ascii();
             if text.starts_with("Finished ") && text.contains("target(s)") {
                 (ordinals, namesakes) = Default::default();
@@ -54,8 +51,17 @@ impl Targets {
     }
 }
 
+/// In order, and without a look at the other lines.
+fn lines_starting<'a>(log: &'a str, first_words: [&str; 2]) -> impl Iterator<Item = &'a str> {
+    let found = first_words.iter().flat_map(|word| memchr::memmem::find_iter(log.as_bytes(), word));
+    let starts_line = |&at: &usize| matches!(log[..at].trim_end_matches(' ').as_bytes(), [] | [.., b'\n']);
+    let mut starts: Vec<_> = found.filter(starts_line).collect();
+    starts.sort_unstable();
+    starts.into_iter().filter_map(|start| scan::lines(&log[start..]).next())
+}
+
 /// The name and hash of the executable, with or without `--verbose`.
 fn executable(command: &str) -> Option<(&str, &str)> {
     let (_, file) = command.rsplit_once("deps/").or_else(|| command.rsplit_once("deps\\"))?;
-    file.split([' ', ')', '`', '.']).next()?.rsplit_once('-')
+    scan::bounded(file).split([' ', ')', '`', '.']).next()?.rsplit_once('-')
 }

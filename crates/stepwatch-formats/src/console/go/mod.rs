@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
         if is_name(word) {
             self.read_named(word, rest, sink)?;
         } else if let Some(key) = word.strip_suffix(':').filter(|&key| is_header_key(key, was_in_header)) {
-            self.read_header(key, rest.trim_ascii(), was_in_header, sink);
+            self.read_header(scan::bounded(key), scan::bounded(rest.trim_ascii()), was_in_header, sink);
         } else if matches!(word, "ok" | "FAIL") && is_package_summary(rest) {
             self.read_package_summary(rest, sink);
         } else if let Some(at) = self.name_after_print(text) {
@@ -237,7 +237,7 @@ impl<'a> Reader<'a> {
     fn full_name(&mut self, name: &str) -> &str {
         self.full_name.clear();
         if !self.package.is_empty() {
-            self.full_name.extend([self.package, "."]);
+            self.full_name.extend([scan::bounded(self.package), "."]);
         }
         self.full_name.push_str(name);
         &self.full_name

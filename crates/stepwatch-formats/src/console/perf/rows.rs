@@ -90,11 +90,17 @@ fn separated_row<'a>(line: &'a str, fields: &mut Vec<&'a str>) -> Option<Count<'
     ) {
         return None;
     }
-    let separator = [';', '\t', '|', ',']
-        .into_iter()
-        .find(|&separator| memchr::memchr(separator as u8, line.as_bytes()).is_some())?;
+    // A comma may be a decimal mark, so any other separator wins.
+    let other = memchr::memchr3(b';', b'\t', b'|', line.as_bytes());
+    let separator = other.map_or(b',', |at| line.as_bytes()[at]);
+    let mut start = 0;
+    let ends = line.bytes().enumerate().filter_map(|(at, byte)| (byte == separator).then_some(at));
     fields.clear();
-    fields.extend(line.split(separator).take(MOST_FIELDS));
+    fields.extend(
+        ends.chain([line.len()])
+            .take(MOST_FIELDS)
+            .map(|end| &line[std::mem::replace(&mut start, end + 1)..end]),
+    );
     let is_word = |field: &str| field.starts_with(|c: char| c.is_ascii_alphabetic());
     let event = 2 + fields.windows(3).take(4).position(|three| {
         is_value(three[0]) && three[1].bytes().all(|byte| byte.is_ascii_alphabetic()) && is_word(three[2])
@@ -106,8 +112,10 @@ fn separated_row<'a>(line: &'a str, fields: &mut Vec<&'a str>) -> Option<Count<'
     let has_two_decimals =
         |field: &str| matches!(field.as_bytes(), [b'0'..=b'9', .., b'.' | b',', b'0'..=b'9', b'0'..=b'9']);
     // In some locales `-x,` separates decimals too.
-    let splits_decimals = matches!(percent, [whole, decimals, ..] if separator == ',' && is_count(whole) && is_count(decimals) && decimals.len() == 2);
-    if !is_count(run_time) || !(splits_decimals || has_two_decimals(percent.first()?)) {
+    let splits_decimals = matches!(percent, [whole, decimals, ..] if separator == b',' && is_count(whole) && is_count(decimals) && decimals.len() == 2);
+    // Derived figures follow, if only as empty fields.
+    let ends_like_perf = splits_decimals || matches!(percent, [percent, _, ..] if has_two_decimals(percent));
+    if !is_count(run_time) || !ends_like_perf {
         return None;
     }
     let unit = fields[event - 1];

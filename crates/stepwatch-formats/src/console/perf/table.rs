@@ -5,10 +5,10 @@ use crate::ReadError;
 use crate::console::scan::{self, first_word};
 use crate::results::metric::TIME;
 use crate::results::{Harness, Metric, Shape, Sink};
-use crate::text::is_among;
 
 pub(in crate::console) const TABLE: Harness = Harness { name: "perf-stat", shape: Shape::Log(read) };
 
+const ELAPSED: &str = "seconds time elapsed";
 const TITLE: &str = "Performance counter stats for ";
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
@@ -23,15 +23,19 @@ fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
         let Some((_, title)) = scan::split_once(line, TITLE) else { continue };
         let command = command(title);
         let elapsed = loop {
-            let Some(line) = lines.next_if(|line| scan::split_once(line, TITLE).is_none()) else {
+            let Some(line) = lines.next_if(|line| !line.starts_with(TITLE)) else {
                 return Err(scan::cut_short(sink, scan::line_number(log, title), command));
             };
-            if let Some((elapsed, _)) = scan::split_once(line, " seconds time elapsed") {
-                break split_number(elapsed).0;
-            }
             match split_number(line) {
+                (elapsed, rest)
+                    if !elapsed.is_empty()
+                        && (rest.starts_with(ELAPSED)
+                            || rest.starts_with("+-") && rest.contains(ELAPSED)) =>
+                {
+                    break elapsed;
+                }
                 // `--table` lists each run as `0.0243 (+0.0035) ###`.
-                (run, rest) if !run.is_empty() && rest.starts_with(['(']) => runs.push(run),
+                (run, rest) if !run.is_empty() && rest.starts_with('(') => runs.push(run),
                 _ => counts.extend(count(line)),
             }
         };
@@ -87,8 +91,9 @@ fn count(line: &str) -> Option<Count<'_>> {
     };
     let (first, rest) = first_word(rest);
     let (second, _) = first_word(rest);
-    let is_unit = is_among(first, "msec ns us ms s Joules MiB MB Bytes C RPM")
-        && second.starts_with(char::is_alphabetic);
+    let is_unit =
+        matches!(first, "msec" | "ns" | "us" | "ms" | "s" | "Joules" | "MiB" | "MB" | "Bytes" | "C" | "RPM")
+            && second.starts_with(char::is_alphabetic);
     let (unit, event) = if is_unit { (first, second) } else { ("", first) };
     (!value.is_empty() && event.starts_with(char::is_alphabetic)).then_some(Count {
         part,

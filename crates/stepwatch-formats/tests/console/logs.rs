@@ -1,0 +1,41 @@
+//! What holds for every harness's output inside a log.
+
+use crate::{FIXTURES, GO, lines, try_read};
+
+#[test]
+fn results_are_found_far_into_a_log_in_utf_16() {
+    let noise = "   Compiling shop v0.1.0, step 1,2\nwarning: unused [x]\n".repeat(20_000);
+    let log = format!("\u{feff}{noise}{GO}{noise}").replace('\n', "\r\n");
+    assert_eq!(lines(log.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), lines(GO));
+}
+
+#[test]
+fn harnesses_in_one_log_do_not_disturb_each_other() {
+    // The other fixtures are the same benchmarks in another form.
+    let logs = [0, 2, 3, 5, 6, 7].map(|index| FIXTURES[index]);
+    let mut apart: Vec<_> = logs.iter().flat_map(lines).collect();
+    apart.sort();
+    for first in 0..logs.len() {
+        let mut together = lines([&logs[first..], &logs[..first]].concat().concat());
+        together.sort();
+        assert_eq!(together, apart);
+    }
+}
+
+#[test]
+fn errors_name_the_line_of_the_file_as_it_is() {
+    let log = "2026-03-01T10:20:30.123456Z 01O 10%\r50%\r\n2026-03-01T10:20:30.123456Z 01O+done\n\
+               2026-03-01T10:20:30.123456Z 01O pkg: p\n2026-03-01T10:20:30.123456Z 01O BenchmarkA \t\n";
+    assert_eq!(try_read(log).unwrap_err().place.line, Some(4));
+}
+
+#[test]
+fn a_history_table_is_no_harness_whatever_its_benchmarks_are_called() {
+    for (table, expected) in [
+        ("benchmark\tcommit\tvalue\nBenchmarkA-8\t100\t12 ns/op\n", "BenchmarkA-8 | time | 12 ns"),
+        ("value,unit,benchmark,commit,fact.load\n12,ms,cycles,7,10.00\n", "cycles | time | 12000000 ns"),
+        ("benchmark,value\nsort x 100 ops/sec,12\n", "sort x 100 ops/sec | time | 12 "),
+    ] {
+        assert_eq!(lines(table), [expected]);
+    }
+}
