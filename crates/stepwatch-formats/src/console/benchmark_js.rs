@@ -22,7 +22,8 @@ fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     // A failure looks like any other message, so it counts only in an unbroken run of lines with a result.
     let (mut failures, mut is_in_suite) = (Vec::new(), false);
     for line in scan::lines(log) {
-        let is_cut = is_in_suite && scan::is_unterminated(log, line);
+        let ends_suite = line.starts_with("Fastest is");
+        let is_cut = is_in_suite && !ends_suite && scan::is_unterminated(log, line);
         if let Some((name, value, spread)) = result(line) {
             if scan::is_last(log, spread) && !spread.contains(')') && (is_cut || spread.contains('±')) {
                 return Err(scan::cut_short(sink, scan::line_number(log, line), name));
@@ -42,7 +43,6 @@ fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
         } else if let Some(failure) = failure(line) {
             failures.push(failure);
         } else {
-            let ends_suite = line.starts_with("Fastest is");
             if !ends_suite {
                 failures.retain(|failure| is_in_suite && failure.is_certain);
             }

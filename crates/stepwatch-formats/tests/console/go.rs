@@ -97,3 +97,9 @@ fn output_that_stops_in_a_result_is_an_error() {
     }
     assert_cut_short(GO_JSON, "38.77 ns");
 }
+
+#[test]
+fn another_harness_s_heading_after_the_end_is_no_benchmark() {
+    let log = "pkg: p\nBenchmarkA \t 1\t 2 ns/op\nPASS\nBenchmark      Mode  Cnt  Score\n";
+    assert_eq!(lines(log), ["p.BenchmarkA | time | 2 ns"]);
+}

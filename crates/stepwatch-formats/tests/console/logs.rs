@@ -23,6 +23,13 @@ fn harnesses_in_one_log_do_not_disturb_each_other() {
 }
 
 #[test]
+fn a_complete_log_needs_no_final_line_break() {
+    for fixture in FIXTURES {
+        assert_eq!(lines(fixture.trim_end()), lines(fixture));
+    }
+}
+
+#[test]
 fn errors_name_the_line_of_the_file_as_it_is() {
     let log = "2026-03-01T10:20:30.123456Z 01O 10%\r50%\r\n2026-03-01T10:20:30.123456Z 01O+done\n\
                2026-03-01T10:20:30.123456Z 01O pkg: p\n2026-03-01T10:20:30.123456Z 01O BenchmarkA \t\n";

@@ -7,6 +7,7 @@ use crate::ReadError;
 use crate::console::scan;
 use crate::results::Sink;
 
+/// As Go writes them. An event that another program has rewritten may start with any key.
 const EVENT_STARTS: [&str; 3] = ["{\"Time\":", "{\"Action\":", "{\"ImportPath\":"];
 
 #[derive(Default)]
@@ -26,7 +27,9 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     for line in scan::lines(log) {
         let is_cut_in_start =
             |start: &str| !line.is_empty() && start.starts_with(line) && scan::is_last(log, line);
-        if !EVENT_STARTS.iter().any(|start| line.starts_with(start) || is_cut_in_start(start)) {
+        let is_event = EVENT_STARTS.iter().any(|start| line.starts_with(start) || is_cut_in_start(start))
+            || line.starts_with('{') && scan::contains(line, "\"Action\":");
+        if !is_event {
             continue;
         }
         output.clear();

@@ -66,6 +66,10 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn read_line(&mut self, line: &'a str, sink: &mut Sink) -> Result<(), &'a str> {
+        if self.running.is_none() && line.starts_with("{\"") {
+            // An event of `-json`, of which there may be millions.
+            return Ok(());
+        }
         let text = line.trim_ascii_start();
         let was_in_header = std::mem::take(&mut self.is_in_header);
         let (word, rest) = first_word(text);
@@ -75,6 +79,10 @@ impl<'a> Reader<'a> {
             self.read_header(scan::bounded(key), scan::bounded(rest.trim_ascii()), was_in_header, sink);
         } else if matches!(word, "ok" | "FAIL") && is_package_summary(rest) {
             self.read_package_summary(rest, sink);
+        } else if matches!(text.trim_ascii_end(), "PASS" | "FAIL") && self.is_in_process {
+            // A test binary that is run directly prints nothing after this.
+            self.end_process(sink);
+            self.is_in_process = false;
         } else if let Some(at) = self.name_after_print(text) {
             let (name, rest) = first_word(&text[at..]);
             self.read_named(name, rest, sink)?;
