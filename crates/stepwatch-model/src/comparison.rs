@@ -7,6 +7,9 @@ pub const SIDES: [&str; 2] = ["base", "diff"];
 /// The most that a table of unchanged benchmarks may risk any proven change, in either direction.
 pub const FALSE_ALARM_RATE: f64 = 0.01;
 
+/// Medians leap between modes all the time, so only a mix this unlikely is worth a look.
+const ODD_MIX: f64 = 0.05;
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ComparisonTable {
     /// In the order of the base; never empty.
@@ -179,7 +182,9 @@ impl Comparison {
             Some(change) => change.size != 0.0 && change.size.abs() >= self.threshold,
             None => self.medians[0] != self.medians[1],
         };
-        self.verdict == Verdict::Inconclusive && is_large
+        let is_odd_mix = self.reason == Reason::MixWithinChance
+            && self.mix_p_value.is_some_and(|p_value| p_value.alone <= ODD_MIX);
+        self.verdict == Verdict::Inconclusive && (is_large || is_odd_mix)
     }
 }
 

@@ -20,6 +20,12 @@ const MOST_SPREAD: f64 = 0.05;
 const LEAST_WITNESSES: usize = 10;
 /// What the allowance is worth beside a few processes' own spread, in degrees of freedom.
 const PRIOR_FREEDOM: f64 = 4.0;
+/// Two standard errors of a median absolute deviation of one value, as a share of it.
+const SCATTER_MARGIN: f64 = 2.33;
+/// Processes a side, from which on a comparison's own processes can show their modes.
+const FEWEST_FOR_MODES: usize = 5;
+/// Processes that spread this many times wider than expected are taken to fall into modes.
+const OUTLYING_SPREAD: f64 = 3.0;
 
 pub(super) struct Allowances {
     given: Option<f64>,
@@ -48,17 +54,21 @@ impl Allowances {
         let (spread, error_per_spread) = (self.spread_for(row), row.error_per_spread());
         let Some(difference) = &mut row.difference else { return };
         if let Some(within) = row.error_within_process {
-            // What modes explained away stays explained: only the t-test itself is redone.
-            let plain = difference.shift.p_value();
-            let discounted = if difference.p_value > plain * 1.001 { difference.p_value } else { 0.0 };
-            let prior_error = spread.hypot(within) * error_per_spread;
-            difference.shift = difference.shift.moderated(prior_error, PRIOR_FREEDOM);
-            difference.p_value = difference.shift.p_value().max(discounted);
+            let expected = spread.hypot(within);
+            difference.shift = difference.shift.moderated(expected * error_per_spread, PRIOR_FREEDOM);
+            if row.counts.iter().any(|&count| count < FEWEST_FOR_MODES) {
+                // So few processes could always be called two modes, and more runs must not be worse than
+                // one. Whether processes do fall into modes is left to the table to show.
+                difference.p_value = difference.shift.p_value();
+                row.mode_gap = (row.spread > OUTLYING_SPREAD * expected).then_some(2.0 * row.spread);
+            }
         } else {
-            row.allowed_error = spread * SQRT_2;
+            // A little luck can carry all the samples of a process over a timer's tick.
+            let rounding = (difference.tick / 12.0_f64.sqrt()).min(spread);
+            row.allowed_error = spread.hypot(rounding) * SQRT_2;
             difference.shift = difference.shift.with_added_error(row.allowed_error);
-            difference.p_value = difference.p_value.max(difference.shift.p_value());
         }
+        row.p_value_with_allowance = Some(difference.shift.p_value());
     }
 
     pub fn note(&self, rows: &[Observed]) -> Option<String> {
@@ -90,11 +100,12 @@ fn spread_of(rows: &[&Observed]) -> f64 {
         let deviation =
             typical(shifts(Evidence::Samples).map(|(_, it)| (it.value - center).abs()).collect())?;
         let error = typical(shifts(Evidence::Samples).map(|(_, shift)| shift.error).collect())?;
-        Some(((f64::from(MAD_TO_SPREAD) * deviation).powi(2) - error.powi(2)) / 2.0)
+        let witnesses = shifts(Evidence::Samples).count() as f64;
+        let scatter = f64::from(MAD_TO_SPREAD) * deviation * (1.0 + SCATTER_MARGIN / witnesses.sqrt());
+        Some((scatter.powi(2) - error.powi(2)) / 2.0)
     };
-    let between_processes = shifts(Evidence::Processes).map(|(row, shift)| {
-        (shift.error / row.error_per_spread()).powi(2) - row.error_within_process.unwrap_or(0.0).powi(2)
-    });
+    let between_processes = shifts(Evidence::Processes)
+        .map(|(row, _)| row.spread.powi(2) - row.error_within_process.unwrap_or(0.0).powi(2));
     let variance = typical(between_processes.collect()).or_else(from_scatter).unwrap_or(0.0);
     variance.max(0.0).sqrt().clamp(LEAST_SPREAD, MOST_SPREAD)
 }

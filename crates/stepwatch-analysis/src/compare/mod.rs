@@ -2,6 +2,7 @@
 
 mod allowance;
 mod axis;
+mod family;
 mod needed;
 mod observed;
 mod overview;
@@ -11,8 +12,7 @@ mod verdict;
 pub use pairing::CompareError;
 use rayon::prelude::*;
 use stepwatch_model::Results;
-use stepwatch_model::comparison::{ComparisonTable, FALSE_ALARM_RATE, PValue};
-use stepwatch_stats::samples::holm;
+use stepwatch_model::comparison::{ComparisonTable, FALSE_ALARM_RATE};
 
 use self::allowance::Allowances;
 use self::observed::Observed;
@@ -50,15 +50,10 @@ pub fn compare(
     rows.iter_mut().for_each(|row| allowances.apply(row));
     notes.extend(allowances.note(&rows));
 
-    let alone: Vec<[Option<f64>; 2]> = rows.iter().map(Observed::p_values).collect();
-    let tests: Vec<f64> = alone.iter().flatten().flatten().copied().collect();
-    let mut adjusted = holm(&tests).into_iter();
-    let mut adjust = |alone: Option<f64>| Some(PValue { alone: alone?, adjusted: adjusted.next()? });
-    let p_values: Vec<_> = alone.into_iter().map(|row| row.map(&mut adjust)).collect();
-
-    // More samples would add a test for each row that has too few for one.
-    let untested = rows.iter().filter(|row| row.has_too_few_samples()).count();
-    let level = FALSE_ALARM_RATE / (tests.len() + untested).max(1) as f64;
+    let p_values = family::p_values(&rows);
+    // Advice on how many samples would decide must hold even if every row then contends.
+    let noisy = rows.iter().filter(|row| row.tested().is_some() || row.has_too_few_samples()).count();
+    let level = FALSE_ALARM_RATE / noisy.max(1) as f64;
     let comparisons: Vec<_> =
         rows.par_iter().zip(p_values).map(|(row, p_values)| verdict::judge(row, p_values, level)).collect();
     Ok(ComparisonTable {

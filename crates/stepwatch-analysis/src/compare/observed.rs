@@ -1,8 +1,9 @@
 //! What the samples of one pair of measurements say, before the rest of the table is heard.
 
-use stepwatch_model::Measurement;
 use stepwatch_model::comparison::Evidence;
-use stepwatch_stats::samples::{Difference, difference, trimmed_mean};
+use stepwatch_model::{Measurement, median};
+use stepwatch_stats::Moments;
+use stepwatch_stats::samples::{Difference, Mix, difference, trimmed_mean};
 
 use super::axis::Axis;
 use super::pairing::Pair;
@@ -24,6 +25,14 @@ pub(super) struct Observed<'a> {
     pub error_within_process: Option<f64>,
     /// The error that the allowance for the spread between processes added to the shift.
     pub allowed_error: f64,
+    /// Of the shift, where an allowance was made.
+    pub p_value_with_allowance: Option<f64>,
+    /// The standard deviation of the observations within a side.
+    pub spread: f64,
+    /// How far apart the outermost modes lie, where there are several.
+    pub mode_gap: Option<f64>,
+    /// Some way of dealing the observations to the sides would part their medians by the threshold.
+    pub could_reach_threshold: bool,
 }
 
 impl<'a> Observed<'a> {
@@ -54,6 +63,11 @@ impl<'a> Observed<'a> {
         });
         let error_within_process = (!variances_within.is_empty())
             .then(|| (variances_within.iter().sum::<f64>() / variances_within.len() as f64).sqrt());
+        let difference = difference(&base, &diff);
+        let mode_gap = difference.as_ref().and_then(|it| it.mix.as_ref()).map(Mix::gap);
+        let squares =
+            |side: &[f64]| Moments::of(side.iter().copied()).variance * (side.len().max(1) - 1) as f64;
+        let freedom = (base.len() + diff.len()).saturating_sub(2).max(1);
         Self {
             pair,
             medians,
@@ -61,10 +75,15 @@ impl<'a> Observed<'a> {
             threshold,
             evidence,
             counts: [base.len(), diff.len()],
-            difference: difference(&base, &diff),
+            difference,
             is_constant: samples().all(|value| value == medians[0]),
             error_within_process,
             allowed_error: 0.0,
+            p_value_with_allowance: None,
+            spread: ((squares(&base) + squares(&diff)) / freedom as f64).sqrt(),
+            mode_gap,
+            could_reach_threshold: mode_gap.is_some()
+                || axis.change(widest_parting(&base, &diff)) >= threshold,
         }
     }
 
@@ -72,22 +91,33 @@ impl<'a> Observed<'a> {
         self.difference.is_none() && self.evidence != Evidence::Exact
     }
 
-    /// Of the shift and of the mix. What cannot raise an alarm does not count as a test.
-    pub fn p_values(&self) -> [Option<f64>; 2] {
-        let Some(difference) = self.difference.as_ref().filter(|_| !self.is_constant) else {
-            return [None, None];
-        };
-        let mix = difference.mix.as_ref().map(|mix| match self.evidence {
+    /// Nothing is tested where nothing varies.
+    pub fn tested(&self) -> Option<&Difference> {
+        self.difference.as_ref().filter(|_| !self.is_constant)
+    }
+
+    pub fn mix_p_value(&self) -> Option<f64> {
+        let mix = self.tested()?.mix.as_ref()?;
+        Some(match self.evidence {
             // Samples of one process come in streaks, and the allowance must hold here too.
             Evidence::Samples => mix.p_value().max(mix.whole.with_added_error(self.allowed_error).p_value()),
             Evidence::Exact | Evidence::Processes => mix.p_value(),
-        });
-        [Some(difference.p_value), mix]
+        })
     }
 
     /// The standard error of the shift, for observations whose spread is 1.
     pub fn error_per_spread(&self) -> f64 {
         self.counts.iter().map(|&count| 1.0 / count as f64).sum::<f64>().sqrt()
+    }
+}
+
+/// The most that the medians could differ if the observations were dealt to the sides anew.
+fn widest_parting(base: &[f64], diff: &[f64]) -> f64 {
+    let mut pooled = [base, diff].concat();
+    pooled.sort_unstable_by(f64::total_cmp);
+    match base.len().min(diff.len()) {
+        0 => 0.0,
+        fewer => median(&pooled[pooled.len() - fewer..]) - median(&pooled[..fewer]),
     }
 }
 

@@ -19,11 +19,9 @@ struct Judgement {
 /// `p_values` are those of the shift and of the mix. `level` is what one test alone must reach.
 pub(super) fn judge(row: &Observed, p_values: [Option<PValue>; 2], level: f64) -> Comparison {
     let [shift_p_value, mix_p_value] = p_values;
-    let Judgement { verdict, reason, change } = match &row.difference {
-        Some(difference) if !row.is_constant => {
-            by_tests(row, difference, p_values.map(|it| it.is_some_and(PValue::is_proof)))
-        }
-        _ => by_medians(row),
+    let Judgement { verdict, reason, change } = match row.tested() {
+        Some(difference) => by_tests(row, difference, p_values.map(|it| it.is_some_and(PValue::is_proof))),
+        None => by_medians(row),
     };
     let sides = row.pair.sides;
     let mode = |mode: &SharedMode| ComparedMode {

@@ -8,7 +8,7 @@ use super::partition::Model;
 
 /// The search starts from the differences of these quantiles: whatever the mix on each side, one of
 /// them compares like with like.
-const STARTING_QUANTILES: [f64; 4] = [0.0, 0.25, 0.5, 0.85];
+const STARTING_QUANTILES: [f64; 5] = [0.0, 0.25, 0.5, 0.85, 1.0];
 const MOST_TURNS: usize = 4;
 /// A mode may lie anywhere within a factor of e, or within this many median deviations if that is more.
 const WIDTH_IN_DEVIATIONS: f64 = 10.0;
@@ -16,6 +16,7 @@ const WIDTH_IN_DEVIATIONS: f64 = 10.0;
 pub(super) struct Sides {
     sorted: [Vec<f64>; 2],
     model: Model,
+    pub tick: f64,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -59,7 +60,8 @@ impl Sides {
         let deviations = sort(deviations.collect());
         let width = (WIDTH_IN_DEVIATIONS * deviations[deviations.len() / 2]).max(1.0);
         let pooled = sort(sorted.concat());
-        Self { model: Model::new(pooled.len(), tick(&pooled), width), sorted }
+        let tick = tick(&pooled);
+        Self { model: Model::new(pooled.len(), tick, width), sorted, tick }
     }
 
     pub fn as_one_mode(&self) -> Fit<'_> {
@@ -96,31 +98,22 @@ impl Sides {
         group
     }
 
-    /// The cheapest fit with a shift. `pooled` is the fit at no shift.
-    pub fn best_fit<'a>(&'a self, pooled: &Fit<'a>) -> Fit<'a> {
+    /// Every fit that the search for a shift comes by. `pooled` is the fit at no shift.
+    pub fn search<'a>(&'a self, pooled: &Fit<'a>) -> Vec<Fit<'a>> {
         let quantile = |side: &[f64], fraction: f64| side[((side.len() - 1) as f64 * fraction) as usize];
         let starts =
             STARTING_QUANTILES.map(|it| quantile(&self.sorted[1], it) - quantile(&self.sorted[0], it));
-        let mut best = self.as_one_mode();
-        let mut best_cost = best.cost();
-        let mut tried = vec![best.shift()];
+        let mut found = vec![self.as_one_mode()];
         for mut fit in [pooled.clone()].into_iter().chain(starts.map(|shift| self.fit_at(shift))) {
             for _ in 0..MOST_TURNS {
-                if !fit.has_shared_group() {
+                if !fit.has_shared_group() || found.iter().any(|known| known.has_groups_of(&fit)) {
                     break;
                 }
-                let (shift, cost) = (fit.shift(), fit.cost());
-                if cost < best_cost {
-                    (best, best_cost) = (fit, cost);
-                }
-                if tried.contains(&shift) {
-                    break;
-                }
-                tried.push(shift);
-                fit = self.fit_at(shift);
+                let next = self.fit_at(fit.shift());
+                found.push(std::mem::replace(&mut fit, next));
             }
         }
-        best
+        found
     }
 }
 
@@ -144,7 +137,11 @@ impl Fit<'_> {
         self.sum(Group::weight) > 0.0
     }
 
-    fn shift(&self) -> f64 {
+    fn has_groups_of(&self, other: &Self) -> bool {
+        self.groups.iter().map(|group| group.counts).eq(other.groups.iter().map(|group| group.counts))
+    }
+
+    pub fn shift(&self) -> f64 {
         self.sum(|group| group.weight() * group.rise()) / self.sum(Group::weight)
     }
 
@@ -152,8 +149,9 @@ impl Fit<'_> {
         self.sum(|it| it.squares[0] + it.squares[1] + it.weight() * (it.rise() - shift).powi(2))
     }
 
-    pub fn cost_without_shift(&self) -> f64 {
-        self.model.fit_cost(self.squares_at(0.0), self.groups.len()) + self.sizes_cost()
+    /// The cost if the shift were known beforehand to be this.
+    pub fn cost_at(&self, shift: f64) -> f64 {
+        self.model.fit_cost(self.squares_at(shift), self.groups.len()) + self.sizes_cost()
     }
 
     pub fn cost(&self) -> f64 {

@@ -33,6 +33,13 @@ impl Mix {
         (modes.len() > 1).then(|| Self { modes, whole: whole() })
     }
 
+    /// From the lowest mode to the highest.
+    pub fn gap(&self) -> f64 {
+        let center =
+            |mode: Option<&SharedMode>| mode.and_then(|it| it.centers[0].or(it.centers[1])).unwrap_or(0.0);
+        center(self.modes.last()) - center(self.modes.first())
+    }
+
     /// Fisher's exact test across each gap between modes, with Bonferroni's correction for the gaps.
     pub fn p_value(&self) -> f64 {
         self.p_value_with(1)

@@ -19,6 +19,9 @@ pub use trimmed::trimmed_mean;
 
 use self::fit::{Fit, Sides};
 
+/// A shift below this share of another is slight beside it.
+const SLIGHT_SHARE: f64 = 1.0 / 3.0;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Difference {
     /// How far the diff lies above the base, within modes and without spikes.
@@ -28,6 +31,8 @@ pub struct Difference {
     pub p_value: f64,
     /// Where there are several modes.
     pub mix: Option<Mix>,
+    /// The smallest step between values if some are equal, else zero.
+    pub tick: f64,
 }
 
 /// There is none without a sample on each side and a third to show the noise.
@@ -37,24 +42,32 @@ pub fn difference(base: &[f64], diff: &[f64]) -> Option<Difference> {
     }
     let sides = Sides::new(base, diff);
     let pooled = sides.fit_at(0.0);
-    let unshifted_cost = pooled.cost_without_shift();
-    let shifted = sides.best_fit(&pooled);
-    let fit = if is_another_mix(&pooled, &shifted) { pooled } else { shifted };
+    let fits = sides.search(&pooled);
+    let shifted = fits.iter().min_by(|a, b| a.cost().total_cmp(&b.cost()))?;
+
+    // A far smaller shift, such as the luck of a process, is as good as none. Without it, a side that
+    // mostly fell into another mode would be proven to have moved by the whole gap.
+    let slight = || fits.iter().filter(|fit| fit.shift().abs() < SLIGHT_SHARE * shifted.shift().abs());
+    let remixed = slight().chain([&pooled]).filter(|fit| is_another_mix(fit, shifted));
+    let fit = remixed.min_by(|a, b| a.cost().total_cmp(&b.cost())).unwrap_or(shifted);
     let shift = fit.estimate();
 
     // The t-test asks how much worse these very modes fit without the shift. But had nothing
     // changed, the modes might lie elsewhere, so what the best of those gains is taken off.
-    let discount = (fit.cost_without_shift() - unshifted_cost).max(0.0);
+    let schwarz_price = ((base.len() + diff.len()) as f64).ln() / 2.0;
+    let rivals = slight().filter(|rival| rival.shift().abs() < SLIGHT_SHARE * shift.value.abs());
+    let rivals = rivals.map(|rival| rival.cost_at(rival.shift()) + schwarz_price);
+    let discount = (fit.cost_at(0.0) - rivals.fold(pooled.cost_at(0.0), f64::min)).max(0.0);
     let p_value = shift.discounted_p_value(discount);
     let whole = || sides.as_one_mode().estimate();
-    Some(Difference { shift, p_value, mix: Mix::of(&fit, whole) })
+    Some(Difference { shift, p_value, mix: Mix::of(fit, whole), tick: sides.tick })
 }
 
 /// Whether the same modes in other shares explain the samples better than a shift does. A side
 /// must visit two of them, since any shift could be called a move from one mode to another.
-fn is_another_mix(pooled: &Fit, shifted: &Fit) -> bool {
-    let visits_two = |side: usize| pooled.groups.iter().filter(|group| group.counts[side] >= 2).count() >= 2;
+fn is_another_mix(fit: &Fit, shifted: &Fit) -> bool {
+    let visits_two = |side: usize| fit.groups.iter().filter(|group| group.counts[side] >= 2).count() >= 2;
     (visits_two(0) || visits_two(1))
-        && pooled.has_shared_group()
-        && pooled.cost() - mix::gain_of_own_shares(pooled) < shifted.cost()
+        && fit.has_shared_group()
+        && fit.cost() - mix::gain_of_own_shares(fit) < shifted.cost()
 }

@@ -1,0 +1,51 @@
+//! Adjusts each p-value for the other tests of the table.
+
+use stepwatch_model::comparison::PValue;
+use stepwatch_stats::samples::holm;
+
+use super::observed::Observed;
+
+/// Modes elsewhere in the table could mimic a shift if they lie at least this share of it apart.
+const COMPARABLE_GAP: f64 = 2.0 / 3.0;
+/// One benchmark with modes says nothing of the others.
+const LEAST_WITNESSES: usize = 2;
+
+/// For each row, the p-values of its shift and of its mix.
+pub(super) fn p_values(rows: &[Observed]) -> Vec<[Option<PValue>; 2]> {
+    let mut gaps: Vec<f64> = rows.iter().filter_map(|row| row.mode_gap).collect();
+    gaps.sort_unstable_by(f64::total_cmp);
+    let tested = rows.iter().filter(|row| row.tested().is_some()).count() as f64;
+    let alone = |row: &Observed| [row.tested().map(|difference| difference.p_value), row.mix_p_value()];
+    let alone: Vec<[Option<f64>; 2]> = rows.iter().map(alone).collect();
+
+    // A test that could not raise an alarm, however the samples were dealt to the sides, takes no
+    // share of the risk (Tarone 1990).
+    let contenders = rows.iter().zip(&alone).filter(|(row, _)| row.could_reach_threshold);
+    let contenders: Vec<f64> = contenders.flat_map(|(_, tests)| tests).flatten().copied().collect();
+    let mut by_holm = holm(&contenders).into_iter();
+    let adjust = |(row, tests): (&Observed, [Option<f64>; 2])| {
+        let [shift, mix] = tests.map(|alone| {
+            let adjusted = if row.could_reach_threshold && alone.is_some() { by_holm.next() } else { None };
+            alone.map(|alone| PValue { alone, adjusted: adjusted.unwrap_or((alone * tested).min(1.0)) })
+        });
+        // The luck of a process can strike any row, however tight its samples.
+        let by_luck = row.p_value_with_allowance.unwrap_or(0.0);
+        let guard = |it: PValue| PValue {
+            alone: it.alone.max(by_luck),
+            adjusted: it.adjusted.max(by_luck * tested).max(chance_of_parting(row, &gaps)).min(1.0),
+        };
+        [shift.map(guard), mix]
+    };
+    rows.iter().zip(alone).map(adjust).collect()
+}
+
+/// The chance that, of the rows whose modes are about as far apart as this shift, one has each side
+/// fall wholly into one mode. Nothing in that row would show it. It matters only for a few observations.
+fn chance_of_parting(row: &Observed, sorted_gaps: &[f64]) -> f64 {
+    let least_gap = COMPARABLE_GAP * row.tested().map_or(0.0, |difference| difference.shift.value.abs());
+    let witnesses = sorted_gaps.len() - sorted_gaps.partition_point(|&gap| gap < least_gap);
+    if witnesses < LEAST_WITNESSES {
+        return 0.0;
+    }
+    witnesses as f64 * 2.0 * 0.5_f64.powf((row.counts[0] + row.counts[1]) as f64)
+}
