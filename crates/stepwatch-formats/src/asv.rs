@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use jiter::JsonValue;
-use stepwatch_model::{Labels, SeriesKey, Unit};
+use stepwatch_model::{Labels, Outcome, SeriesKey, Unit, Unmeasured};
 
-use crate::collect::{Collector, Meaning};
+use crate::collect::{Collector, Meaning, Run};
+use crate::date::Micros;
 use crate::json::{self, Json};
 use crate::message::{Tally, counted, quoted};
 use crate::registry::{InFolder, Reader};
@@ -78,6 +79,9 @@ struct Runs<'a> {
     measured: bool,
     failed: Tally<String>,
     outdated: Tally<String>,
+    /// The time of the newest commit, and what has no value at it.
+    newest: Option<Micros>,
+    unmeasured: Vec<Unmeasured>,
 }
 
 impl<'a> Runs<'a> {
@@ -95,6 +99,8 @@ impl<'a> Runs<'a> {
             measured: false,
             failed: Tally::default(),
             outdated: Tally::default(),
+            newest: None,
+            unmeasured: Vec::new(),
         })
     }
 
@@ -121,7 +127,12 @@ impl<'a> Runs<'a> {
         let config = labels([("machine", machine.field("machine").label()), ("env", environment(run))]);
         let facts =
             labels(["cpu", "num_cpu", "arch", "os", "ram"].map(|key| (key, machine.field(key).label())));
-        let facts = self.collector.facts(facts);
+        let id_of_run = Some(self.collector.new_runs(1));
+        let [of_samples, of_median] = [false, true]
+            .map(|is_estimate| self.collector.facts(facts.clone(), Run { id: id_of_run, is_estimate }));
+        if time > self.newest {
+            (self.newest, self.unmeasured) = (time, Vec::new());
+        }
 
         for (name, row) in results.iter() {
             let row = Row::of(run, name, row);
@@ -139,9 +150,20 @@ impl<'a> Runs<'a> {
                 };
                 let Some(median) = finite(result) else {
                     self.failed.add(|| quoted(&benchmark));
+                    if time == self.newest {
+                        let outcome =
+                            if result.number().is_some() { Outcome::Skipped } else { Outcome::Failed };
+                        self.unmeasured.push(Unmeasured {
+                            benchmark,
+                            config: config.clone(),
+                            outcome,
+                            reason: None,
+                        });
+                    }
                     continue;
                 };
                 let mut values: Vec<_> = row.samples_of(index).iter().filter_map(finite).collect();
+                let facts = if values.is_empty() { of_median } else { of_samples };
                 if values.is_empty() {
                     values.push(median);
                 }
@@ -164,6 +186,7 @@ impl<'a> Runs<'a> {
         if !self.measured {
             return Err(place.error("holds no successful result of a current benchmark; run `asv run` first"));
         }
+        self.collector.unmeasured.extend(self.unmeasured);
         let outdated = "from before the benchmark's code was edited, as asv does";
         for (tally, why) in
             [(self.failed, "that asv recorded as failed or skipped"), (self.outdated, outdated)]

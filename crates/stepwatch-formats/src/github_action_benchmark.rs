@@ -5,16 +5,16 @@
 
 use foldhash::HashSet;
 use jiter::{Jiter, JiterError, JsonValue};
-use stepwatch_model::{Better, FactsIndex, Labels, SeriesKey};
+use stepwatch_model::{Better, Labels, SeriesKey};
 
-use crate::collect::{Collector, Meaning};
+use crate::collect::{Collector, Meaning, Run};
 use crate::json::{self, Json};
 use crate::message::{Tally, counted, quoted};
 use crate::registry::{InFolder, Reader};
 use crate::source::Source;
 use crate::text::clean_name;
 use crate::units::Scale;
-use crate::{Format, Place, ReadError, ReadOptions, date, number};
+use crate::{Format, Place, ReadError, ReadOptions, date};
 
 pub(crate) const READER: Reader = Reader {
     format: Format("github-action-benchmark"),
@@ -132,6 +132,7 @@ impl Runs<'_> {
             benches = one_for_each_go_metric(benches);
         }
 
+        let facts = self.collector.facts(Labels::new(), Run { id: None, is_estimate: true });
         for bench in benches {
             let name =
                 if suite == DEFAULT_SUITE { bench.name.into() } else { format!("{suite}/{}", bench.name) };
@@ -150,7 +151,7 @@ impl Runs<'_> {
             let series = self.collector.series(key, Meaning { unit: scale.unit, better, exact: None })?;
             let commit = self.collector.commit(&id, time);
             self.collector.describe(commit, details.field("message").text().unwrap_or_default());
-            self.collector.push(series, commit, value, FactsIndex::default());
+            self.collector.push(series, commit, value, facts);
             self.measured = true;
         }
         Ok(())
@@ -173,17 +174,10 @@ impl<'a> Bench<'a> {
     fn of(bench: &'a JsonValue) -> Result<Self, String> {
         let name = bench.field("name").text().filter(|name| !name.trim().is_empty());
         let name = name.ok_or("a result of this run has no `name`; add it or remove the result")?;
-        let value = match bench.field("value") {
-            JsonValue::Null => Some(f64::NAN),
-            // Custom results are stored as the user's script wrote them.
-            JsonValue::Str(text) => {
-                text.trim().parse().ok().or(number::is_missing(text.trim()).then_some(f64::NAN))
-            }
-            other => other.number(),
-        };
-        let value = value.ok_or_else(|| {
-            format!("the value of {} in this run is not a number; correct it", quoted(name))
-        })?;
+        // Custom results are stored as the user's script wrote them, which may be as strings.
+        let value = bench.field("value").sample();
+        let value = value
+            .map_err(|_| format!("the value of {} in this run is not a number; correct it", quoted(name)))?;
         Ok(Self { name, value, unit: bench.field("unit").text().unwrap_or_default().trim() })
     }
 }

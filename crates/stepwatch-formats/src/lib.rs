@@ -1,7 +1,8 @@
 //! Readers of benchmark results. Internal to stepwatch: this API may change in any release.
 //!
-//! [`read_history`] opens each input (`source`), picks its reader (`registry`) and lets that reader
-//! add samples to one `Collector`, which puts the commits in order and builds the [`History`].
+//! `route` opens each input (`source`) and picks its reader from the `registry`. Readers of histories add
+//! samples to one `Collector`, which puts the commits in order and builds the [`History`]. Readers of
+//! harnesses (`harnesses`, `console`) fill one `Sink`, which builds the [`Results`].
 
 mod asv;
 mod collect;
@@ -28,7 +29,7 @@ use stepwatch_model::{History, Results};
 
 pub use message::{Note, Place, ReadError};
 pub use options::{DateOrder, DecimalMark, Format, ReadOptions, UnknownChoice};
-use route::Router;
+use route::{Router, Wanted};
 
 /// A history, and what the user should know about how it was read.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,9 +40,10 @@ pub struct Reading {
 
 /// Reads files, folders and standard input (`-`) into one history.
 ///
-/// Commits are ordered by time, else by row. An input without any result is an error.
+/// Commits are ordered by time, else by row. An input without any result is an error, and so is the
+/// output of a harness.
 pub fn read_history(files: &[PathBuf], options: &ReadOptions) -> Result<Reading, ReadError> {
-    Ok(Router::read(files, options)?.collector.finish())
+    Ok(Router::read(files, options, Wanted::History)?.collector.finish())
 }
 
 /// Results, and what the user should know about how they were read.
@@ -54,11 +56,18 @@ pub struct ResultsReading {
 /// Reads what harnesses wrote. Several files are further processes of the same measurements, and a
 /// history gives the newest commit of each series.
 pub fn read_results(files: &[PathBuf], options: &ReadOptions) -> Result<ResultsReading, ReadError> {
-    let Router { collector, sink, .. } = Router::read(files, options)?;
-    let (mut results, mut notes) = sink.finish();
-    let all_rows = collector.numbered_rows > 0;
-    let reading = collector.finish();
-    results.measurements.extend(results::newest::measurements(&reading.history, all_rows));
-    notes.extend(reading.notes);
+    let Router { collector, mut sink, .. } = Router::read(files, options, Wanted::Results)?;
+    results::newest::add(collector, &mut sink)?;
+    let (results, notes) = sink.finish();
     Ok(ResultsReading { results, notes })
+}
+
+/// Reads histories as histories and what harnesses wrote as results. Either may be empty, and the results
+/// list what a history has no value for at its newest commit.
+pub fn read_any(files: &[PathBuf], options: &ReadOptions) -> Result<(Reading, Results), ReadError> {
+    let Router { mut collector, sink, .. } = Router::read(files, options, Wanted::Both)?;
+    let (mut results, notes) = sink.finish();
+    results.unmeasured.append(&mut collector.unmeasured);
+    collector.notes.extend(notes);
+    Ok((collector.finish(), results))
 }

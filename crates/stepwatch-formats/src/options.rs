@@ -90,7 +90,11 @@ impl FromStr for Format {
     fn from_str(word: &str) -> Result<Self, UnknownChoice> {
         let names = Self::names();
         let known = names.iter().find(|name| name.eq_ignore_ascii_case(word));
-        known.map(|name| Self(name)).ok_or_else(|| UnknownChoice { given: word.into(), what: "format", names })
+        known.map(|name| Self(name)).ok_or_else(|| UnknownChoice {
+            given: word.into(),
+            what: "format",
+            names,
+        })
     }
 }
 

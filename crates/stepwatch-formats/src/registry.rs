@@ -10,8 +10,18 @@ use crate::{Format, ReadError, ReadOptions, asv, console, github_action_benchmar
 
 /// What harnesses write, in the order it is tried.
 const HARNESSES: &[&[Harness]] = &[
+    benchmarkdotnet::OUTPUTS,
+    google_benchmark::OUTPUTS,
+    &[criterion::FOLDER, criterion::JSON_LINES],
+    &[pytest_benchmark::JSON],
+    &[pyperf::JSON],
+    &[jmh::JSON],
     &[hyperfine::JSON],
+    &[vitest::JSON],
     console::HARNESSES,
+    // Users write these two themselves, so they have the least to be recognised by.
+    &[custom_json::JSON],
+    &[bmf::JSON],
 ];
 
 /// Histories that their start identifies. The table is not among them: nearly any text might be one.
@@ -49,7 +59,8 @@ pub(crate) fn histories(only: Option<Format>) -> Vec<&'static Reader> {
 /// Sorted, each once.
 pub(crate) fn format_names() -> Vec<&'static str> {
     let histories = histories(None).into_iter().map(|reader| reader.format.as_str());
-    let mut names: Vec<_> = histories.chain(harnesses(None).into_iter().map(|harness| harness.name)).collect();
+    let mut names: Vec<_> =
+        histories.chain(harnesses(None).into_iter().map(|harness| harness.name)).collect();
     names.sort_unstable();
     names.dedup();
     names

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use stepwatch_model::{
     Better, CommitIndex, Commits, FactsIndex, History, Labels, Samples, Series, SeriesKey, Timestamp, Unit,
+    Unmeasured,
 };
 
 use crate::date::{Micros, SECOND};
@@ -17,6 +18,17 @@ use crate::units::better_by_unit;
 use crate::{Note, Place, Reading};
 
 const NO_TIME: Micros = Micros::MIN;
+
+/// How the id of a point starts that is made of a row without a commit or a time.
+pub(crate) const NUMBERED_ROW: &str = "row ";
+
+/// The process that measured a sample.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Run {
+    /// From [`Collector::new_runs`]. A sample without one is a process of its own.
+    pub id: Option<u32>,
+    pub is_estimate: bool,
+}
 
 /// A series that is being collected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,6 +50,11 @@ pub(crate) struct Collector {
     pub repository_url: Option<String>,
     /// How many points were made of rows that have neither a commit nor a time.
     pub numbered_rows: u32,
+    /// Whether samples remember their run. They do so by their facts, which then repeat for each run.
+    pub keeps_runs: bool,
+    /// What failed or was skipped at the newest commit.
+    pub unmeasured: Vec<Unmeasured>,
+    runs: u32,
     commit_ids: Interner,
     times: Vec<Micros>,
     with_several_times: Option<CommitIndex>,
@@ -45,10 +62,14 @@ pub(crate) struct Collector {
     series_ids: HashMap<SeriesKey, SeriesId>,
     meanings: Vec<Meaning>,
     samples: Vec<Samples>,
-    facts: HashMap<Labels, FactsIndex>,
+    facts: HashMap<(Labels, Run), FactsIndex>,
 }
 
 impl Collector {
+    pub fn new(keeps_runs: bool) -> Self {
+        Self { keeps_runs, ..Self::default() }
+    }
+
     /// A commit that is given several times keeps the earliest, whatever the order of the rows.
     #[inline]
     pub fn commit(&mut self, id: &str, time: Option<Micros>) -> CommitIndex {
@@ -79,9 +100,25 @@ impl Collector {
         }
     }
 
-    pub fn facts(&mut self, facts: Labels) -> FactsIndex {
+    pub fn facts(&mut self, facts: Labels, run: Run) -> FactsIndex {
         let next = FactsIndex(self.facts.len() as u32 + 1);
-        if facts.is_empty() { FactsIndex::default() } else { *self.facts.entry(facts).or_insert(next) }
+        let key = (facts, if self.keeps_runs { run } else { Run::default() });
+        if key == Default::default() { FactsIndex::default() } else { *self.facts.entry(key).or_insert(next) }
+    }
+
+    /// The first of some ids that no other input has.
+    pub fn new_runs(&mut self, count: u32) -> u32 {
+        self.runs += count;
+        self.runs - count
+    }
+
+    /// For each place in the history's facts, the run of the samples that have them.
+    pub fn runs_by_facts(&self) -> Vec<Run> {
+        let mut runs = vec![Run::default(); self.facts.len() + 1];
+        for (&(_, run), &FactsIndex(index)) in &self.facts {
+            runs[index as usize] = run;
+        }
+        runs
     }
 
     /// Finds or starts a series. The error says how `meaning` contradicts its earlier samples.
@@ -153,7 +190,7 @@ impl Collector {
         series.sort_unstable_by(|a, b| a.key.cmp(&b.key));
 
         let mut facts = vec![Labels::new(); self.facts.len() + 1];
-        for (labels, FactsIndex(index)) in self.facts {
+        for ((labels, _), FactsIndex(index)) in self.facts {
             facts[index as usize] = labels;
         }
         Reading {

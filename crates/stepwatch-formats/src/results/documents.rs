@@ -1,60 +1,104 @@
 //! Finds the JSON documents in a text: the whole of it, one a line, or among the lines of a log.
 
-use jiter::{Jiter, JsonValue, PartialMode};
+use jiter::{JsonValue, PartialMode};
 
+use super::outline::{self, Outline};
 use super::{Harness, Shape, Sink};
 use crate::{ReadError, json};
 
-/// Reads each document that starts a line and that a harness recognises. Returns whether there was any.
-pub(super) fn read(text: &str, harnesses: &[&Harness], sink: &mut Sink) -> Result<bool, ReadError> {
-    let mut found = false;
-    let mut from = 0;
-    while let Some(start) = next_start(text, from) {
-        let rest = &text.as_bytes()[start..];
-        let mut jiter = Jiter::new(rest).with_allow_inf_nan();
-        let length = match jiter.next_value() {
-            Ok(document) => {
-                if let Some((reader, read)) = reader_of(&document, harnesses) {
-                    sink.start_reader(reader);
-                    read(&document, sink).map_err(|problem| json::place_of(sink.file(), text, start).error(problem))?;
-                    found = true;
-                }
-                jiter.current_index()
-            }
+/// How much of a broken document is searched for the harness that wrote it.
+const BEGINNING_BYTES: usize = 1 << 20;
+
+#[derive(Default)]
+pub(super) struct Found {
+    /// Whether a harness recognised any document.
+    pub any: bool,
+    /// Whether the text holds anything else.
+    pub more: bool,
+    /// Why the text, which starts like JSON, is not.
+    pub broken_start: Option<ReadError>,
+}
+
+/// Reads each document that starts a line and that a harness recognises.
+pub(super) fn read(text: &str, harnesses: &[&Harness], sink: &mut Sink) -> Result<Found, ReadError> {
+    let mut found = Found::default();
+    let is_blank = |text: &[u8]| text.trim_ascii().is_empty();
+    let (bytes, mut from) = (text.as_bytes(), 0);
+    while let Some(start) = next_start(bytes, from) {
+        let follows_blanks = is_blank(&bytes[from..start]);
+        let (end, is_known) = match Outline::parse(text, start) {
+            Ok(outline) => (outline.end, read_document(text, start, &outline, harnesses, sink)?),
             Err(error) => {
-                let sound = &rest[..error.index.min(rest.len())];
-                if beginning_of(sound).is_some_and(|document| reader_of(&document, harnesses).is_some()) {
-                    return Err(json::syntax_error(sink.file(), text, start + error.index, &error.error_type));
+                let at = (start + error.index).clamp(start + 1, bytes.len());
+                let explain = || json::syntax_error(sink.file(), text, at, &error.error_type);
+                if is_recognised(&bytes[start..at], harnesses) {
+                    return Err(explain());
                 }
-                error.index
+                if from == 0 && follows_blanks {
+                    found.broken_start = Some(explain());
+                }
+                (at, false)
             }
         };
+        found.any |= is_known;
+        found.more |= !is_known || !follows_blanks;
         // Never going back keeps the time linear, however many brackets a log leaves open.
-        from = start + length.max(1);
+        from = end;
     }
+    found.more |= !is_blank(&bytes[from..]);
     Ok(found)
 }
 
-type Read = fn(&JsonValue, &mut Sink) -> Result<(), String>;
+/// Returns whether a harness recognised it.
+fn read_document(
+    text: &str,
+    start: usize,
+    outline: &Outline,
+    harnesses: &[&Harness],
+    sink: &mut Sink,
+) -> Result<bool, ReadError> {
+    let Some(reader) = reader_of(&outline.root, harnesses) else { return Ok(false) };
+    sink.start_reader(reader);
+    match harnesses[reader].shape {
+        Shape::JsonList { read, .. } => read(outline, sink)?,
+        Shape::Json { read, .. } => {
+            let whole = if outline.is_complete() {
+                outline.root.clone()
+            } else {
+                outline::parse_at(sink.file(), text, start)?
+            };
+            read(&whole, sink).map_err(|problem| json::place_of(sink.file(), text, start).error(problem))?;
+        }
+        Shape::Log(_) | Shape::Folder { .. } => {}
+    }
+    Ok(true)
+}
 
-fn reader_of(document: &JsonValue, harnesses: &[&Harness]) -> Option<(usize, Read)> {
-    harnesses.iter().enumerate().find_map(|(at, harness)| match harness.shape {
-        Shape::Json { recognises, read } if recognises(document) => Some((at, read)),
-        _ => None,
+fn reader_of(document: &JsonValue, harnesses: &[&Harness]) -> Option<usize> {
+    harnesses.iter().position(|harness| match harness.shape {
+        Shape::Json { recognises, .. } | Shape::JsonList { recognises, .. } => recognises(document),
+        Shape::Log(_) | Shape::Folder { .. } => false,
     })
 }
 
-/// As much of a document as there is.
-pub(super) fn beginning_of(text: &[u8]) -> Option<JsonValue<'_>> {
-    JsonValue::parse_with_config(text, true, PartialMode::On).ok()
+/// Whether the text is the beginning of a harness's document.
+pub(crate) fn is_recognised(beginning: &[u8], harnesses: &[&Harness]) -> bool {
+    let beginning = &beginning[..beginning.len().min(BEGINNING_BYTES)];
+    JsonValue::parse_with_config(beginning, true, PartialMode::On)
+        .is_ok_and(|document| reader_of(&document, harnesses).is_some())
 }
 
 /// The next `{`, or `[` before a `{`, that only blanks precede on its line.
-fn next_start(text: &str, from: usize) -> Option<usize> {
-    let bytes = text.as_bytes();
-    memchr::memchr2_iter(b'{', b'[', bytes.get(from..)?).map(|at| from + at).find(|&at| {
-        let before = bytes[..at].iter().rev().find(|byte| !matches!(byte, b' ' | b'\t'));
+fn next_start(text: &[u8], from: usize) -> Option<usize> {
+    memchr::memchr2_iter(b'{', b'[', &text[from..]).map(|at| from + at).find(|&at| {
+        let before = text[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
+        let rest = &text[at + 1..];
         matches!(before, None | Some(b'\n' | b'\r'))
-            && (bytes[at] == b'{' || bytes[at + 1..].trim_ascii_start().starts_with(b"{"))
+            && if text[at] == b'{' { !is_go_event(rest) } else { rest.trim_ascii_start().starts_with(b"{") }
     })
+}
+
+/// `go test -json` writes millions, and only all of them together make results.
+fn is_go_event(after_brace: &[u8]) -> bool {
+    after_brace.starts_with(b"\"Time\":\"") || after_brace.starts_with(b"\"Action\":\"")
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jiter::JsonValue;
 
-use super::Sink;
+use super::{Outline, Sink};
 use crate::ReadError;
 
 pub(crate) struct Harness {
@@ -20,6 +20,8 @@ pub(crate) enum Shape {
     /// A JSON document: a whole file, one of its lines, or a stretch of a log. `recognises` may be
     /// shown only the start of a document. The error of `read` is placed at the document's first line.
     Json { recognises: fn(&JsonValue) -> bool, read: fn(&JsonValue, &mut Sink) -> Result<(), String> },
+    /// As `Json`, for a document that is or has a long list of results. It is read one entry at a time.
+    JsonList { recognises: fn(&JsonValue) -> bool, read: fn(&Outline, &mut Sink) -> Result<(), ReadError> },
     /// A folder whose files belong together.
     Folder { recognises: fn(&Path) -> bool, read: fn(&Path, &mut Sink) -> Result<(), ReadError> },
 }

@@ -2,6 +2,7 @@
 
 use stepwatch_model::{Better, Unit};
 
+use crate::text::is_among;
 pub(crate) use crate::units::TIME;
 use crate::units::{Scale, better_by_unit, canonical_metric};
 
@@ -32,6 +33,21 @@ impl Metric {
     pub fn of_unit(unit: &str) -> Self {
         let scale = Scale::of(unit);
         Self::with_scale(scale.metric(), scale)
+    }
+
+    /// For a measure that a user named and that has no unit. The name is all there is to go by.
+    pub fn by_name(name: &str) -> Self {
+        let lower = name.to_lowercase();
+        let per_second = ["_per_second", "_per_sec", "-per-second", " per second", "/second", "/sec", "/s"];
+        if let Some(thing) = per_second.iter().find_map(|end| lower.strip_suffix(end)) {
+            let unit = if thing == "bytes" { Unit::BytesPerSecond } else { Unit::PerSecond(thing.into()) };
+            return Self::in_base_unit(&canonical_metric(name), unit);
+        }
+        let has = |list| lower.split(|c: char| !c.is_alphanumeric()).any(|word| is_among(word, list));
+        let is_gain =
+            has("throughput bandwidth rate flops gflops mflops qps fps ipc speedup score accuracy hits")
+                && !has("miss misses error errors failure fault faults loss drop alloc allocation collision");
+        Self::new(name, "").better(if is_gain { Better::Higher } else { Better::Lower })
     }
 
     /// For values that are in a base unit already.

@@ -3,13 +3,18 @@
 //! A [`Harness`] says how its output is recognised, and its reader fills a [`Sink`] with values of
 //! some [`Metric`]. `text` offers a file to the readers, and `documents` finds the JSON in it.
 
-mod documents;
+mod distinct;
+pub(crate) mod documents;
+pub(crate) mod fact;
 mod harness;
 pub(crate) mod metric;
 pub(crate) mod newest;
+mod outline;
 mod sink;
 pub(crate) mod text;
 
+pub(crate) use distinct::Distinct;
 pub(crate) use harness::{Harness, Shape};
 pub(crate) use metric::Metric;
+pub(crate) use outline::Outline;
 pub(crate) use sink::{BenchmarkId, Sink};

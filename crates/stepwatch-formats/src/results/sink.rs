@@ -4,10 +4,12 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use jiter::JsonValue;
 use stepwatch_model::{Labels, Measurement, Outcome, Process, Results, Unit, Unmeasured};
 
 use super::Metric;
 use crate::interner::Interner;
+use crate::json::Json;
 use crate::message::{Tally, counted, quoted};
 use crate::text::clean_name;
 use crate::{Note, Place, ReadError};
@@ -45,13 +47,13 @@ pub(crate) struct Sink {
     origins: Vec<Origin>,
     results: Results,
     unmeasured: HashSet<(BenchmarkId, &'static str)>,
-    notes: Vec<Note>,
+    pub notes: Vec<Note>,
     file_state: FileState,
 }
 
 #[derive(Default)]
 struct FileState {
-    measured: bool,
+    measured: u64,
     unmeasured: Tally<String>,
     not_finite: Tally<String>,
     repeated: Tally<String>,
@@ -68,7 +70,8 @@ impl Sink {
 
     pub fn benchmark(&mut self, name: &str) -> BenchmarkId {
         let is_plain = name.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
-        let name = if is_plain { self.names.intern(name.trim()) } else { self.names.intern(&clean_name(name)) };
+        let name =
+            if is_plain { self.names.intern(name.trim()) } else { self.names.intern(&clean_name(name)) };
         BenchmarkId { name, config: 0 }
     }
 
@@ -86,7 +89,12 @@ impl Sink {
     }
 
     /// Raw samples, in the metric's unit as written. Those that are not finite are noted and left out.
-    pub fn samples(&mut self, benchmark: BenchmarkId, metric: &Metric, values: impl IntoIterator<Item = f64>) {
+    pub fn samples(
+        &mut self,
+        benchmark: BenchmarkId,
+        metric: &Metric,
+        values: impl IntoIterator<Item = f64>,
+    ) {
         self.add(benchmark, metric, values, false);
     }
 
@@ -122,6 +130,24 @@ impl Sink {
         }
     }
 
+    /// A fact from a string, a number or a boolean. Anything else is no fact.
+    pub fn json_fact(&mut self, key: &str, value: &JsonValue) {
+        match value {
+            JsonValue::Str(text) => self.fact(key, text),
+            JsonValue::Bool(truth) => self.fact(key, &truth.to_string()),
+            _ => self.fact(key, &value.label().unwrap_or_default()),
+        }
+    }
+
+    /// The current facts, for [`Self::set_facts`] to return to.
+    pub fn facts(&self) -> Arc<Labels> {
+        self.facts.clone()
+    }
+
+    pub fn set_facts(&mut self, facts: &Arc<Labels>) {
+        self.facts = facts.clone();
+    }
+
     /// A benchmark that failed or was skipped. `reason` is the harness's own words, or empty.
     pub fn unmeasured(&mut self, benchmark: BenchmarkId, outcome: Outcome, reason: &str) {
         let name = self.names.get(benchmark.name);
@@ -150,8 +176,15 @@ impl Sink {
         (benchmark.config as usize).checked_sub(1).map(|at| self.configs[at].clone()).unwrap_or_default()
     }
 
-    fn add(&mut self, id: BenchmarkId, metric: &Metric, values: impl IntoIterator<Item = f64>, is_estimate: bool) {
-        let describe = |names: &Interner| format!("{} of {}", quoted(&metric.name), quoted(names.get(id.name)));
+    fn add(
+        &mut self,
+        id: BenchmarkId,
+        metric: &Metric,
+        values: impl IntoIterator<Item = f64>,
+        is_estimate: bool,
+    ) {
+        let describe =
+            |names: &Interner| format!("{} of {}", quoted(&metric.name), quoted(names.get(id.name)));
         let mut values: Vec<_> = values.into_iter().map(|value| value * metric.scale.factor).collect();
         values.retain(|value| {
             if !value.is_finite() {
@@ -162,7 +195,7 @@ impl Sink {
         if values.is_empty() {
             return;
         }
-        self.file_state.measured = true;
+        self.file_state.measured += 1;
         let at = match self.places.entry((id, self.metrics.intern(&metric.name))) {
             Entry::Occupied(place) => *place.get() as usize,
             Entry::Vacant(place) => {
@@ -216,10 +249,17 @@ impl Sink {
         self.facts = Arc::default();
     }
 
-    /// Whether the file named any benchmark, measured or not.
-    pub fn found_any(&self) -> bool {
+    /// Changes what messages call the input, and returns what they called it.
+    pub fn rename_file(&mut self, name: &str) -> String {
+        // To the rule on readers it is another file.
+        self.origin.file += 1;
+        std::mem::replace(&mut self.file, name.into())
+    }
+
+    /// How often the file has named a benchmark, measured or not.
+    pub fn named(&self) -> u64 {
         let state = &self.file_state;
-        state.measured || state.unmeasured.count > 0 || state.not_finite.count > 0
+        state.measured + state.unmeasured.count + state.not_finite.count
     }
 
     pub fn finish_file(&mut self) -> Result<(), ReadError> {
@@ -227,7 +267,7 @@ impl Sink {
         if let Some(conflict) = state.conflict {
             return Err(place.error(conflict));
         }
-        if !state.measured {
+        if state.measured == 0 {
             return Err(place.error(match (state.unmeasured.first, state.not_finite.first) {
                 (Some(first), _) => format!(
                     "holds no result, only {} that failed or did not run, the first being {first}",
@@ -240,7 +280,10 @@ impl Sink {
         let repeated = "that the log also gives in another form";
         for (tally, why) in [(state.not_finite, "(NaN or infinite)"), (state.repeated, repeated)] {
             if let Some(first) = tally.first {
-                self.note(None, format!("skipped {} {why}, the first being {first}", counted(tally.count, "value")));
+                self.note(
+                    None,
+                    format!("skipped {} {why}, the first being {first}", counted(tally.count, "value")),
+                );
             }
         }
         if state.has_too_many_facts {
@@ -255,13 +298,15 @@ impl Sink {
 }
 
 /// How further values contradict a measurement.
-pub(super) fn conflict(measurement: &Measurement, metric: &Metric) -> Option<String> {
+fn conflict(measurement: &Measurement, metric: &Metric) -> Option<String> {
     if measurement.unit != metric.scale.unit {
         let [here, before] = [&metric.scale.unit, &measurement.unit].map(|unit| match unit {
             Unit::Unspecified => "no unit".into(),
             unit => format!("a unit that is or converts to {}", quoted(&unit.symbol())),
         });
-        return Some(format!("has {here} here, but {before} before; correct the unit, or read the inputs apart"));
+        return Some(format!(
+            "has {here} here, but {before} before; correct the unit, or read the inputs apart"
+        ));
     }
     (measurement.better != metric.better)
         .then(|| "is better both when lower and when higher; give it one direction".into())

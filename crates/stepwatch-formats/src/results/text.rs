@@ -1,9 +1,9 @@
 //! Offers a text to the readers of harnesses.
 
 use super::{Harness, Shape, Sink, documents};
-use crate::{ReadError, console, json};
+use crate::{ReadError, console};
 
-/// Returns whether any harness knew the text. If none did, the sink is as it was.
+/// Returns whether any harness knew the text. If none did, no result was added.
 pub(crate) fn read(
     file: &str,
     text: &str,
@@ -11,20 +11,38 @@ pub(crate) fn read(
     sink: &mut Sink,
 ) -> Result<bool, ReadError> {
     sink.start_file(file);
-    let log = console::clean(text);
+    let is_known = offer(text, harnesses, sink)?;
+    if is_known {
+        sink.finish_file()?;
+    }
+    Ok(is_known)
+}
+
+/// As [`read`], for one file of a folder. It need not hold a successful result, as long as the folder does.
+pub(crate) fn read_part(
+    file: &str,
+    text: &str,
+    harnesses: &[&Harness],
+    sink: &mut Sink,
+) -> Result<bool, ReadError> {
+    let folder = sink.rename_file(file);
+    let is_known = offer(text, harnesses, sink);
+    sink.rename_file(&folder);
+    is_known
+}
+
+fn offer(text: &str, harnesses: &[&Harness], sink: &mut Sink) -> Result<bool, ReadError> {
+    let (log, named_before) = (console::clean(text), sink.named());
     // Documents come first: they keep the samples that a console only sums up.
-    let has_documents = documents::read(&log, harnesses, sink)?;
-    for (reader, harness) in harnesses.iter().enumerate() {
+    let documents = documents::read(&log, harnesses, sink)?;
+    for (reader, harness) in harnesses.iter().enumerate().filter(|_| documents.more) {
         if let Shape::Log(read) = harness.shape {
             sink.start_reader(reader);
             read(&log, sink)?;
         }
     }
-    if has_documents || sink.found_any() {
-        return sink.finish_file().map(|()| true);
+    if documents.any || sink.named() > named_before {
+        return Ok(true);
     }
-    if text.trim_start().starts_with('{') {
-        json::parse(file, text)?;
-    }
-    Ok(false)
+    documents.broken_start.map_or(Ok(false), Err)
 }

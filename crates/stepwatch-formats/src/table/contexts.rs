@@ -35,6 +35,8 @@ pub(super) struct Context {
     pub doubt: Option<DecimalMark>,
     /// For each loose column, a place in its values. 0 is the empty cell.
     pub labels: Box<[u32]>,
+    /// A place in [`Contexts::runs`].
+    pub run: Option<u32>,
 }
 
 #[derive(Default)]
@@ -48,6 +50,7 @@ pub(super) struct Contexts {
     pub all: Vec<Context>,
     pub declared: Vec<Declared>,
     pub loose: Vec<LooseValues>,
+    pub runs: Interner,
     /// In a table without any column for them, the context of all values that are just a number.
     pub of_bare_values: Option<u32>,
     ids: Interner,
@@ -88,6 +91,10 @@ impl Contexts {
             self.key.push(JOINT);
             self.key.push_str(if seen.dropped { "" } else { cell.record.cell(loose.column) });
         }
+        if let Some(column) = layout.run {
+            self.key.push(JOINT);
+            self.key.push_str(cell.record.cell(column));
+        }
         if let Some(mark) = cell.doubt {
             self.key.push(JOINT);
             self.key.push_str(mark.as_str());
@@ -110,7 +117,10 @@ impl Contexts {
         let labels = layout.loose.iter().zip(&mut self.loose).map(|(loose, seen)| {
             if seen.dropped { 0 } else { seen.values.intern(&clean_name(cell.record.cell(loose.column))) }
         });
-        self.all.push(Context { declared, doubt: cell.doubt, labels: labels.collect() });
+        let run = Some(cell.record.optional(layout.run))
+            .filter(|run| !run.is_empty())
+            .map(|run| self.runs.intern(run));
+        self.all.push(Context { declared, doubt: cell.doubt, labels: labels.collect(), run });
 
         let undeclared = layout.loose.iter().zip(&mut self.loose).filter_map(|(loose, seen)| {
             (matches!(loose.leaning, Leaning::Unknown | Leaning::NamedLikeFact)

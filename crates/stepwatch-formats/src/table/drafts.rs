@@ -11,7 +11,7 @@ use super::contexts::{Contexts, JOINT, ValueCell};
 use super::draft::Draft;
 use super::layout::Layout;
 use super::records::Record;
-use crate::collect::Collector;
+use crate::collect::{Collector, NUMBERED_ROW};
 use crate::date::{self, Micros};
 use crate::interner::Interner;
 use crate::message::{Tally, quoted};
@@ -291,7 +291,7 @@ impl<'a> Drafts<'a> {
         }
         self.point_of_row.resize(self.point_of_row.len().max(number as usize), None);
         Ok(*self.point_of_row[number as usize - 1].get_or_insert_with(|| {
-            collector.commit(&format!("row {}", collector.numbered_rows + number), None)
+            collector.commit(&format!("{NUMBERED_ROW}{}", collector.numbered_rows + number), None)
         }))
     }
 }

@@ -10,7 +10,7 @@ use super::draft::Draft;
 use super::drafts::Drafts;
 use super::layout::Measure;
 use super::sorting::{self, Sort};
-use crate::collect::{Meaning, SeriesId};
+use crate::collect::{Meaning, Run, SeriesId};
 use crate::message::counted;
 use crate::number::as_thousands;
 use crate::units::Scale;
@@ -70,6 +70,7 @@ impl<'a> Converter<'a> {
     fn new(drafts: Drafts<'a>, sorts: &[Sort], decimal: DecimalMark) -> Self {
         let (mut configs, mut labels) = (Vec::new(), Vec::new());
         let mut config_ids = HashMap::default();
+        let first_run = drafts.collector.new_runs(drafts.contexts.runs.len() as u32);
         for context in &drafts.contexts.all {
             let sorted_as = |wanted: Sort| -> Labels {
                 let columns =
@@ -83,7 +84,8 @@ impl<'a> Converter<'a> {
                 configs.push(config.clone());
                 configs.len() - 1
             });
-            labels.push((config, drafts.collector.facts(sorted_as(Sort::Fact))));
+            let run = Run { id: context.run.map(|run| first_run + run), is_estimate: false };
+            labels.push((config, drafts.collector.facts(sorted_as(Sort::Fact), run)));
         }
         Self { drafts, decimal, configs, labels }
     }
@@ -115,7 +117,7 @@ impl<'a> Converter<'a> {
         let mut series = targets.values().map(|&(series, _)| series);
         if let Some(only) = series.next().filter(|&first| series.all(|other| other == first)) {
             let facts = (0..draft.values.len()).map(|sample| self.labels[draft.context(sample) as usize].1);
-            let has_facts = !self.drafts.layout.loose.is_empty()
+            let has_facts = (!self.drafts.layout.loose.is_empty() || self.drafts.layout.run.is_some())
                 && facts.clone().any(|facts| facts != FactsIndex::default());
             let facts = if has_facts { facts.collect() } else { Vec::new() };
             self.drafts

@@ -9,7 +9,7 @@ use crate::text::{is_among, keyword};
 use crate::units::Scale;
 use crate::{Format, date};
 
-const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+pub(super) const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
 /// How many rows may be the header, and how many after it show what the columns hold.
 const CANDIDATE_ROWS: usize = 50;

@@ -16,6 +16,7 @@ mod drafts;
 mod finish;
 mod header;
 mod layout;
+mod likelihood;
 mod names;
 mod records;
 mod separators;
@@ -28,6 +29,7 @@ use self::blocks::{BlockError, Blocks};
 use self::drafts::Drafts;
 use self::header::Header;
 use self::layout::Layout;
+pub(crate) use self::likelihood::{Likelihood, likelihood};
 use crate::collect::Collector;
 use crate::registry::{InFolder, Reader};
 use crate::source::{Source, unreadable};
@@ -35,7 +37,7 @@ use crate::{Format, Place, ReadError, ReadOptions};
 
 pub(crate) const READER: Reader = Reader {
     format: Format::TABLE,
-    recognises: |head| !is_json_or_markup(head),
+    recognises: |head| likelihood(head) == Likelihood::Certain,
     read,
     in_folder: InFolder::Files(|name| name.ends_with(".csv") || name.ends_with(".tsv")),
 };
@@ -43,23 +45,15 @@ pub(crate) const READER: Reader = Reader {
 /// Enough to keep a few cores busy. Adding to the drafts is serial, so more would gain nothing.
 const BLOCKS_AT_ONCE: usize = 8;
 
-fn is_json_or_markup(head: &str) -> bool {
-    let mut text = head.trim_start();
-    while text.starts_with("```") || text.starts_with("//") {
-        text = text.split_once('\n').map_or("", |(_, rest)| rest.trim_start());
-    }
-    let opens_list =
-        text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[', ']']));
-    opens_list || text.starts_with(['{', '<'])
-}
-
 fn read(source: Source, options: &ReadOptions, collector: &mut Collector) -> Result<(), ReadError> {
     let file = source.name.as_str();
     let mut blocks = Blocks::new(source.stream);
     let start = blocks.start().map_err(|error| unreadable(file, &error))?;
     let header = Header::find(&start).map_err(|problem| Place::file(file).error(problem))?;
-    let layout =
+    let mut layout =
         Layout::of(&header, options).map_err(|problem| Place::line(file, header.line).error(problem))?;
+    // Which process a sample came from does not matter to a point, and it costs memory.
+    layout.run = layout.run.filter(|_| collector.keeps_runs);
     blocks.resume(&start[header.data_offset..], header.delimiter);
     let mut drafts = Drafts::new(file, &layout, options, header.data_line, collector);
     drop((header, start));

@@ -115,5 +115,5 @@ fn a_format_can_be_forced() {
     let options = ReadOptions { format: "Table".parse().ok(), ..ReadOptions::default() };
     assert_eq!(show(&read_with(table, &options).unwrap()), ["<b> time: c1=1"]);
     let error = "csv".parse::<Format>().unwrap_err().to_string();
-    assert_eq!(error, "`csv` is not a known format; use one of: table, github-action-benchmark, asv");
+    assert!(error.starts_with("`csv` is not a known format; use one of: asv, ") && error.contains(", table"));
 }

@@ -36,6 +36,7 @@ pub(super) struct Layout {
     pub metric: Option<usize>,
     pub branch: Option<usize>,
     pub commit: Option<usize>,
+    pub run: Option<usize>,
     pub subject: Option<usize>,
     pub time: Option<usize>,
     /// The time of day, where `time` holds the date alone.

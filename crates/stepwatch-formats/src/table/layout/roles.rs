@@ -106,8 +106,7 @@ impl Layout {
         self.exact = index(free.take(names::EXACT, is_label));
         self.branch = index(free.take(names::BRANCH, is_label));
         self.subject = index(free.take(names::SUBJECT, is_words));
-        // Which process a sample came from does not matter to a point.
-        free.take(names::RUN, is_label);
+        self.run = index(free.take(names::RUN, is_label));
     }
 
     fn take_points(&mut self, free: &mut Free) {

@@ -1,0 +1,77 @@
+//! The lines of a table that a log may surround, and their cells.
+
+use std::borrow::Cow;
+
+/// Where the line that holds a byte starts.
+pub(super) fn line_start(text: &str, at: usize) -> usize {
+    memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at]).map_or(0, |end| end + 1)
+}
+
+/// The lines from a byte on, trimmed, each with where it starts.
+pub(super) fn lines_from(text: &str, mut start: usize) -> impl Iterator<Item = (usize, &str)> {
+    std::iter::from_fn(move || {
+        let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
+        let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+        let line_end = if rest[length..].starts_with("\r\n") { 2 } else { 1 };
+        let at = start;
+        start += length + line_end;
+        Some((at, rest[..length].trim_ascii()))
+    })
+}
+
+/// Whether the line that starts at a byte is the last and has no line end, as when a file is cut.
+pub(super) fn is_unterminated(text: &str, start: usize) -> bool {
+    memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..]).is_none()
+}
+
+/// The separator of a CSV header, which follows the locale of the machine or of a spreadsheet.
+pub(super) fn separator(header: &str) -> Option<u8> {
+    header.bytes().find(|byte| matches!(byte, b',' | b';' | b'\t'))
+}
+
+/// Replaces `cells` with those of one line of CSV.
+pub(super) fn split_csv<'a>(line: &'a str, separator: u8, cells: &mut Vec<Cow<'a, str>>) {
+    cells.clear();
+    let mut rest = line;
+    loop {
+        let quoted = rest.trim_ascii_start().strip_prefix('"').filter(|_| rest.as_bytes()[0] != separator);
+        let quoted = quoted.map(split_quoted);
+        if let Some((_, after)) = quoted {
+            rest = after;
+        }
+        let end = rest.bytes().position(|byte| byte == separator);
+        cells.push(
+            quoted.map_or_else(|| rest[..end.unwrap_or(rest.len())].trim_ascii().into(), |(cell, _)| cell),
+        );
+        let Some(end) = end else { return };
+        rest = &rest[end + 1..];
+    }
+}
+
+/// The content of a cell whose opening quote is gone, and what follows its closing one.
+fn split_quoted(text: &str) -> (Cow<'_, str>, &str) {
+    let (mut end, mut has_quotes) = (0, false);
+    while let Some(quote) = memchr::memchr(b'"', &text.as_bytes()[end..]).map(|at| end + at) {
+        if !text[quote + 1..].starts_with('"') {
+            let cell = text[..quote].trim_ascii();
+            return (
+                if has_quotes { cell.replace("\"\"", "\"").into() } else { cell.into() },
+                &text[quote + 1..],
+            );
+        }
+        (end, has_quotes) = (quote + 2, true);
+    }
+    (text.into(), "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_hide_separators() {
+        let mut cells = Vec::new();
+        split_csv(r#""a,""b""", 1 ,, "c",3" disk,"open"#, b',', &mut cells);
+        assert_eq!(cells, ["a,\"b\"", "1", "", "c", "3\" disk", "open"]);
+    }
+}

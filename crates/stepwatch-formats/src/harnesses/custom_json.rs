@@ -1,0 +1,47 @@
+//! What a user's script hands to github-action-benchmark: a list of `name`, `unit` and `value`.
+
+use foldhash::HashMap;
+use jiter::JsonValue;
+use stepwatch_model::Unit;
+
+use crate::ReadError;
+use crate::json::Json;
+use crate::message::{listed, quoted};
+use crate::results::{Harness, Metric, Outline, Shape, Sink};
+
+pub(crate) const JSON: Harness = Harness { name: "custom-json", shape: Shape::JsonList { recognises, read } };
+
+fn recognises(document: &JsonValue) -> bool {
+    ["name", "unit", "value"].iter().all(|key| document.first().has(key))
+}
+
+fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError> {
+    let mut metrics: HashMap<String, Metric> = HashMap::default();
+    document.each("", sink, |result, sink| {
+        let name = result.required_text("name")?;
+        let value = result.field("value").sample().ok().filter(|_| result.has("value"));
+        let value =
+            value.ok_or_else(|| format!("the value of {} is not a number; correct it", quoted(name)))?;
+        let unit = result.field("unit").text().unwrap_or_default().trim();
+        if !metrics.contains_key(unit) {
+            // The same metric as in `data.js`, where these results end up.
+            metrics.insert(unit.into(), Metric::of_unit(unit));
+        }
+        let benchmark = sink.benchmark(name);
+        sink.next_process();
+        sink.estimate(benchmark, &metrics[unit], value);
+        Ok(())
+    })?;
+    let has_no_direction =
+        |metric: &Metric| matches!(metric.scale.unit, Unit::Bytes | Unit::Other(_) | Unit::Unspecified);
+    let mut units: Vec<_> = metrics
+        .iter()
+        .filter(|(_, metric)| has_no_direction(metric))
+        .map(|(unit, _)| unit.as_str())
+        .collect();
+    if !units.is_empty() {
+        units.sort_unstable();
+        sink.note(None, format!("took lower as better for values in {}, since the workflow sets the direction and the file does not", listed(units)));
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! The fixtures are one program's output in each form. Its wall times are set by hand, so they agree.
+
+use super::*;
+
+const HEADER: &str = "Benchmark   Time   CPU   Iterations";
+
+/// CPU times are real, and differ from run to run.
+fn without_cpu_time(content: &str) -> Vec<String> {
+    show(&read(content)).into_iter().filter(|line| !line.contains("cpu_time")).collect()
+}
+
+#[test]
+fn every_form_reads_the_same() {
+    for name in [
+        "google-benchmark.json",
+        "google-benchmark.csv",
+        "google-benchmark.txt",
+        "google-benchmark-tabular.txt",
+    ] {
+        let reading = read(&fixture(name));
+        let mut shown = without_cpu_time(&fixture(name));
+        let rates: Vec<_> = shown.drain(1..3).collect();
+        let copy = "BM_Copy/iterations:10/repeats:3/manual_time";
+        assert_eq!(
+            shown,
+            [
+                &format!("{copy}, time ns: 2000 3000 4000"),
+                "BM_Pair<1, 2>/iterations:10/repeats:3/manual_time, time ns: ~30",
+                "BM_Open failed: no input",
+                "BM_Avx skipped: no AVX",
+            ],
+            "{name}"
+        );
+        assert!(rates[0].starts_with(&format!("{copy}, bytes_per_second B/s higher: ")), "{name}");
+        assert!(
+            rates[1].starts_with(&format!("{copy}, tokens_per_second tokens/s higher: 5000000 ")),
+            "{name}"
+        );
+        let bytes = reading.results.measurements[2].value();
+        assert!((bytes / (4096.0 / 3e-6) - 1.0).abs() < 1e-5, "{name}: {bytes}");
+        assert!(facts(&reading, 0).contains("num_cpu=2"), "{name}");
+    }
+}
+
+#[test]
+fn a_real_name_may_end_like_an_aggregate() {
+    let table = format!("{HEADER}\nf_mean 1 ns 1 ns 500\nf_median 2 ns 2 ns 300\nf_stddev 3 ns 3 ns 200\n");
+    assert_eq!(
+        without_cpu_time(&table),
+        ["f_mean, time ns: ~1", "f_median, time ns: ~2", "f_stddev, time ns: ~3"]
+    );
+}
+
+#[test]
+fn a_users_own_statistics_and_fitted_curves_are_no_benchmarks() {
+    let rows = "f 1 ns 1 ns 9\nf 3 ns 3 ns 9\nf_mean 2 ns 2 ns 2\nf_median 2 ns 2 ns 2\nf_stddev 1 ns 1 ns 2\n\
+                f_cv 50 % 50 % 2\nf_max 3 ns 3 ns 2\nf_BigO 1.2 N 1.2 N\nf_RMS 1 % 1 %\nf_fast 5 ns 5 ns 70\n";
+    assert_eq!(without_cpu_time(&format!("{HEADER}\n{rows}")), ["f, time ns: 1 3", "f_fast, time ns: ~5"]);
+}
+
+#[test]
+fn counters_are_read_in_every_versions_spelling() {
+    for (titles, counters, expected) in [
+        ("", "bytes_per_second=2M/s", "bytes_per_second B/s higher: ~2097152"),
+        (" bytes_per_second", "2Mi/s a label", "bytes_per_second B/s higher: ~2097152"),
+        ("", "2MB/s", "bytes_per_second B/s higher: ~2097152"),
+        ("", "2k items/s", "items_per_second items/s higher: ~2048"),
+        ("", "items_per_second=2k/s", "items_per_second items/s higher: ~2000"),
+        ("", "rows=2k/s", "rows ops/s higher: ~2000"),
+        ("", "per_row=23ns", "per_row ns: ~23"),
+        ("", "misses=500m load factor=3", "misses: ~0.5"),
+        (" UserCounters...", "page faults=3", "page faults: ~3"),
+        ("", "Time=4", "Time_counter: ~4"),
+    ] {
+        let shown = without_cpu_time(&format!("{HEADER}{titles}\nf<1, 2> 1 ms 1 ms 9 {counters}\n"));
+        assert_eq!(shown[1..], [format!("f<1, 2>, {expected}")]);
+    }
+}
+
+#[test]
+fn each_execution_in_a_log_is_a_process() {
+    let table = format!("{HEADER}\nf 1 ns 1 ns 9\nloading...\nf 2 ns 2 ns 9\n");
+    assert_eq!(without_cpu_time(&table.repeat(2)), ["f, time ns: 1 2 | 1 2"]);
+    let csv = "name,iterations,real_time,cpu_time,time_unit\n\"f\",9,1,1,us\n";
+    assert_eq!(without_cpu_time(&csv.repeat(2)), ["f, time ns: ~1000 | ~1000"]);
+}
+
+#[test]
+fn a_table_that_is_cut_short_is_refused() {
+    assert_rejected(&format!("{HEADER}\nf   1 ns 1 ns 9\ng   12"), Some(3), "cut short");
+    assert_rejected(
+        "name,iterations,real_time,cpu_time,time_unit\n\"f\",9,1,1,ns\n\"g\",9,1",
+        Some(3),
+        "cut short",
+    );
+    assert_rejected(&format!("{HEADER}\nf ERROR OCCURRED: 'no disk'\n"), None, "`f` (failed: `no disk`)");
+}
+
+#[test]
+fn context_of_the_users_own_does_not_make_it_a_history() {
+    let json = fixture("google-benchmark.json").replace("\"host_name\"", "\"commit_hash\"");
+    assert!(facts(&read(&json), 0).contains("commit_hash=runner"));
+}
