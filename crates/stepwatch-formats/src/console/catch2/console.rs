@@ -6,7 +6,7 @@ use super::{HEADING_TOO_LONG, MAX_HEADING_BYTES, full_name, wrapping};
 use crate::ReadError;
 use crate::console::scan::{self, Metrics, first_word, is_count, last_word, number};
 use crate::results::metric::TIME;
-use crate::results::{Harness, Metric, Shape, Sink};
+use crate::results::{Harness, Metric, Shape, Sink, fact};
 
 pub(in crate::console) const CONSOLE: Harness = Harness { name: "catch2", shape: Shape::Log(read) };
 
@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
         } else if let Some(table) = self.table {
             self.read_row(line, table, may_be_cut, sink);
         } else if let Some((before, _)) = scan::split_once(text, " host application.") {
-            sink.fact("harness_version", last_word(before).1.trim_start_matches('v'));
+            sink.fact(fact::HARNESS_VERSION, last_word(before).1.trim_start_matches('v'));
         }
     }
 

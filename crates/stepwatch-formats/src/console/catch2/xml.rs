@@ -7,7 +7,7 @@ use super::{HEADING_TOO_LONG, MAX_HEADING_BYTES, full_name};
 use crate::ReadError;
 use crate::console::scan;
 use crate::results::metric::TIME;
-use crate::results::{Harness, Metric, Shape, Sink};
+use crate::results::{Harness, Metric, Shape, Sink, fact};
 
 pub(in crate::console) const XML: Harness = Harness { name: "catch2", shape: Shape::Log(read) };
 
@@ -74,7 +74,7 @@ impl Report {
 
     fn open(&mut self, element: &BytesStart, time: &Metric, sink: &mut Sink) -> Result<(), String> {
         match element.name().as_ref() {
-            b"Catch2TestRun" => sink.fact("harness_version", &attribute(element, "catch2-version")),
+            b"Catch2TestRun" => sink.fact(fact::HARNESS_VERSION, &attribute(element, "catch2-version")),
             b"TestCase" | b"Section" => {
                 self.outer_lens.push(self.heading.len());
                 self.heading = full_name(&self.heading, attribute(element, "name").trim());

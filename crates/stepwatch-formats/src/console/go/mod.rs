@@ -8,7 +8,7 @@ use stepwatch_model::Outcome;
 use self::units::Units;
 use super::scan::{self, first_word, is_count, last_word, number};
 use crate::ReadError;
-use crate::results::{Harness, Shape, Sink};
+use crate::results::{Harness, Shape, Sink, fact};
 
 pub(super) const TEXT: Harness = Harness { name: "go", shape: Shape::Log(read) };
 pub(super) const JSON: Harness = Harness { name: "go", shape: Shape::Log(events::read) };
@@ -109,10 +109,10 @@ impl<'a> Reader<'a> {
         (self.is_in_process, self.is_in_header) = (true, true);
         match key {
             "pkg" => self.package = value,
-            "goos" => sink.fact("os", value),
-            "goarch" => sink.fact("arch", value),
+            "goos" => sink.fact(fact::OS, value),
+            "goarch" => sink.fact(fact::ARCH, value),
             _ => {
-                self.extra_facts.extend((key != "cpu").then_some(key));
+                self.extra_facts.extend((key != fact::CPU).then_some(key));
                 sink.fact(key, value);
             }
         }
