@@ -182,8 +182,10 @@ impl Comparison {
             Some(change) => change.size != 0.0 && change.size.abs() >= self.threshold,
             None => self.medians[0] != self.medians[1],
         };
+        // A mode that one side never fell into may as well be a change that few samples cannot show.
+        let has_one_sided_mode = self.modes.iter().any(|mode| mode.centers.contains(&None));
         let is_odd_mix = self.reason == Reason::MixWithinChance
-            && self.mix_p_value.is_some_and(|p_value| p_value.alone <= ODD_MIX);
+            && (has_one_sided_mode || self.mix_p_value.is_some_and(|p_value| p_value.alone <= ODD_MIX));
         self.verdict == Verdict::Inconclusive && (is_large || is_odd_mix)
     }
 }

@@ -1,5 +1,6 @@
 //! The reports, rendered from findings that the tests make up.
 
+mod comparison;
 mod escaping;
 mod fixture;
 mod graphs;
