@@ -4,7 +4,6 @@
 import argparse
 import csv
 import json
-import math
 import random
 import subprocess
 import sys
@@ -14,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from check_formats import check_samples
 from programs import Programs
 
 # A figure that is not here is only printed.
@@ -33,15 +33,13 @@ BOUNDS: dict[str, tuple[str, float]] = {
     "fleet: causes narrowed to their commit": ("exactly", 2),
     "fleet: changes shown for the CPU swap": ("at least", 1),
     "fleet: actionable changes outside the causes": ("exactly", 0),
-    "formats: samples read": ("exactly", 4),
+    "formats: samples read": ("at least", 95),
+    "formats: samples refused": ("exactly", 0),
     "formats: wrong values": ("exactly", 0),
     "formats: wrong benchmark counts": ("exactly", 0),
 }
 
 SHUFFLE_SEED = 1
-
-# Rows named "NAME - unit", which the expected count takes for benchmarks and lets a reader fold into NAME.
-FOLDED_ROWS = {"data.js": 2}
 
 Figures = Iterator[tuple[str, float]]
 
@@ -129,38 +127,12 @@ def real(programs: Programs, shared: Path) -> Figures:
     yield "real, shuffled: changes", false_changes
 
 
-def identity(measurement: Any) -> str:
-    return " ".join([measurement["benchmark"], *measurement["config"].values()])
-
-
-def agrees(measurement: Any, spot: Any) -> bool:
-    return (
-        all(part in identity(measurement) for part in spot["name_contains"])
-        and math.isclose(measurement["value"], spot["value"], rel_tol=1e-6)
-        and measurement["unit"] == {"bytes": "B", "ops/sec": "ops/s"}.get(spot["unit"], spot["unit"])
-        and len(measurement["samples"]) == (spot["samples"] or 1)
-    )
-
-
 def formats(programs: Programs, shared: Path) -> Figures:
-    samples = [path for path in sorted((shared / "formats/asv").iterdir()) if path.is_dir()]
-    samples.append(shared / "formats/github-action-benchmark/data.js")
-    wrong_values = wrong_counts = 0
-    for sample in samples:
-        expected = json.loads(Path(f"{sample}.expect.json").read_text())
-        measurements = programs.stepwatch("read", sample)["measurements"]
-        for spot in expected["spot"]:
-            if not any(agrees(measurement, spot) for measurement in measurements):
-                print(f"{sample.name}: nothing was read as {spot}")
-                wrong_values += 1
-        count = len(set(map(identity, measurements)))
-        expected_count = expected["benchmarks"] - FOLDED_ROWS.get(sample.name, 0)
-        if count != expected_count:
-            print(f"{sample.name}: {count} benchmarks, not {expected_count}")
-            wrong_counts += 1
-    yield "formats: samples read", len(samples)
-    yield "formats: wrong values", wrong_values
-    yield "formats: wrong benchmark counts", wrong_counts
+    tally = check_samples(programs, shared / "formats")
+    yield "formats: samples read", tally.read
+    yield "formats: samples refused", tally.refused
+    yield "formats: wrong values", tally.wrong_values
+    yield "formats: wrong benchmark counts", tally.wrong_counts
 
 
 def meets(figure: float, relation: str, bound: float) -> bool:

@@ -1,10 +1,11 @@
 //! Reads a history, and adds what git knows of it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use stepwatch_formats::{ReadError, ReadOptions, Reading};
 use stepwatch_git::{FirstParentLine, GitError, Repository, web_url};
-use stepwatch_model::{History, Labels, Point, Series};
+use stepwatch_model::{History, Labels, Measurement, Point, Results, Series};
 
 use crate::{Settings, SettingsError};
 
@@ -32,20 +33,40 @@ const FALLBACK: &str = "placed by time, else by row";
 
 impl Input {
     pub fn read(files: &[PathBuf], options: ReadOptions, settings: &Settings) -> Result<Self, InputError> {
+        let read = |options: &ReadOptions| {
+            Ok((stepwatch_formats::read_history(files, options)?, Results::default()))
+        };
+        Ok(Self::read_with(read, options, settings)?.0)
+    }
+
+    /// Takes the output of harnesses too, which has no commits and so stays apart from the history.
+    pub fn read_any(
+        files: &[PathBuf],
+        options: ReadOptions,
+        settings: &Settings,
+    ) -> Result<(Self, Results), InputError> {
+        Self::read_with(|options| stepwatch_formats::read_any(files, options), options, settings)
+    }
+
+    fn read_with(
+        read: impl FnOnce(&ReadOptions) -> Result<(Reading, Results), ReadError>,
+        options: ReadOptions,
+        settings: &Settings,
+    ) -> Result<(Self, Results), InputError> {
         let source = &settings.source;
         let mut notes = Vec::new();
         // A wrong setting should not wait for a long read.
         let repository = open_repository(settings, &mut notes)?;
         let options = ReadOptions { main_branch: source.branch.clone(), ..options };
-        let Reading { history, notes: reading_notes } = stepwatch_formats::read_history(files, &options)?;
+        let (Reading { history, notes: reading_notes }, results) = read(&options)?;
         notes.extend(reading_notes.iter().map(ToString::to_string));
 
         let source_url = source.url.clone().or_else(|| web_url(history.repository_url.as_deref()?));
         let mut input = Self { history, notes, source_url, line: FirstParentLine::default() };
-        if let Some(repository) = repository {
+        if let Some(repository) = repository.filter(|_| !input.history.series.is_empty()) {
             input.consult(&repository, settings);
         }
-        Ok(input)
+        Ok((input, results))
     }
 
     fn consult(&mut self, repository: &Repository, settings: &Settings) {
@@ -101,6 +122,17 @@ pub fn shared_facts(history: &History, series: &Series, point: &Point) -> Labels
     let mut shared = history.facts_of(series, point.samples.start).clone();
     for sample in point.samples.clone().skip(1) {
         let facts = history.facts_of(series, sample);
+        shared.retain(|key, value| facts.get(key) == Some(value));
+    }
+    shared
+}
+
+/// The facts that all the processes of a measurement agree on.
+pub fn measurement_facts(measurement: &Measurement) -> Labels {
+    let mut all = measurement.processes.iter().map(|process| &process.facts);
+    let Some(first) = all.next() else { return Labels::new() };
+    let mut shared = Labels::clone(first);
+    for facts in all.filter(|facts| !Arc::ptr_eq(facts, first)) {
         shared.retain(|key, value| facts.get(key) == Some(value));
     }
     shared

@@ -13,7 +13,7 @@ mod suspects;
 
 pub use comparison::{Sides, SidesError};
 pub use detection::Detection;
-pub use input::{Input, InputError, shared_facts};
+pub use input::{Input, InputError, measurement_facts, shared_facts};
 pub use outputs::{MarkdownFile, OutputError, ReportPaths};
 pub use settings::{Settings, SettingsError};
 pub use stepwatch_analysis::CompareOptions;

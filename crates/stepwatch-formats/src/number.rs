@@ -106,7 +106,7 @@ pub(crate) fn as_thousands(value: f64) -> f64 {
 pub(crate) fn is_missing(text: &str) -> bool {
     const WORDS: &str = "n/a n.a. na nan -nan null nil none undefined missing - -- --- – — ? . ∞ -∞ +∞ \\n <na> nat \
                          failed fail error skipped timeout #n/a #div/0! #value! #num! #ref! #name? #null! #nv";
-    text.is_empty() || is_among(text, WORDS)
+    text.is_empty() || !text.starts_with(|c: char| c.is_ascii_digit()) && is_among(text, WORDS)
 }
 
 #[inline]

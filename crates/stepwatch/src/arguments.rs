@@ -33,6 +33,8 @@ Exit status:
 const READ_EXAMPLES: &str = "\
 Examples:
   stepwatch read history.csv
+  stepwatch read target/criterion
+  go test -bench . | stepwatch read -
   stepwatch read export.csv --date-order dmy --decimal comma
   stepwatch read history.csv --config-column os --all --json";
 
@@ -93,7 +95,7 @@ pub struct DetectArguments {
 
 #[derive(Debug, Args)]
 pub struct ReadArguments {
-    /// Show every point of each series, not only the newest
+    /// Show every point of each series, not only the newest, and every process of a harness
     #[arg(long)]
     pub all: bool,
 
@@ -103,8 +105,8 @@ pub struct ReadArguments {
 
 #[derive(Debug, Args)]
 pub struct InputArguments {
-    /// A CSV or TSV table, github-action-benchmark's data.js, an asv results folder, a .gz of a
-    /// file, or - for standard input
+    /// A history (a CSV or TSV table, github-action-benchmark's data.js, an asv results folder) or,
+    /// for `read`, what a harness printed or saved; a .gz of a file; or - for standard input
     #[arg(required = true, value_name = "FILE", help_heading = "Arguments")]
     pub files: Vec<PathBuf>,
 

@@ -1,30 +1,39 @@
 //! `stepwatch read`
 
+mod results;
+
 use std::io::{self, Write};
 
 use anstyle::Style;
-use stepwatch_app::{Settings, json, shared_facts};
-use stepwatch_model::{CommitIndex, History, Labels, Point, Series};
+use stepwatch_app::{Input, Settings, json, shared_facts};
+use stepwatch_model::{CommitIndex, History, Labels, Point, Results, Series};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Outcome, read_input};
+use super::Outcome;
 use crate::arguments::ReadArguments;
 use crate::console::{self, printable};
 
 const BOLD: Style = Style::new().bold();
 
 pub fn run(arguments: &ReadArguments, settings: &Settings, as_json: bool) -> anyhow::Result<Outcome> {
-    let input = read_input(&arguments.input, settings)?;
+    let (input, results) = Input::read_any(&arguments.input.files, arguments.input.read_options(), settings)?;
+    input.notes.iter().for_each(|note| console::note(note));
     if as_json {
-        console::print_json(&json::reading(&input, arguments.all))?;
+        console::print_json(&json::reading(&input, &results, arguments.all))?;
     } else {
         console::print(|out| {
-            if arguments.all {
-                print_points(out, &input.history)
-            } else {
-                print_series(out, &input.history)
-            }?;
-            print_totals(out, &input.history)
+            if !input.history.series.is_empty() {
+                if arguments.all {
+                    print_points(out, &input.history)
+                } else {
+                    print_series(out, &input.history)
+                }?;
+                print_totals(out, &input.history)?;
+                if results != Results::default() {
+                    writeln!(out)?;
+                }
+            }
+            results::print(out, &results, arguments.all)
         })?;
     }
     Ok(Outcome::Done)
@@ -84,7 +93,6 @@ fn print_points(out: &mut dyn Write, history: &History) -> io::Result<()> {
 }
 
 fn print_totals(out: &mut dyn Write, history: &History) -> io::Result<()> {
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let commits = &history.commits;
     let points = counted(history.series.iter().map(|series| series.points().count()).sum(), "point");
     let samples = counted(history.series.iter().map(|series| series.samples.values.len()).sum(), "sample");
@@ -125,4 +133,8 @@ fn print_table<const N: usize>(
 
 fn labels(labels: &Labels) -> String {
     labels.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(", ")
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

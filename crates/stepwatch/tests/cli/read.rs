@@ -71,3 +71,52 @@ fn flags_settle_what_the_file_leaves_open() {
         assert_eq!((&read["config"], &read["facts"]), (&json!({"a": "x"}), &json!({"b": "y"})));
     }
 }
+
+const HARNESS: &str = "\
+Run on (8 X 3200 MHz CPU s)
+Benchmark   Time     CPU  Iterations
+BM_Lex      3 us    2 us         100
+BM_Lex      5 us    2 us         100
+BM_Open   ERROR OCCURRED: 'no input'
+";
+
+#[test]
+fn a_harnesss_results_have_the_fields_of_a_history_and_more() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bench.txt", HARNESS);
+    let read = sandbox.json("read bench.txt bench.txt");
+    let expected = json!({"benchmark": "BM_Lex", "metric": "time", "config": {}, "branch": null, "unit": "ns",
+        "better": "lower", "exact": false, "value": 4000.0, "samples": [3000.0, 5000.0, 3000.0, 5000.0],
+        "commit": null, "time": null, "facts": {"cpu_mhz": "3200", "num_cpu": "8"}, "point_count": 1,
+        "estimate": false, "process_count": 2});
+    assert_eq!(read["measurements"][0], expected);
+    assert_eq!(
+        read["unmeasured"],
+        json!([{"benchmark": "BM_Open", "config": {}, "outcome": "failed", "reason": "no input"}])
+    );
+    assert_eq!(
+        sandbox.json("read bench.txt --all")["measurements"][0]["processes"][0]["samples"],
+        json!([3000.0, 5000.0])
+    );
+}
+
+#[test]
+fn a_person_sees_what_failed_and_on_which_machine() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bench.txt", HARNESS);
+    let expected = "\
+benchmark  metric    better  value  samples  processes
+BM_Lex     time      lower   4 µs   2        1
+BM_Lex     cpu_time  lower   2 µs   2        1
+
+not measured  outcome  reason
+BM_Open       failed   no input
+
+fact     value
+cpu_mhz  3200
+num_cpu  8
+
+1 benchmark, 2 measurements, 4 samples, 1 not measured
+";
+    assert_eq!(sandbox.text("read bench.txt"), expected);
+}

@@ -114,7 +114,7 @@ impl Summary {
             Spelling::Doubtful(mark) => doubts.push((figure, mark)),
             _ => {}
         };
-        let time = match number::parse(mean) {
+        let time = match parse_figure(mean) {
             Parsed::Missing => Time::Failed,
             parsed => {
                 let number = parsed.number().ok_or_else(|| not_a_time(mean))?;
@@ -125,7 +125,7 @@ impl Summary {
             }
         };
         // The error has the most decimals, so it often shows the mark where the mean does not.
-        if let Some(error) = cells.get(self.mean.column + 1).and_then(|cell| number::parse(cell).number())
+        if let Some(error) = cells.get(self.mean.column + 1).and_then(|cell| parse_figure(cell).number())
             && matches!(error.spelling, Spelling::Shows(_))
         {
             note_spelling(error, 0);
@@ -135,7 +135,7 @@ impl Summary {
             let cell = cells[figure.column].as_ref();
             if cell == "-" {
                 others.push((figure.metric, 0.0));
-            } else if let Some(number) = number::parse(cell).number()
+            } else if let Some(number) = parse_figure(cell).number()
                 && let Some(factor) =
                     factor(Some(number.suffix(cell)).filter(|unit| !unit.is_empty()).unwrap_or(&figure.unit))
             {
@@ -200,6 +200,18 @@ impl Summary {
             }
         }
         self.report.finish(sink);
+    }
+}
+
+/// Nearly every cell is a plain number, a space and a unit, which is quicker to read in two parts.
+fn parse_figure(cell: &str) -> Parsed {
+    let (digits, unit) = cell.split_at(cell.bytes().position(|byte| byte == b' ').unwrap_or(cell.len()));
+    let unit = unit.trim_ascii_start();
+    match (number::parse_short(digits.as_bytes()), u8::try_from(unit.len())) {
+        (Some(number), Ok(suffix_len)) if !unit.starts_with(|c: char| c.is_ascii_digit()) => {
+            Parsed::Number(Number { suffix_len, ..number })
+        }
+        _ => number::parse(cell),
     }
 }
 

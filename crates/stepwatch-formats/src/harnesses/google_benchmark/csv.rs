@@ -86,7 +86,7 @@ fn whole_number(cell: &str) -> Option<u64> {
 }
 
 fn value(cell: &str) -> Result<f64, String> {
-    match number::parse(cell) {
+    match number::parse_short(cell.as_bytes()).map_or_else(|| number::parse(cell), Parsed::Number) {
         Parsed::Number(number) if number.suffix_len == 0 => Ok(number.value),
         Parsed::Missing => Ok(f64::NAN),
         _ => Err(format!("{} is not a number; correct it", quoted(cell))),
