@@ -6,6 +6,7 @@
 mod distinct;
 pub(crate) mod documents;
 pub(crate) mod fact;
+mod file_state;
 mod harness;
 pub(crate) mod metric;
 pub(crate) mod newest;

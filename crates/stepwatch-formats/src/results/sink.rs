@@ -8,14 +8,12 @@ use jiter::JsonValue;
 use stepwatch_model::{Labels, Measurement, Outcome, Process, Results, Unit, Unmeasured};
 
 use super::Metric;
+use super::file_state::{FileState, MAX_FACTS};
 use crate::interner::Interner;
 use crate::json::Json;
-use crate::message::{Tally, counted, quoted};
+use crate::message::quoted;
 use crate::text::clean_name;
 use crate::{Note, Place, ReadError};
-
-/// Each process may have facts of its own, so without a limit memory would grow with the square of a file.
-const MAX_FACTS: usize = 64;
 
 /// A benchmark in a config.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -49,16 +47,6 @@ pub(crate) struct Sink {
     unmeasured: HashSet<(BenchmarkId, &'static str)>,
     pub notes: Vec<Note>,
     file_state: FileState,
-}
-
-#[derive(Default)]
-struct FileState {
-    measured: u64,
-    unmeasured: Tally<String>,
-    not_finite: Tally<String>,
-    repeated: Tally<String>,
-    has_too_many_facts: bool,
-    conflict: Option<String>,
 }
 
 /// What readers call.
@@ -263,32 +251,10 @@ impl Sink {
     }
 
     pub fn finish_file(&mut self) -> Result<(), ReadError> {
-        let (state, place) = (std::mem::take(&mut self.file_state), Place::file(&self.file));
-        if let Some(conflict) = state.conflict {
-            return Err(place.error(conflict));
-        }
-        if state.measured == 0 {
-            return Err(place.error(match (state.unmeasured.first, state.not_finite.first) {
-                (Some(first), _) => format!(
-                    "holds no result, only {} that failed or did not run, the first being {first}",
-                    counted(state.unmeasured.count, "benchmark")
-                ),
-                (_, Some(first)) => format!("holds no result: {first} is not a finite number"),
-                _ => "holds no result; check that the harness's filter matches a benchmark".into(),
-            }));
-        }
-        let repeated = "that the log also gives in another form";
-        for (tally, why) in [(state.not_finite, "(NaN or infinite)"), (state.repeated, repeated)] {
-            if let Some(first) = tally.first {
-                self.note(
-                    None,
-                    format!("skipped {} {why}, the first being {first}", counted(tally.count, "value")),
-                );
-            }
-        }
-        if state.has_too_many_facts {
-            self.note(None, format!("kept only the first {MAX_FACTS} facts"));
-        }
+        let place = Place::file(&self.file);
+        let notes =
+            std::mem::take(&mut self.file_state).finish().map_err(|problem| place.clone().error(problem))?;
+        self.notes.extend(notes.into_iter().map(|note| place.clone().note(note)));
         Ok(())
     }
 

@@ -65,3 +65,10 @@ fn a_format_can_be_forced() {
     assert_eq!(read_as("JMH").unwrap().results, read(&fixture("jmh.json")).results);
     assert!(read_as("pyperf").unwrap_err().message.contains("no results in the format `pyperf`"));
 }
+
+#[test]
+fn a_table_may_be_copied_from_a_web_page() {
+    for table in ["benchmarkdotnet.md", "google-benchmark.txt"].map(fixture) {
+        assert_eq!(read(&table.replace(' ', "\u{a0}")).results, read(&table).results);
+    }
+}
