@@ -49,13 +49,20 @@ impl Source {
     }
 
     pub fn read_to_string(&mut self) -> Result<String, ReadError> {
-        let mut bytes = Vec::new();
+        let size = self.path.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+        let too_large = || {
+            Place::file(&self.name).error(
+                "is larger than 1 GiB, the limit for all but a table; split it, or pass `--format table`",
+            )
+        };
+        if size > MAX_DOCUMENT_BYTES {
+            return Err(too_large());
+        }
+        let mut bytes = Vec::with_capacity(size as usize + 1);
         let mut limited = self.stream.by_ref().take(MAX_DOCUMENT_BYTES + 1);
         limited.read_to_end(&mut bytes).map_err(|error| unreadable(&self.name, &error))?;
         if bytes.len() as u64 > MAX_DOCUMENT_BYTES {
-            return Err(
-                Place::file(&self.name).error("is larger than 1 GiB, the limit for this format; split it")
-            );
+            return Err(too_large());
         }
         Ok(text::decode(bytes))
     }

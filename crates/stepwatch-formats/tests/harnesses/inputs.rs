@@ -72,3 +72,12 @@ fn a_table_may_be_copied_from_a_web_page() {
         assert_eq!(read(&table.replace(' ', "\u{a0}")).results, read(&table).results);
     }
 }
+
+#[test]
+fn a_file_over_the_limit_is_refused_unread() {
+    let folder = folder_with(&[("huge.log", &"Compiling demo\n".repeat(1000))]);
+    let path = folder.path().join("huge.log");
+    fs::File::options().write(true).open(&path).unwrap().set_len((1 << 30) + 1).unwrap();
+    let error = read_results(&[path], &ReadOptions::default()).unwrap_err();
+    assert!(error.message.contains("larger than 1 GiB"), "{error}");
+}
