@@ -96,6 +96,14 @@ fn a_mix_is_a_regression_only_beyond_chance() {
 }
 
 #[test]
+fn spikes_that_become_common_are_a_regression() {
+    let spikes = (0..30).map(|at| 115.0 * 1.035_f64.powi(at));
+    let diff: Vec<f64> = around(&[(100.0, 70)]).into_iter().chain(spikes).collect();
+    let comparison = judge(rows(&around(&[(100.0, 99), (150.0, 1)])), rows(&diff));
+    assert_eq!((comparison.verdict, comparison.reason), (Verdict::Regression, Reason::MixChanged));
+}
+
+#[test]
 fn modes_that_move_are_a_regression_even_where_the_medians_fall() {
     let comparison =
         judge(rows(&around(&[(100.0, 4), (150.0, 6)])), rows(&around(&[(110.0, 6), (165.0, 4)])));

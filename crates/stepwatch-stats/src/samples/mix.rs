@@ -6,6 +6,8 @@ use super::{Estimate, fisher_exact};
 /// Smaller groups are spikes.
 const LEAST_SAMPLES: usize = 3;
 const LEAST_SHARE: f64 = 0.05;
+/// So many spikes on one flank are a wide mode: a tail that grows is a change too.
+const LEAST_SPIKES: usize = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct SharedMode {
@@ -22,14 +24,27 @@ pub struct Mix {
     pub whole: Estimate,
 }
 
+impl SharedMode {
+    fn of(groups: &[Group]) -> Self {
+        let counts = [0, 1].map(|side| groups.iter().map(|group| group.counts[side]).sum::<usize>());
+        let total =
+            |side: usize| groups.iter().map(|it| it.means[side] * it.counts[side] as f64).sum::<f64>();
+        Self {
+            centers: [0, 1].map(|side| (counts[side] > 0).then(|| total(side) / counts[side] as f64)),
+            counts,
+        }
+    }
+}
+
 impl Mix {
     pub(super) fn of(fit: &Fit, whole: impl FnOnce() -> Estimate) -> Option<Self> {
         let least = LEAST_SAMPLES.max((LEAST_SHARE * (fit.count(0) + fit.count(1)) as f64).ceil() as usize);
-        let describe = |group: &Group| SharedMode {
-            centers: [0, 1].map(|side| (group.counts[side] > 0).then_some(group.means[side])),
-            counts: group.counts,
+        let runs = fit.groups.chunk_by(|a, b| a.size() < least && b.size() < least);
+        let is_mode = |run: &&[Group]| {
+            let least = if run.len() > 1 { least.max(LEAST_SPIKES) } else { least };
+            run.iter().map(Group::size).sum::<usize>() >= least
         };
-        let modes: Vec<_> = fit.groups.iter().filter(|group| group.size() >= least).map(describe).collect();
+        let modes: Vec<_> = runs.filter(is_mode).map(SharedMode::of).collect();
         (modes.len() > 1).then(|| Self { modes, whole: whole() })
     }
 
