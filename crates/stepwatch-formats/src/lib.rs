@@ -1,18 +1,23 @@
 //! Readers of benchmark results. Internal to stepwatch: this API may change in any release.
 //!
-//! [`read_history`] opens each input (`source`), picks its reader (`registry`) and lets that reader
-//! add samples to one `Collector`, which puts the commits in order and builds the [`History`].
+//! `route` opens each input (`source`) and picks its reader from the `registry`. Readers of histories add
+//! samples to one `Collector`, which puts the commits in order and builds the [`History`]. Readers of
+//! harnesses (`harnesses`, `console`) fill one `Sink`, which builds the [`Results`].
 
 mod asv;
 mod collect;
+mod console;
 mod date;
 mod github_action_benchmark;
+mod harnesses;
 mod interner;
 mod json;
 mod message;
 mod number;
 mod options;
 mod registry;
+mod results;
+mod route;
 mod source;
 mod table;
 mod text;
@@ -20,11 +25,11 @@ mod units;
 
 use std::path::PathBuf;
 
-use stepwatch_model::History;
+use stepwatch_model::{History, Results};
 
-use collect::Collector;
 pub use message::{Note, Place, ReadError};
 pub use options::{DateOrder, DecimalMark, Format, ReadOptions, UnknownChoice};
+use route::{Router, Wanted};
 
 /// A history, and what the user should know about how it was read.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,16 +40,34 @@ pub struct Reading {
 
 /// Reads files, folders and standard input (`-`) into one history.
 ///
-/// Commits are ordered by time, else by row. An input without any result is an error.
+/// Commits are ordered by time, else by row. An input without any result is an error, and so is the
+/// output of a harness.
 pub fn read_history(files: &[PathBuf], options: &ReadOptions) -> Result<Reading, ReadError> {
-    if files.is_empty() {
-        return Err(
-            Place::default().error("nothing to read; name a file, a folder, or `-` for standard input")
-        );
-    }
-    let mut collector = Collector::default();
-    for file in files {
-        registry::read_path(file, options, &mut collector)?;
-    }
-    Ok(collector.finish())
+    Ok(Router::read(files, options, Wanted::History)?.collector.finish())
+}
+
+/// Results, and what the user should know about how they were read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ResultsReading {
+    pub results: Results,
+    pub notes: Vec<Note>,
+}
+
+/// Reads what harnesses wrote. Several files are further processes of the same measurements, and a
+/// history gives the newest commit of each series.
+pub fn read_results(files: &[PathBuf], options: &ReadOptions) -> Result<ResultsReading, ReadError> {
+    let Router { collector, mut sink, .. } = Router::read(files, options, Wanted::Results)?;
+    results::newest::add(collector, &mut sink)?;
+    let (results, notes) = sink.finish();
+    Ok(ResultsReading { results, notes })
+}
+
+/// Reads histories as histories and what harnesses wrote as results. Either may be empty, and the results
+/// list what a history has no value for at its newest commit.
+pub fn read_any(files: &[PathBuf], options: &ReadOptions) -> Result<(Reading, Results), ReadError> {
+    let Router { mut collector, sink, .. } = Router::read(files, options, Wanted::Both)?;
+    let (mut results, notes) = sink.finish();
+    results.unmeasured.append(&mut collector.unmeasured);
+    collector.notes.extend(notes);
+    Ok((collector.finish(), results))
 }

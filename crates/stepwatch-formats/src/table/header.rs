@@ -9,7 +9,7 @@ use crate::text::{is_among, keyword};
 use crate::units::Scale;
 use crate::{Format, date};
 
-const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+pub(super) const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
 /// How many rows may be the header, and how many after it show what the columns hold.
 const CANDIDATE_ROWS: usize = 50;
@@ -82,7 +82,7 @@ fn no_header(start: &str) -> String {
         "found no row of column names in the text that starts {}; a history table needs a header such as \
          `benchmark,commit,time,value`, and the formats that can be read are {}",
         quoted(start.trim_start().lines().next().unwrap_or_default()),
-        Format::NAMES.join(", ")
+        Format::names().join(", ")
     )
 }
 

@@ -1,0 +1,279 @@
+//! Gathers what the readers of harnesses find into one set of results.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use jiter::JsonValue;
+use stepwatch_model::{Labels, Measurement, Outcome, Process, Results, Unit, Unmeasured};
+
+use super::Metric;
+use super::file_state::{FileState, MAX_FACTS};
+use crate::interner::Interner;
+use crate::json::Json;
+use crate::message::quoted;
+use crate::text::clean_name;
+use crate::{Note, Place, ReadError};
+
+/// A benchmark in a config.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct BenchmarkId {
+    name: u32,
+    /// 0 is the empty config.
+    config: u32,
+}
+
+/// Who added to a measurement last.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Origin {
+    file: u32,
+    reader: u32,
+    process: u64,
+}
+
+/// Values go to the current process. Each file starts a new one, and so does each reader of a log.
+#[derive(Default)]
+pub(crate) struct Sink {
+    file: String,
+    origin: Origin,
+    facts: Arc<Labels>,
+    names: Interner,
+    metrics: Interner,
+    configs: Vec<Labels>,
+    config_ids: HashMap<Labels, u32>,
+    places: HashMap<(BenchmarkId, u32), u32>,
+    origins: Vec<Origin>,
+    results: Results,
+    unmeasured: HashSet<(BenchmarkId, &'static str)>,
+    pub notes: Vec<Note>,
+    file_state: FileState,
+}
+
+/// What readers call.
+impl Sink {
+    /// What messages call the input.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    pub fn benchmark(&mut self, name: &str) -> BenchmarkId {
+        let is_plain = name.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+        let name =
+            if is_plain { self.names.intern(name.trim()) } else { self.names.intern(&clean_name(name)) };
+        BenchmarkId { name, config: 0 }
+    }
+
+    pub fn benchmark_in(&mut self, name: &str, config: &Labels) -> BenchmarkId {
+        let config = match self.config_ids.get(config) {
+            _ if config.is_empty() => 0,
+            Some(&id) => id,
+            None => {
+                self.configs.push(config.clone());
+                self.config_ids.insert(config.clone(), self.configs.len() as u32);
+                self.configs.len() as u32
+            }
+        };
+        BenchmarkId { config, ..self.benchmark(name) }
+    }
+
+    /// Raw samples, in the metric's unit as written. Those that are not finite are noted and left out.
+    pub fn samples(
+        &mut self,
+        benchmark: BenchmarkId,
+        metric: &Metric,
+        values: impl IntoIterator<Item = f64>,
+    ) {
+        self.add(benchmark, metric, values, false);
+    }
+
+    /// The harness's own summary. Several in one process are repetitions, and become its samples.
+    pub fn estimate(&mut self, benchmark: BenchmarkId, metric: &Metric, value: f64) {
+        self.add(benchmark, metric, [value], true);
+    }
+
+    /// Whether another reader has measured this in the same file, so that further values would be left out.
+    pub fn is_from_another_reader(&mut self, benchmark: BenchmarkId, metric: &Metric) -> bool {
+        let place = self.places.get(&(benchmark, self.metrics.intern(&metric.name)));
+        let last = place.map(|&at| self.origins[at as usize]);
+        last.is_some_and(|last| last.file == self.origin.file && last.reader != self.origin.reader)
+    }
+
+    /// What is added from here on was measured by another process. The facts carry over.
+    pub fn next_process(&mut self) {
+        self.origin.process += 1;
+    }
+
+    /// Holds for the measurements that this reader starts from here on. An empty value removes the fact.
+    pub fn fact(&mut self, key: &str, value: &str) {
+        let value = value.trim();
+        if self.facts.get(key).map_or("", String::as_str) == value {
+            return;
+        }
+        if value.is_empty() {
+            Arc::make_mut(&mut self.facts).remove(key);
+        } else if self.facts.len() < MAX_FACTS || self.facts.contains_key(key) {
+            Arc::make_mut(&mut self.facts).insert(key.into(), clean_name(value));
+        } else {
+            self.file_state.has_too_many_facts = true;
+        }
+    }
+
+    /// A fact from a string, a number or a boolean. Anything else is no fact.
+    pub fn json_fact(&mut self, key: &str, value: &JsonValue) {
+        match value {
+            JsonValue::Str(text) => self.fact(key, text),
+            JsonValue::Bool(truth) => self.fact(key, &truth.to_string()),
+            _ => self.fact(key, &value.label().unwrap_or_default()),
+        }
+    }
+
+    /// The current facts, for [`Self::set_facts`] to return to.
+    pub fn facts(&self) -> Arc<Labels> {
+        self.facts.clone()
+    }
+
+    pub fn set_facts(&mut self, facts: &Arc<Labels>) {
+        self.facts = facts.clone();
+    }
+
+    /// A benchmark that failed or was skipped. `reason` is the harness's own words, or empty.
+    pub fn unmeasured(&mut self, benchmark: BenchmarkId, outcome: Outcome, reason: &str) {
+        let name = self.names.get(benchmark.name);
+        let reason = Some(clean_name(reason)).filter(|reason| !reason.is_empty());
+        self.file_state.unmeasured.add(|| {
+            let why = reason.as_deref().map(|reason| format!(": {}", quoted(reason))).unwrap_or_default();
+            format!("{} ({}{why})", quoted(name), outcome.as_str())
+        });
+        if self.unmeasured.insert((benchmark, outcome.as_str())) {
+            let config = self.config(benchmark);
+            self.results.unmeasured.push(Unmeasured { benchmark: name.into(), config, outcome, reason });
+        }
+    }
+
+    /// `line` counts from 1.
+    pub fn note(&mut self, line: Option<u64>, message: impl Into<String>) {
+        self.notes.push(Place { file: self.file.clone(), line }.note(message));
+    }
+
+    /// An error for a reader to return. `line` counts from 1.
+    pub fn error(&self, line: u64, message: impl Into<String>) -> ReadError {
+        Place::line(&self.file, line).error(message)
+    }
+
+    fn config(&self, benchmark: BenchmarkId) -> Labels {
+        (benchmark.config as usize).checked_sub(1).map(|at| self.configs[at].clone()).unwrap_or_default()
+    }
+
+    fn add(
+        &mut self,
+        id: BenchmarkId,
+        metric: &Metric,
+        values: impl IntoIterator<Item = f64>,
+        is_estimate: bool,
+    ) {
+        let describe =
+            |names: &Interner| format!("{} of {}", quoted(&metric.name), quoted(names.get(id.name)));
+        let mut values: Vec<_> = values.into_iter().map(|value| value * metric.scale.factor).collect();
+        values.retain(|value| {
+            if !value.is_finite() {
+                self.file_state.not_finite.add(|| describe(&self.names));
+            }
+            value.is_finite()
+        });
+        if values.is_empty() {
+            return;
+        }
+        self.file_state.measured += 1;
+        let at = match self.places.entry((id, self.metrics.intern(&metric.name))) {
+            Entry::Occupied(place) => *place.get() as usize,
+            Entry::Vacant(place) => {
+                place.insert(self.origins.len() as u32);
+                self.origins.push(self.origin);
+                self.results.measurements.push(Measurement {
+                    benchmark: self.names.get(id.name).into(),
+                    metric: metric.name.clone(),
+                    config: self.config(id),
+                    unit: metric.scale.unit.clone(),
+                    better: metric.better,
+                    exact: metric.exact,
+                    processes: vec![Process { values, is_estimate, facts: self.facts.clone() }],
+                });
+                return;
+            }
+        };
+        let (measurement, last) = (&mut self.results.measurements[at], &mut self.origins[at]);
+        if last.file == self.origin.file && last.reader != self.origin.reader {
+            return self.file_state.repeated.add(|| describe(&self.names));
+        }
+        if let Some(conflict) = conflict(measurement, metric) {
+            self.file_state.conflict.get_or_insert_with(|| format!("{} {conflict}", describe(&self.names)));
+            return;
+        }
+        measurement.exact &= metric.exact;
+        match measurement.processes.last_mut() {
+            Some(process) if *last == self.origin => {
+                process.values.append(&mut values);
+                process.is_estimate = false;
+            }
+            _ => measurement.processes.push(Process { values, is_estimate, facts: self.facts.clone() }),
+        }
+        *last = self.origin;
+    }
+}
+
+/// What the code around the readers calls.
+impl Sink {
+    pub fn start_file(&mut self, name: &str) {
+        self.file = name.into();
+        self.origin.file += 1;
+        self.file_state = FileState::default();
+        self.start_reader(0);
+    }
+
+    /// A log may show one result in two forms, and only the first reader's counts.
+    pub fn start_reader(&mut self, reader: usize) {
+        self.origin.reader = reader as u32;
+        self.next_process();
+        self.facts = Arc::default();
+    }
+
+    /// Changes what messages call the input, and returns what they called it.
+    pub fn rename_file(&mut self, name: &str) -> String {
+        // To the rule on readers it is another file.
+        self.origin.file += 1;
+        std::mem::replace(&mut self.file, name.into())
+    }
+
+    /// How often the file has named a benchmark, measured or not.
+    pub fn named(&self) -> u64 {
+        let state = &self.file_state;
+        state.measured + state.unmeasured.count + state.not_finite.count
+    }
+
+    pub fn finish_file(&mut self) -> Result<(), ReadError> {
+        let place = Place::file(&self.file);
+        let notes =
+            std::mem::take(&mut self.file_state).finish().map_err(|problem| place.clone().error(problem))?;
+        self.notes.extend(notes.into_iter().map(|note| place.clone().note(note)));
+        Ok(())
+    }
+
+    pub fn finish(self) -> (Results, Vec<Note>) {
+        (self.results, self.notes)
+    }
+}
+
+/// How further values contradict a measurement.
+fn conflict(measurement: &Measurement, metric: &Metric) -> Option<String> {
+    if measurement.unit != metric.scale.unit {
+        let [here, before] = [&metric.scale.unit, &measurement.unit].map(|unit| match unit {
+            Unit::Unspecified => "no unit".into(),
+            unit => format!("a unit that is or converts to {}", quoted(&unit.symbol())),
+        });
+        return Some(format!(
+            "has {here} here, but {before} before; correct the unit, or read the inputs apart"
+        ));
+    }
+    (measurement.better != metric.better)
+        .then(|| "is better both when lower and when higher; give it one direction".into())
+}
