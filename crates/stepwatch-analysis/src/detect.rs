@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use stepwatch_stats::{Profile, Sensitivity, Shift, ShiftKind, find_shifts};
+use stepwatch_stats::{Profile, Sensitivity, Shift, ShiftKind, confirm_step, find_shifts};
 
 use crate::settings::DEFAULT_THRESHOLD;
 use crate::timeline::Timeline;
@@ -57,7 +57,27 @@ pub(crate) fn detect(timeline: &Timeline, threshold: f64) -> Detected {
         let segmentation = find_shifts(&values, sensitivity(threshold));
         (segmentation.shifts, segmentation.residuals)
     };
-    Detected { found: shifts.into_iter().map(Found::from).collect(), residuals }
+    let real = shifts.into_iter().filter(|shift| !is_made_by_seam(shift, timeline));
+    Detected { found: real.map(Found::from).collect(), residuals }
+}
+
+/// Whether the shift is at `at`, or could be.
+pub(crate) fn is_near(shift: &Shift, at: usize) -> bool {
+    const NEAR: usize = 4;
+    let (span, doubt) = (shift.span(), shift.profile.within(f32::MAX));
+    (span.start.min(*doubt.start()).saturating_sub(NEAR)..span.end.max(*doubt.end()) + NEAR).contains(&at)
+}
+
+/// A sudden shift at a seam only counts if the measured values show it too.
+fn is_made_by_seam(shift: &Shift, timeline: &Timeline) -> bool {
+    const REACH: usize = 24;
+    if !shift.span().is_empty() || !timeline.seams.iter().any(|&seam| is_near(shift, seam)) {
+        return false;
+    }
+    let start = shift.at.saturating_sub(REACH);
+    let measured = &timeline.measured[start..timeline.len().min(shift.at + REACH)];
+    let confirmed = confirm_step(measured, shift.at - start, shift.size.abs() / 2.0, 0.0);
+    shift.kind != ShiftKind::Step || confirmed.is_none_or(|step| step.size * shift.size < 0.0)
 }
 
 /// A count with no noise needs no statistics.

@@ -51,6 +51,7 @@ pub(crate) fn take_out(configs: &[Cohort], timelines: &mut [Timeline]) -> Vec<Ba
         // A block's margins are its neighbours' runs, so every effect is found before any is applied.
         let mut effects: Vec<_> = blocks.iter().map(|block| block.effect_on(timeline)).collect();
         close_seams(blocks, &mut effects);
+        timeline.seams = open_seams(blocks, &effects, timeline);
         blocks.iter().zip(effects).for_each(|(block, effect)| block.take_out(effect, timeline));
     });
     bad_runs.sort_by_key(|run| run.commit);
@@ -80,6 +81,16 @@ fn close_seams(blocks: &[Block], effects: &mut [Option<Vec<f32>>]) {
             *effect += jump * (1.0 - let_back * run.saturating_sub(own.start) as f32).max(0.0);
         }
     }
+}
+
+/// The points between a block that has an effect on the series and one that has none.
+fn open_seams(blocks: &[Block], effects: &[Option<Vec<f32>>], timeline: &Timeline) -> Vec<usize> {
+    let adjusted =
+        blocks.iter().zip(effects).filter(|(block, effect)| block.factors.is_some() && effect.is_some());
+    let ends = adjusted.map(|(block, _)| timeline.points_across(&block.runs[block.own.clone()]));
+    let ends: Vec<usize> = ends.flat_map(|points| [points.start, points.end]).collect();
+    let is_inner = |point: &usize| (1..timeline.len()).contains(point);
+    ends.chunk_by(|a, b| a == b).filter(|same| same.len() == 1).map(|same| same[0]).filter(is_inner).collect()
 }
 
 /// The series' logarithm in each run, signed so that higher is worse; NaN where it has none.

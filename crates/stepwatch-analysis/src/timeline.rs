@@ -10,6 +10,8 @@ pub(crate) struct Timeline<'a> {
     pub commits: Cow<'a, [CommitIndex]>,
     pub measured: Cow<'a, [f64]>,
     pub adjusted: Option<Adjusted>,
+    /// The points at which adjusting for the run starts or stops, which can itself look like a shift.
+    pub seams: Vec<usize>,
     /// Whether a machine's speed could scale it: it is noisy, and positive.
     pub scales_with_machine: bool,
 }
@@ -25,7 +27,7 @@ impl<'a> Timeline<'a> {
             (commits.into(), values.into())
         };
         let scales_with_machine = !series.exact && samples.values.iter().any(|&value| is_scalable(value));
-        Self { series, commits, measured, adjusted: None, scales_with_machine }
+        Self { series, commits, measured, adjusted: None, seams: Vec::new(), scales_with_machine }
     }
 
     pub fn len(&self) -> usize {

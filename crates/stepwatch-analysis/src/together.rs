@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use stepwatch_model::{Adjustment, CommitIndex};
-use stepwatch_stats::{Sensitivity, Shift, ShiftKind, confirm_step, find_shifts, locate_step};
+use stepwatch_stats::{Sensitivity, ShiftKind, confirm_step, find_shifts, locate_step};
 
 use crate::cohort::{Cohort, points_in};
-use crate::detect::{Detected, Found, LEAST_SIZE, sensitivity};
+use crate::detect::{Detected, Found, LEAST_SIZE, is_near, sensitivity};
 use crate::settings::DEFAULT_THRESHOLD;
 use crate::sides::SIDE_POINTS;
 use crate::timeline::Timeline;
@@ -20,8 +20,6 @@ const LEAST_COHORT_EVIDENCE: f32 = 10.0;
 /// A shared step must show in this many series, and in one in [`CONFIRMING_SHARE`] of the cohort.
 const LEAST_CONFIRMING: usize = 3;
 const CONFIRMING_SHARE: usize = 12;
-/// A series' own shift this near to a shared step is that step.
-const NEAR: usize = 4;
 /// The commits on each side that show how many shifts chance brings to one.
 const BACKGROUND: u32 = 24;
 /// Positions at most this many nats less likely than the best are worth naming as suspects.
@@ -58,11 +56,6 @@ fn add(steps: Vec<(usize, Found)>, detected: &mut [Detected]) {
             own.insert(own.partition_point(|own| own.shift.at < found.shift.at), found);
         }
     }
-}
-
-fn is_near(shift: &Shift, at: usize) -> bool {
-    let (span, doubt) = (shift.span(), shift.profile.within(f32::MAX));
-    (span.start.min(*doubt.start()).saturating_sub(NEAR)..span.end.max(*doubt.end()) + NEAR).contains(&at)
 }
 
 /// The steps that the cohort's members missed alone: those of their mean residual that enough of

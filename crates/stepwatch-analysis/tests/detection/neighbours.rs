@@ -131,3 +131,18 @@ fn stays_on_one_unrecorded_machine_are_seldom_taken_for_changes() {
     // A machine that comes up in only one or two stays cannot be told from a reverted change.
     assert!(alerts <= 5, "{alerts} of 30");
 }
+
+#[test]
+fn starting_to_adjust_a_series_is_no_change() {
+    // Only from the second block of runs on are there enough series to show the two machines.
+    let random = &mut generator(4, 0);
+    let runs: Vec<f64> = (0..420).map(|_| if random.random_bool(0.35) { 1.2 } else { 1.0 }).collect();
+    let joins_late = |(index, mut track): (usize, Track)| {
+        let skipped = if index < 4 { 0 } else { 210 };
+        (track.commits, track.values) = (track.commits.split_off(skipped), track.values.split_off(skipped));
+        if (1..4).contains(&index) { track } else { track.scaled(|at| runs[at]) }
+    };
+    let findings = detect(suite(10, 0.01, 420).enumerate().map(joins_late));
+    assert!(findings.series[0].adjusted.is_some());
+    assert_eq!(changes(&findings), NONE);
+}
