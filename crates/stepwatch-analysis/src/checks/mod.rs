@@ -75,8 +75,8 @@ pub(crate) fn judge_all(
         let recovers = undone.iter().copied().filter(is_actionable).map(|earlier| index - earlier).collect();
         let had_lasted =
             |&earlier: &usize| change.point.saturating_sub(judged[earlier].change.point) > WINDOW_POINTS;
-        let is_recovery =
-            !undone.is_empty() && !(undoes == Undoes::Improvement && undone.iter().any(had_lasted));
+        let is_loss = undoes == Undoes::Improvement && undone.iter().any(had_lasted);
+        let is_recovery = !undone.is_empty() && !is_loss;
         change.reverts = undone.last().map(|&earlier| judged[earlier].change.commit);
         undone.iter().for_each(|&earlier| judged[earlier].change.reverted_at = Some(change.commit));
         undoing.record(index, &change, &undone, is_recovery);
