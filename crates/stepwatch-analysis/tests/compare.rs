@@ -165,3 +165,21 @@ fn the_number_of_threads_changes_nothing() {
     });
     assert_eq!(one, four);
 }
+
+#[test]
+fn a_side_that_grew_noisier_has_one_mode_and_a_wide_interval() {
+    let base = [100.1, 99.73, 101.43, 99.89, 99.6, 99.17, 98.42, 99.94, 99.52, 101.58];
+    let diff = [143.87, 122.26, 113.16, 132.95, 127.9, 147.65, 137.25, 114.41, 104.53, 144.07];
+    let comparison = judge(rows(&base), rows(&diff));
+    assert_eq!(comparison.verdict, Verdict::Regression);
+    assert!(comparison.modes.is_empty(), "{comparison:?}");
+    let [low, high] = comparison.judged_interval().unwrap();
+    assert!((1.1..1.25).contains(&low) && (1.35..1.45).contains(&high), "{low} to {high}");
+}
+
+#[test]
+fn a_side_that_could_be_either_mode_moved_proves_no_direction() {
+    let base = [971.0, 994.0, 994.0, 1002.0, 1025.0, 1299.0, 1302.0, 1303.0, 1307.0, 1310.0];
+    let diff = [1054.0, 1073.0, 1073.0, 1085.0, 1092.0, 1094.0, 1098.0, 1100.0, 1134.0, 1165.0];
+    assert_eq!(judge(rows(&base), rows(&diff)).verdict, Verdict::Inconclusive);
+}

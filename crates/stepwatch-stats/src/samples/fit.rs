@@ -12,6 +12,9 @@ const STARTING_QUANTILES: [f64; 5] = [0.0, 0.25, 0.5, 0.85, 1.0];
 const MOST_TURNS: usize = 4;
 /// A mode may lie anywhere within a factor of e, or within this many median deviations if that is more.
 const WIDTH_IN_DEVIATIONS: f64 = 10.0;
+/// What a second spread costs, in nats: Jeffreys' prior spreads it over several powers of ten.
+const OWN_SPREAD_PRICE: f64 = 3.0;
+const LEAST_FOR_OWN_SPREAD: usize = 4;
 
 pub(super) struct Sides {
     sorted: [Vec<f64>; 2],
@@ -66,6 +69,24 @@ impl Sides {
 
     pub fn as_one_mode(&self) -> Fit<'_> {
         Fit { model: &self.model, groups: vec![self.group([0, 0], [0, 1].map(|it| self.sorted[it].len()))] }
+    }
+
+    /// The cost of one mode with a spread of its own on each side, and Welch's estimate. Under one
+    /// spread, a side that only grew noisier would be cut into modes as narrow as the other side.
+    pub fn with_own_spreads(&self) -> Option<(f64, Estimate)> {
+        let whole = self.as_one_mode();
+        let Group { counts, squares, .. } = whole.groups[0];
+        if counts[0].min(counts[1]) < LEAST_FOR_OWN_SPREAD {
+            return None;
+        }
+        let fits: f64 = (0..2).map(|side| self.model.own_spread_cost(squares[side], counts[side])).sum();
+        let cost = fits + OWN_SPREAD_PRICE + whole.sizes_cost() + whole.sum(Group::weight).ln() / 2.0;
+        let freedoms = counts.map(|count| (count - 1) as f64);
+        let parts =
+            [0, 1].map(|side| self.model.variance(squares[side], freedoms[side]) / counts[side] as f64);
+        let error = (parts[0] + parts[1]).sqrt();
+        let estimate = Estimate { value: whole.shift(), error, freedom: satterthwaite(parts, freedoms) };
+        (cost.is_finite() && estimate.freedom.is_finite()).then_some((cost, estimate))
     }
 
     /// The groups of the samples once `shift` is taken off the diff.
@@ -178,8 +199,13 @@ impl Fit<'_> {
         if counts[0] == counts[1] || !inflation.is_finite() || inflation <= 1.0 {
             return student;
         }
-        let satterthwaite = (parts[0] + parts[1]).powi(2)
-            / (parts[0].powi(2) / (counts[0] - 1.0) + parts[1].powi(2) / (counts[1] - 1.0));
-        Estimate { value, error: (variance * inflation).sqrt(), freedom: satterthwaite.min(freedom) }
+        let freedom = satterthwaite(parts, counts.map(|count| count - 1.0)).min(freedom);
+        Estimate { value, error: (variance * inflation).sqrt(), freedom }
     }
+}
+
+/// The degrees of freedom of a sum of two variances.
+fn satterthwaite(parts: [f64; 2], freedoms: [f64; 2]) -> f64 {
+    let shares = parts.map(|part| part / (parts[0] + parts[1]));
+    (shares[0].powi(2) / freedoms[0] + shares[1].powi(2) / freedoms[1]).recip()
 }

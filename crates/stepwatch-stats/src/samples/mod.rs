@@ -21,6 +21,8 @@ use self::fit::{Fit, Sides};
 
 /// A shift below this share of another is slight beside it.
 const SLIGHT_SHARE: f64 = 1.0 / 3.0;
+/// The nats by which a shift must fit better than one in the other direction: twenty to one.
+const CLEAR_LEAD: f64 = 3.0;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Difference {
@@ -50,6 +52,16 @@ pub fn difference(base: &[f64], diff: &[f64]) -> Option<Difference> {
     let slight = || fits.iter().filter(|fit| fit.shift().abs() < SLIGHT_SHARE * shifted.shift().abs());
     let remixed = slight().chain([&pooled]).filter(|fit| is_another_mix(fit, shifted));
     let fit = remixed.min_by(|a, b| a.cost().total_cmp(&b.cost())).unwrap_or(shifted);
+    if let Some((_, shift)) =
+        sides.with_own_spreads().filter(|(cost, _)| *cost < fit.cost().min(shifted.cost()))
+    {
+        return Some(Difference {
+            shift,
+            p_value: shift.discounted_p_value(0.0),
+            mix: None,
+            tick: sides.tick,
+        });
+    }
     let shift = fit.estimate();
 
     // The t-test asks how much worse these very modes fit without the shift. But had nothing
@@ -58,7 +70,11 @@ pub fn difference(base: &[f64], diff: &[f64]) -> Option<Difference> {
     let rivals = slight().filter(|rival| rival.shift().abs() < SLIGHT_SHARE * shift.value.abs());
     let rivals = rivals.map(|rival| rival.cost_at(rival.shift()) + schwarz_price);
     let discount = (fit.cost_at(0.0) - rivals.fold(pooled.cost_at(0.0), f64::min)).max(0.0);
-    let p_value = shift.discounted_p_value(discount);
+    // A side that fell into one mode could be either of the other side's, moved up or moved down.
+    let is_opposed = |rival: &&Fit| rival.shift() / shift.value < -SLIGHT_SHARE;
+    let lead = fits.iter().filter(is_opposed).map(|rival| rival.cost() - fit.cost()).fold(f64::MAX, f64::min);
+    let doubt = if lead < CLEAR_LEAD { (-lead).exp().min(1.0) } else { 0.0 };
+    let p_value = shift.discounted_p_value(discount).max(doubt);
     let whole = || sides.as_one_mode().estimate();
     Some(Difference { shift, p_value, mix: Mix::of(fit, whole), tick: sides.tick })
 }

@@ -52,6 +52,12 @@ impl Model {
         self.squares_cost(squares, freedom) - ln_gamma(freedom / 2.0) + fitted as f64 * self.log_width
     }
 
+    /// As [`Self::fit_cost`] for a part of the values that has a center and a spread of its own.
+    pub fn own_spread_cost(&self, squares: f64, count: usize) -> f64 {
+        let freedom = (count - 1) as f64;
+        self.squares_cost(squares, freedom) - ln_gamma(freedom / 2.0) + self.log_width
+    }
+
     fn squares_cost(&self, squares: f64, freedom: f64) -> f64 {
         freedom / 2.0 * (PI * freedom * self.variance(squares, freedom)).ln()
     }
