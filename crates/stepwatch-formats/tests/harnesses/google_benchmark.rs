@@ -101,3 +101,41 @@ fn context_of_the_users_own_does_not_make_it_a_history() {
     let json = fixture("google-benchmark.json").replace("\"host_name\"", "\"commit_hash\"");
     assert!(facts(&read(&json), 0).contains("commit_hash=runner"));
 }
+
+#[test]
+fn a_last_row_without_a_line_end_must_be_complete() {
+    let above = format!("{HEADER}\nBM_A 1 ns 1 ns 9 rows=2k/s\n");
+    for cut in [
+        "BM_B",
+        "g   ",
+        "BM_B 12 n",
+        "g<1, 2> 12 ns 12 ns",
+        "g ERROR OCCURRED: 'no",
+        "g 1 ns 1 ns 9 bytes_per",
+        "g 1 ns 1 ns 9 bytes_per_second=",
+        "g 1 ns 1 ns 9 bytes_per_second=22.5",
+        "g 1 ns 1 ns 9 bytes_per_second=22.5M/",
+        "g 1 ns 1 ns 9 rows=2k",
+    ] {
+        assert_rejected(&format!("{above}{cut}"), Some(3), "cut short");
+    }
+    assert_rejected(&format!("{HEADER}\n-----\ng 12 n"), Some(3), "cut short");
+    for cut in ["", " 3", " 3 22.5"] {
+        assert_rejected(&format!("{HEADER} a bytes_per_second\ng 1 ns 1 ns 9{cut}"), Some(2), "cut short");
+    }
+    for whole in ["g 1 ns 1 ns 9", "g 1 ns 1 ns 9 bytes_per_second=2M/s", "g 1 ns 1 ns 9 mode=fast", "Done"] {
+        assert_eq!(show(&read(&format!("{above}{whole}"))), show(&read(&format!("{above}{whole}\n"))));
+    }
+    let doubtful = read(&format!("{above}g 1 ns 1 ns 9 misses=5"));
+    assert_eq!(show(&doubtful).last().unwrap(), "g, misses: ~5");
+    assert_noted(&doubtful, "no line end");
+}
+
+#[test]
+fn a_crash_after_rows_is_noted() {
+    for death in ["Segmentation fault", "run.sh: line 3:  71 Aborted    (core dumped) ./bench"] {
+        let reading = read(&format!("{HEADER}\nf 1 ns 1 ns 9\n{death}\n"));
+        assert_eq!(show(&reading)[0], "f, time ns: ~1");
+        assert_noted(&reading, "seems to have died");
+    }
+}

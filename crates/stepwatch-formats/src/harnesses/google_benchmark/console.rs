@@ -5,9 +5,27 @@
 use super::context;
 use super::rows::{Kind, Rows, Suffix, nanoseconds};
 use crate::harnesses::cells::{is_unterminated, line_start, lines_from, with_plain_spaces};
+use crate::message::quoted;
 use crate::results::Sink;
 use crate::results::metric::{BYTES_PER_SECOND, ITEMS_PER_SECOND};
 use crate::{ReadError, json};
+
+/// How shells and runtimes say that a process died.
+const DEATHS: [&str; 11] = [
+    "Segmentation fault",
+    "segmentation fault",
+    "Aborted",
+    "Abort trap",
+    "Killed",
+    "Bus error",
+    "Illegal instruction",
+    "Floating point exception",
+    "core dumped",
+    "terminate called",
+    "libc++abi: terminating",
+];
+
+const CUT_SHORT: &str = "this row is incomplete; the log seems to be cut short, so fetch or write it again";
 
 /// How counters are written under a header.
 #[derive(PartialEq)]
@@ -25,11 +43,22 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     context::record_last(&log[..start], sink);
     let mut rows = Rows::new();
     let mut counters = None;
-    let (mut follows_header, mut follows_row) = (false, false);
+    let (mut follows_header, mut follows_table, mut has_died) = (false, false, false);
+    let place = |sink: &Sink, at| json::place_of(sink.file(), log, at);
     for (at, line) in lines_from(log, start) {
         let row = counters.as_ref().zip(Row::parse(line));
-        let is_row = row.is_some();
+        let mut is_of_table = true;
         if let Some((counters, row)) = row {
+            if is_unterminated(log, at) {
+                if stops_in_counters(row.rest, counters, &mut rows) {
+                    return Err(place(sink, at).error(CUT_SHORT));
+                }
+                if !row.rest.is_empty() && !row.rest.ends_with(['s', '%']) {
+                    let doubt =
+                        "this row has no line end; if the log was cut short, its last counter may be wrong";
+                    sink.notes.push(place(sink, at).note(doubt));
+                }
+            }
             // Without the standard error, only a name that returns shows that another process began.
             if std::mem::take(&mut follows_header) && rows.has_flushed(row.name, sink) {
                 rows.next_process(sink);
@@ -45,13 +74,25 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
             rows.next_process(sink);
             counters = None;
             context::record(line, sink);
-        } else if follows_row && is_unterminated(log, at) && is_start_of_row(line) {
-            let problem = "this row is incomplete; the log seems to be cut short, so fetch or write it again";
-            return Err(json::place_of(sink.file(), log, at).error(problem));
+        } else if counters.is_some()
+            && (follows_table || line.starts_with("BM_"))
+            && is_unterminated(log, at)
+            && is_start_of_row(line, log.ends_with("  "))
+        {
+            return Err(place(sink, at).error(CUT_SHORT));
         } else {
+            if counters.is_some() && !has_died && DEATHS.iter().any(|death| line.contains(death)) {
+                has_died = true;
+                let message = format!(
+                    "the program seems to have died ({}), so later benchmarks may be missing",
+                    quoted(line)
+                );
+                sink.notes.push(place(sink, at).note(message));
+            }
+            is_of_table = follows_table && (line.starts_with("---") || is_fit(line));
             context::record(line, sink);
         }
-        follows_row = is_row;
+        follows_table = is_of_table;
     }
     rows.flush(sink);
     Ok(())
@@ -88,13 +129,46 @@ fn failure(line: &str) -> Option<(&str, bool, &str)> {
     error.or_else(|| Some((before.strip_suffix(" SKIPPED")?, false, message)))
 }
 
-/// A name and its padding, and then what is not the fit of a complexity.
-fn is_start_of_row(line: &str) -> bool {
-    line.split_once("  ").is_some_and(|(name, rest)| {
-        rest.trim_start().starts_with(|c: char| c.is_ascii_digit())
-            && !name.ends_with("_BigO")
-            && !name.ends_with("_RMS")
-    })
+/// The fit of a complexity, which is in the table but is no result.
+fn is_fit(line: &str) -> bool {
+    line.contains("_BigO ") || line.contains("_RMS ")
+}
+
+/// A name, alone or with the start of its figures or of its failure.
+fn is_start_of_row(line: &str, is_padded: bool) -> bool {
+    let is_figure =
+        |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && word.parse::<f64>().is_ok();
+    let is_unit = |word: &str| ["ns", "us", "ms", "s", "%"].iter().any(|unit| unit.starts_with(word));
+    let words: Vec<_> = line.split_ascii_whitespace().collect();
+    let ends_in_figures = (words.len().saturating_sub(4).max(1)..words.len()).any(|first| {
+        words[first..]
+            .chunks(2)
+            .all(|time| is_figure(time[0]) && time.get(1).is_none_or(|unit| is_unit(unit)))
+    });
+    let has_padded_figure = line
+        .split_once("  ")
+        .is_some_and(|(_, rest)| rest.trim_start().starts_with(|c: char| c.is_ascii_digit()));
+    let is_name = words.len() == 1 && (is_padded || line.starts_with("BM_"));
+    let is_failure = line.contains(" ERROR OCCURRED") || line.contains(" SKIPPED:");
+    !is_fit(line) && (ends_in_figures || has_padded_figure || is_name || is_failure)
+}
+
+/// Whether what follows a row's iteration count plainly stops before its end.
+fn stops_in_counters(rest: &str, counters: &Counters, rows: &mut Rows) -> bool {
+    const RATES: [&str; 2] = [BYTES_PER_SECOND, ITEMS_PER_SECOND];
+    let words: Vec<_> = rest.split_ascii_whitespace().collect();
+    let last = words.last().copied().unwrap_or_default();
+    let (name, value) = match (counters, last.split_once('=')) {
+        (Counters::Columns(names), _) if words.len() < names.len() => return true,
+        (Counters::Columns(names), _) if words.len() == names.len() => (names[names.len() - 1], last),
+        (_, Some(counter)) => counter,
+        _ => return last.contains('_') && RATES.iter().any(|rate| rate.starts_with(last)),
+    };
+    match counter(name, value) {
+        Some((Suffix::None, _)) => RATES.contains(&name) || rows.always_had_suffix(name),
+        Some(_) => false,
+        None => value.is_empty() || with_prefix(value.trim_end_matches('/'), false).is_some(),
+    }
 }
 
 struct Row<'a> {

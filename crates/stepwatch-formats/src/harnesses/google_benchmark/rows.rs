@@ -90,6 +90,14 @@ impl<'a> Rows<'a> {
         self.values.push((metric, value));
     }
 
+    /// Whether the rows so far have this counter, and only as a rate or a time.
+    pub fn always_had_suffix(&mut self, name: &str) -> bool {
+        let metrics = self.counters.get(self.counter_names.intern(name) as usize);
+        metrics.is_some_and(|metrics| {
+            metrics[Suffix::None as usize].is_none() && metrics.iter().any(Option::is_some)
+        })
+    }
+
     pub fn unmeasured(sink: &mut Sink, name: &str, is_error: bool, message: &str) {
         let benchmark = sink.benchmark(name);
         sink.unmeasured(benchmark, if is_error { Outcome::Failed } else { Outcome::Skipped }, message);
