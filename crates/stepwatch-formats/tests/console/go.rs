@@ -1,4 +1,4 @@
-use crate::{GO, GO_JSON, assert_cut_short, lines, read};
+use crate::{GO, GO_JSON, assert_cut_short, lines, notes, read};
 
 fn without_further_metrics(log: &str) -> Vec<String> {
     let is_main =
@@ -54,7 +54,7 @@ fn every_unit_is_a_metric() {
             "BenchmarkA | time | 5 ns",
             "BenchmarkA | bytes_per_second | 2500000 B/s higher",
             "BenchmarkA | allocated_bytes | 64 B",
-            "BenchmarkA | allocations | 1 allocs",
+            "BenchmarkA | allocations | 1 allocs exact",
             "BenchmarkA | hit-ratio | 0.9 hit-ratio higher",
             "BenchmarkA | p99-ms | 3000000 ns",
             "BenchmarkA | rows_per_second | 7 rows/s higher",
@@ -102,4 +102,34 @@ fn output_that_stops_in_a_result_is_an_error() {
 fn another_harness_s_heading_after_the_end_is_no_benchmark() {
     let log = "pkg: p\nBenchmarkA \t 1\t 2 ns/op\nPASS\nBenchmark      Mode  Cnt  Score\n";
     assert_eq!(lines(log), ["p.BenchmarkA | time | 2 ns"]);
+}
+
+#[test]
+fn a_panic_before_the_name_is_named_by_its_stack_trace() {
+    let log = |frame: &str| {
+        format!(
+            "pkg: a\nBenchmarkX \t 1\t 2 ns/op\npanic: boom\n\ngoroutine 7 [running]:\n{frame}\n\
+             \t/src/a_test.go:5 +0x31\nexit status 2\nFAIL\ta\t0.1s\n"
+        )
+    };
+    for frame in
+        ["a.BenchmarkY(0xc000)", "x.org/a.BenchmarkY.func1(...)", "created by a.BenchmarkY in goroutine 6"]
+    {
+        assert_eq!(lines(log(frame)), ["a.BenchmarkX | time | 2 ns", "a.BenchmarkY | failed | panic: boom"]);
+        assert!(!notes(&log(frame)).contains("died"));
+    }
+    assert!(notes(&log("a.worker()")).contains("the test binary of `a` died (`panic: boom`)"));
+    assert!(!notes(GO).contains("died") && !notes(GO_JSON).contains("died"));
+
+    let first = "panic: boom\n\ngoroutine 7 [running]:\na.BenchmarkY(0xc000)\nexit status 2\nFAIL\ta\t0.1s\n\
+                 pkg: b\nBenchmarkX \t 1\t 2 ns/op\n";
+    assert_eq!(lines(first), ["b.BenchmarkX | time | 2 ns", "a.BenchmarkY | failed | panic: boom"]);
+}
+
+#[test]
+fn allocations_are_exact_unless_declared_otherwise() {
+    for (setting, exact) in [("better=lower", " exact"), ("assume=nothing", "")] {
+        let log = format!("Unit allocs/op {setting}\nBenchmarkA 10 3 allocs/op\n");
+        assert_eq!(lines(log), [format!("BenchmarkA | allocations | 3 allocs{exact}")]);
+    }
 }

@@ -8,6 +8,7 @@ use stepwatch_model::Outcome;
 use self::units::Units;
 use super::scan::{self, first_word, is_count, last_word, number};
 use crate::ReadError;
+use crate::message::quoted;
 use crate::results::{Harness, Shape, Sink, fact};
 
 pub(super) const TEXT: Harness = Harness { name: "go", shape: Shape::Log(read) };
@@ -16,8 +17,8 @@ pub(super) const JSON: Harness = Harness { name: "go", shape: Shape::Log(events:
 const PREFIX: &str = "Benchmark";
 
 /// How the runtime, the test binary and `go test` say that a process died.
-const DEATHS: [&str; 6] =
-    ["panic: ", "fatal error: ", "signal: ", "SIGQUIT", "*** Test killed", "exit status "];
+const DEATHS: [&str; 6] = ["panic: ", "fatal error: ", "signal: ", "SIGQUIT", "*** Test killed", EXIT];
+const EXIT: &str = "exit status ";
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     read_output(log, "", sink).map_err(|name| scan::cut_short(sink, scan::line_number(log, name), name))
@@ -36,6 +37,13 @@ fn read_output<'a>(output: &'a str, package: &'a str, sink: &mut Sink) -> Result
     }
     reader.end_process(sink);
     if reader.has_benchmarks {
+        for (package, death) in reader.unexplained_deaths {
+            let of = if package.is_empty() { String::new() } else { format!(" of {}", quoted(package)) };
+            sink.note(
+                None,
+                format!("the test binary{of} died ({}), so benchmarks may be missing", quoted(death)),
+            );
+        }
         for package in reader.unbuilt_packages {
             let package = sink.benchmark(package);
             sink.unmeasured(package, Outcome::Failed, "build failed");
@@ -58,6 +66,11 @@ struct Reader<'a> {
     /// These wait for the end of the process, since a failure can precede the package's name.
     unmeasured: Vec<(&'a str, Outcome, &'a str)>,
     unbuilt_packages: Vec<&'a str>,
+    has_died: bool,
+    /// How the process died while no benchmark was named, until a stack trace names one.
+    death: Option<&'a str>,
+    /// A package, and a death that nothing tied to a benchmark.
+    unexplained_deaths: Vec<(&'a str, &'a str)>,
     extra_facts: Vec<&'a str>,
     previous_line: &'a str,
     pairs: Vec<(f64, &'a str)>,
@@ -92,9 +105,27 @@ impl<'a> Reader<'a> {
             && self.previous_line.contains("--- ")
         {
             *reason = message;
+        } else {
+            self.read_death(line);
         }
         self.previous_line = line;
         Ok(())
+    }
+
+    /// Go runs a benchmark once before it prints the name, so that only the stack trace may have it.
+    fn read_death(&mut self, line: &'a str) {
+        if let Some(death) = self.death
+            && let Some(name) = benchmark_in_frame(line)
+        {
+            self.unmeasured.push((name, Outcome::Failed, death));
+            (self.death, self.has_benchmarks) = (None, true);
+        } else if !self.has_died && is_death(line) {
+            // An ordinary failure ends with an exit status too.
+            let is_explained = line.starts_with(EXIT) && (!self.is_in_process || !self.unmeasured.is_empty());
+            if !is_explained {
+                (self.death, self.has_died) = (Some(line), true);
+            }
+        }
     }
 
     fn read_header(&mut self, key: &'a str, value: &'a str, was_in_header: bool, sink: &mut Sink) {
@@ -103,6 +134,7 @@ impl<'a> Reader<'a> {
             if self.is_in_process {
                 self.end_process(sink);
             }
+            (self.death, self.has_died) = (None, false);
             sink.next_process();
             self.extra_facts.drain(..).for_each(|key| sink.fact(key, ""));
         }
@@ -173,7 +205,8 @@ impl<'a> Reader<'a> {
             }
         }
         let Some(name) = self.running else { return Ok(()) };
-        if DEATHS.iter().any(|death| text.starts_with(death)) {
+        if is_death(text) {
+            self.has_died = true;
             self.unmeasured.push((name, Outcome::Failed, text));
             (self.running, self.has_benchmarks) = (None, true);
         } else if self.was_timed(name) && self.parse_pairs_after_print(text) {
@@ -225,6 +258,7 @@ impl<'a> Reader<'a> {
             return Err(name);
         }
         (self.running, self.has_benchmarks) = (None, true);
+        (self.death, self.has_died) = (None, false);
         let benchmark = sink.benchmark(self.full_name(name));
         for &(value, unit) in &self.pairs {
             sink.estimate(benchmark, self.units.metric(unit), value);
@@ -233,6 +267,8 @@ impl<'a> Reader<'a> {
     }
 
     fn end_process(&mut self, sink: &mut Sink) {
+        self.unexplained_deaths.extend(self.death.take().map(|death| (self.package, death)));
+        self.has_died = false;
         let abandoned = self.running.take().filter(|name| self.was_timed(name));
         self.unmeasured.extend(abandoned.map(|name| (name, Outcome::Failed, "")));
         for (name, outcome, reason) in std::mem::take(&mut self.unmeasured) {
@@ -254,6 +290,19 @@ impl<'a> Reader<'a> {
 
 fn is_name(word: &str) -> bool {
     word.strip_prefix(PREFIX).is_some_and(|rest| !rest.starts_with(|c: char| c.is_lowercase() || c == ':'))
+}
+
+fn is_death(text: &str) -> bool {
+    DEATHS.iter().any(|death| text.starts_with(death))
+}
+
+/// Of `a.BenchmarkY(0xc000)`, `a.BenchmarkY.func1(...)` or `created by a.BenchmarkY in goroutine 7`.
+fn benchmark_in_frame(line: &str) -> Option<&str> {
+    let (function, _) = first_word(line.strip_prefix("created by ").unwrap_or(line));
+    let (package, _) = scan::split_once(function, ".Benchmark")?;
+    let name = function[package.len() + 1..].split(['(', '.', '[']).next()?;
+    let is_function = !line.starts_with([' ', '\t']) && package != "testing" && !package.ends_with(')');
+    (is_function && is_name(name)).then_some(name)
 }
 
 /// Any `key: value` line is a header by the format, but in a CI log most are other programs' messages.

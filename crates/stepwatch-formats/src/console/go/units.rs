@@ -27,7 +27,7 @@ pub(super) struct Units<'a> {
 #[derive(Default)]
 struct Declaration {
     better: Option<Better>,
-    is_exact: bool,
+    is_exact: Option<bool>,
 }
 
 impl<'a> Units<'a> {
@@ -42,7 +42,8 @@ impl<'a> Units<'a> {
                 match setting {
                     "better=higher" => declaration.better = Some(Better::Higher),
                     "better=lower" => declaration.better = Some(Better::Lower),
-                    "assume=exact" => declaration.is_exact = true,
+                    "assume=exact" => declaration.is_exact = Some(true),
+                    "assume=nothing" => declaration.is_exact = Some(false),
                     _ => {}
                 }
             }
@@ -55,7 +56,7 @@ impl<'a> Units<'a> {
             let mut metric = undeclared_metric(unit);
             if let Some(declaration) = self.declared.get(unit) {
                 metric.better = declaration.better.unwrap_or(metric.better);
-                metric.exact = declaration.is_exact;
+                metric.exact = declaration.is_exact.unwrap_or(metric.exact);
             }
             metric
         })
@@ -70,7 +71,7 @@ impl<'a> Units<'a> {
 
 fn undeclared_metric(unit: &str) -> Metric {
     if let Some((_, name)) = STANDARD.iter().find(|(standard, _)| *standard == unit) {
-        return Metric::new(name, unit);
+        return Metric { exact: *name == ALLOCATIONS, ..Metric::new(name, unit) };
     }
     // By convention a custom unit ends with what it is measured in: `p99-ns`, `peak-RSS-bytes`.
     let measured_in = unit.rsplit('-').next().filter(|&end| Scale::known(end).is_some()).unwrap_or(unit);
