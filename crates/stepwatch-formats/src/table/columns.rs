@@ -86,6 +86,15 @@ impl Column {
         is_among(&self.word, list)
     }
 
+    /// Whether the name alone shows a table's column of values, as `value` and `parse (ms)` do.
+    pub fn is_plainly_of_values(&self) -> bool {
+        let unit = split_brackets(&self.name).or_else(|| split_suffix(&self.name));
+        self.is(names::VALUE)
+            || self.is(names::DURATION)
+            || self.is(names::QUANTITY)
+            || unit.is_some_and(|(_, unit)| Scale::known(unit).is_some())
+    }
+
     pub fn is_numeric(&self) -> bool {
         matches!(self.content, Content::WholeNumbers | Content::Numbers)
     }

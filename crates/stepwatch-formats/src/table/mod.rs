@@ -31,6 +31,7 @@ use self::header::Header;
 use self::layout::Layout;
 pub(crate) use self::likelihood::{Likelihood, likelihood};
 use crate::collect::Collector;
+use crate::message::quoted;
 use crate::registry::{InFolder, Reader};
 use crate::source::{Source, unreadable};
 use crate::{Format, Place, ReadError, ReadOptions};
@@ -39,8 +40,12 @@ pub(crate) const READER: Reader = Reader {
     format: Format::TABLE,
     recognises: |head| likelihood(head) == Likelihood::Certain,
     read,
-    in_folder: InFolder::Files(|name| name.ends_with(".csv") || name.ends_with(".tsv")),
+    in_folder: InFolder::Files(is_table_name),
 };
+
+fn is_table_name(name: &str) -> bool {
+    name.ends_with(".csv") || name.ends_with(".tsv")
+}
 
 /// Enough to keep a few cores busy. Adding to the drafts is serial, so more would gain nothing.
 const BLOCKS_AT_ONCE: usize = 8;
@@ -50,6 +55,16 @@ fn read(source: Source, options: &ReadOptions, collector: &mut Collector) -> Res
     let mut blocks = Blocks::new(source.stream);
     let start = blocks.start().map_err(|error| unreadable(file, &error))?;
     let header = Header::find(&start).map_err(|problem| Place::file(file).error(problem))?;
+    if let [column] = &header.columns[..]
+        && options.format.is_none()
+        && !is_table_name(file.to_lowercase().trim_end_matches(".gz"))
+        && !column.is_plainly_of_values()
+    {
+        return Err(Place::line(file, header.line).error(format!(
+            "{} does not look like the header of a single column; add its unit, as in `parse (ms)`, or pass `--format table`",
+            quoted(&column.name)
+        )));
+    }
     let mut layout =
         Layout::of(&header, options).map_err(|problem| Place::line(file, header.line).error(problem))?;
     // Which process a sample came from does not matter to a point, and it costs memory.

@@ -11,6 +11,8 @@ pub(super) const BENCHMARK: &str = "benchmark benchmarkname benchmarks bench ben
 pub(super) const VALUE: &str = "value values val median mean average avg result measurement score";
 /// Names for the value that also say that it is a time.
 pub(super) const DURATION: &str = "time walltime realtime duration elapsed elapsedtime runtime executiontime";
+/// Other things that are measured, and that may head a table's only column.
+pub(super) const QUANTITY: &str = "latency throughput memory size instructions cycles allocations seconds";
 pub(super) const COMMIT: &str = "commit commithash commitsha commitid gitcommit gitsha githash gitrev sha sha1 \
                                  shortsha revision rev changeset hash";
 /// These identify a point only in a table that has neither commits nor times.

@@ -117,3 +117,19 @@ fn a_format_can_be_forced() {
     let error = "csv".parse::<Format>().unwrap_err().to_string();
     assert!(error.starts_with("`csv` is not a known format; use one of: asv, ") && error.contains(", table"));
 }
+
+#[test]
+fn a_single_column_must_plainly_be_a_table() {
+    let text = "Compiling foo\n42\n17\n";
+    assert_rejected(text, Some(1), "holds no results");
+    assert_rejected("Compiling foo (src)\n42\n17\n", Some(1), "holds no results");
+    let values = |reading: Reading| reading.history.series[0].samples.values.clone();
+    let forced = ReadOptions { format: "table".parse().ok(), ..ReadOptions::default() };
+    assert_eq!(values(read_with(text, &forced).unwrap()), [42.0, 17.0]);
+    assert_eq!(
+        values(read_files(&[("a.CSV", text.as_bytes())], &ReadOptions::default()).unwrap()),
+        [42.0, 17.0]
+    );
+    assert_eq!(values(read("parse (ns)\n42\n17\n")), [42.0, 17.0]);
+    assert_eq!(values(read("latency\n42\n17\n")), [42.0, 17.0]);
+}
