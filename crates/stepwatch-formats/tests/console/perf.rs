@@ -74,3 +74,14 @@ fn output_that_stops_in_a_result_is_an_error() {
     assert_cut_short(PERF_CSV, "12174649,ns,dura");
     assert_cut_short(PERF_JSON, "\"72.0");
 }
+
+#[test]
+fn digits_may_be_grouped_in_twos() {
+    for elapsed in ["1.5", "1,5"] {
+        let log = format!(
+            "Performance counter stats for 'x':\n  12,34,567 instructions:u\n{elapsed} seconds time elapsed\n"
+        );
+        assert_eq!(lines(&log), ["x | time | 1500000000 ns", "x | instructions | 1234567 instructions"]);
+        assert_eq!(notes(&log), "");
+    }
+}

@@ -113,7 +113,9 @@ fn local_number(text: &str, decimal_mark: char) -> Option<f64> {
         return None;
     }
     let mut plain = [0; 48];
-    let kept = text.chars().filter(|&c| c.is_ascii_digit() || c == decimal_mark);
+    // A mark that repeats groups digits too, as in `12,34,567`.
+    let has_decimals = text.matches(decimal_mark).count() == 1;
+    let kept = text.chars().filter(|&c| c.is_ascii_digit() || has_decimals && c == decimal_mark);
     let mut len = 0;
     for c in kept {
         *plain.get_mut(len)? = if c == decimal_mark { b'.' } else { c as u8 };
