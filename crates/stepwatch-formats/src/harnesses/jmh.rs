@@ -6,7 +6,7 @@ use stepwatch_model::{Better, Labels, Outcome};
 
 use crate::ReadError;
 use crate::json::Json;
-use crate::message::counted;
+use crate::message::{Tally, counted, quoted};
 use crate::results::metric::ALLOCATED_BYTES;
 use crate::results::{BenchmarkId, Distinct, Harness, Metric, Outline, Shape, Sink, fact};
 
@@ -30,6 +30,7 @@ struct Reader {
     metrics: HashMap<(String, String), Metric>,
     samples_left: f64,
     thinned: u64,
+    left_out: Tally<String>,
 }
 
 fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError> {
@@ -38,11 +39,16 @@ fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError> {
         metrics: HashMap::default(),
         samples_left: HISTOGRAM_SAMPLES,
         thinned: 0,
+        left_out: Tally::default(),
     };
     document.each("", sink, |result, sink| reader.add_result(result, sink))?;
     if reader.thinned > 0 {
         let histograms = counted(reader.thinned, "histogram");
         sink.note(None, format!("kept evenly spaced samples of {histograms}, since the file stands for over {HISTOGRAM_SAMPLES} samples"));
+    }
+    if let Some(first) = reader.left_out.first {
+        let figures = counted(reader.left_out.count, "figure");
+        sink.note(None, format!("left out {figures} of the garbage collector, such as {first}, since totals and rates rise when the code gets faster; those per operation are kept"));
     }
     Ok(())
 }
@@ -62,7 +68,9 @@ impl Reader {
         for (name, secondary) in result.field("secondaryMetrics").fields() {
             // Older versions start a profiler's metrics with a middle dot.
             let name = name.trim_start_matches('·');
-            if !is_percentile(name) {
+            if follows_speed(name) {
+                self.left_out.add(|| quoted(name));
+            } else if !is_percentile(name) {
                 self.add_metric(benchmark, name, secondary, sink)?;
             }
         }
@@ -146,12 +154,15 @@ fn is_percentile(name: &str) -> bool {
     last.starts_with("p0.") || last == "p1.00"
 }
 
+/// Faster code does more operations in an iteration, so it allocates and collects more in that time.
+fn follows_speed(name: &str) -> bool {
+    name.starts_with("gc.") && !name.ends_with(".norm")
+}
+
 fn metric_of(name: &str, unit: &str) -> Metric {
     match name {
         "" => Metric::of_unit(unit),
         "gc.alloc.rate.norm" => Metric::new(ALLOCATED_BYTES, unit),
-        // The collector's megabytes are binary, and its rates are costs.
-        _ if name.starts_with("gc.") => Metric::new(name, &unit.replace("MB", "MiB")).better(Better::Lower),
         _ if name == "IPC" => Metric::new(name, unit).better(Better::Higher),
         _ => Metric::new(name, if unit == "#/op" { "" } else { unit }),
     }

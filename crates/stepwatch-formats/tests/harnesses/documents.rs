@@ -10,7 +10,6 @@ fn jmh_forks_are_processes_and_modes_stay_apart() {
         show(&reading),
         [
             &format!("{get}, ops_per_second ops/s higher: 1000 2000 | 3000 4000"),
-            &format!("{get}, gc.alloc.rate B/s: 2097152"),
             &format!("{get}, allocated_bytes B: 24"),
             "demo.Maps.put mode=sample, time ns: 4000 4000 7000",
             "demo.Maps.put mode=avgt, time ns: ~5000",
@@ -18,13 +17,14 @@ fn jmh_forks_are_processes_and_modes_stay_apart() {
     );
     assert_eq!(facts(&reading, 0), "harness_version=1.37 runtime=OpenJDK 21");
     assert_noted(&reading, "skipped 1 value (NaN or infinite)");
+    assert_noted(&reading, "left out 3 figures of the garbage collector, such as `gc.alloc.rate`");
 }
 
 #[test]
 fn a_huge_histogram_is_thinned_and_keeps_its_shape() {
     let reading =
         read(&fixture("jmh.json").replace("[4.0, 2]", "[4.0, 3e12]").replace("[7.0, 1]", "[7.0, 1e12]"));
-    let samples = &reading.results.measurements[3].processes[0].values;
+    let samples = &reading.results.measurements[2].processes[0].values;
     let fast = samples.iter().filter(|&&sample| sample == 4000.0).count();
     assert_eq!((fast, samples.len()), (375_000, 500_000));
     assert_noted(&reading, "evenly spaced samples of 1 histogram");
