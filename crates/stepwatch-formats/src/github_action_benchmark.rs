@@ -35,7 +35,7 @@ fn read(mut source: Source, _: &ReadOptions, collector: &mut Collector) -> Resul
     let text = source.read_to_string()?;
     let start = text.find('{').unwrap_or(0);
     let body = text[start..].trim_end().trim_end_matches(';');
-    let mut runs = Runs { collector, measured: false, missing: Tally::default() };
+    let mut runs = Runs { collector, measured: false, missing: Tally::default(), repeated: Tally::default() };
     runs.read_all(&mut Jiter::new(body.as_bytes()).with_allow_inf_nan()).map_err(
         |failure| match failure {
             Failure::Syntax(error) => {
@@ -46,14 +46,22 @@ fn read(mut source: Source, _: &ReadOptions, collector: &mut Collector) -> Resul
     )?;
 
     let place = Place::file(&source.name);
-    if !runs.measured {
+    let Runs { measured, missing, repeated, .. } = runs;
+    if !measured {
         return Err(place.error("holds no results under `entries`; check that the workflow has stored a run"));
     }
-    if let Some(first) = runs.missing.first {
-        let skipped = counted(runs.missing.count, "value");
+    if let Some(first) = missing.first {
+        let skipped = counted(missing.count, "value");
         collector
             .notes
             .push(place.note(format!("skipped {skipped} (empty, NaN or infinite), the first of {first}")));
+    }
+    if let Some(first) = repeated.first {
+        let pooled = counted(repeated.count, "value");
+        collector.notes.push(Place::file(&source.name).note(format!(
+            "pooled {pooled} with another of the same name in the same run, the first of {first}; unless they \
+             are repetitions, give the benchmarks different names"
+        )));
     }
     Ok(())
 }
@@ -73,6 +81,7 @@ struct Runs<'a> {
     collector: &'a mut Collector,
     measured: bool,
     missing: Tally<String>,
+    repeated: Tally<String>,
 }
 
 struct Bench<'a> {
@@ -133,6 +142,7 @@ impl Runs<'_> {
         }
 
         let facts = self.collector.facts(Labels::new(), Run { id: None, is_estimate: true });
+        let mut in_this_run = HashSet::default();
         for bench in benches {
             let name =
                 if suite == DEFAULT_SUITE { bench.name.into() } else { format!("{suite}/{}", bench.name) };
@@ -149,6 +159,9 @@ impl Runs<'_> {
                 branch: None,
             };
             let series = self.collector.series(key, Meaning { unit: scale.unit, better, exact: None })?;
+            if !in_this_run.insert(series) {
+                self.repeated.add(|| quoted(&name));
+            }
             let commit = self.collector.commit(&id, time);
             self.collector.describe(commit, details.field("message").text().unwrap_or_default());
             self.collector.push(series, commit, value, facts);

@@ -57,6 +57,11 @@ impl Scale {
             "tps" => Self::rate("transactions", 1.0),
             "fps" => Self::rate("frames", 1.0),
             "iops" => Self::rate("io", 1.0),
+            "flops" => Self::rate("flop", 1.0),
+            "kflops" => Self::rate("flop", 1e3),
+            "mflops" => Self::rate("flop", 1e6),
+            "gflops" => Self::rate("flop", 1e9),
+            "tflops" => Self::rate("flop", 1e12),
             _ => {
                 let amount = text.strip_suffix("ps").filter(|amount| bytes(amount).is_some())?;
                 let counts_bits = amount.ends_with('b');
@@ -174,6 +179,12 @@ mod tests {
             ("Mops/sec", "ops/s", 1e6),
             ("requests per second", "req/s", 1.0),
             ("Messages/s", "messages/s", 1.0),
+            ("GFLOPS", "flop/s", 1e9),
+            ("MFlops", "flop/s", 1e6),
+            ("FLOPS", "flop/s", 1.0),
+            ("QPS", "queries/s", 1.0),
+            ("rps", "req/s", 1.0),
+            ("IOPS", "io/s", 1.0),
             ("allocs/op", "allocs", 1.0),
             ("ms/s", "ms/s", 1.0),
             ("widgets", "widgets", 1.0),

@@ -13,7 +13,7 @@ use stepwatch_model::{
 
 use crate::date::{Micros, SECOND};
 use crate::interner::Interner;
-use crate::message::{counted, quoted};
+use crate::message::{Tally, counted, quoted};
 use crate::units::better_by_unit;
 use crate::{Note, Place, Reading};
 
@@ -31,7 +31,7 @@ pub(crate) struct Run {
 }
 
 /// A series that is being collected.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SeriesId(usize);
 
 /// What an input says of a series' values. Where it says nothing, the unit decides.
@@ -54,6 +54,8 @@ pub(crate) struct Collector {
     pub keeps_runs: bool,
     /// What failed or was skipped at the newest commit.
     pub unmeasured: Vec<Unmeasured>,
+    /// Series without a unit, and the name that makes each a rate unless some row gives a direction.
+    pub named_rates: BTreeMap<SeriesId, String>,
     runs: u32,
     commit_ids: Interner,
     times: Vec<Micros>,
@@ -162,6 +164,7 @@ impl Collector {
 
     pub fn finish(mut self) -> Reading {
         self.commit_ids.seal();
+        self.direct_named_rates();
         let mut series = self.take_series();
         let aliases = self.merge_aliases(&mut series);
         let order = order::commit_order(&self.commit_ids, &self.times, &series, &mut self.notes);
@@ -196,6 +199,22 @@ impl Collector {
         Reading {
             history: History { commits, series, facts, repository_url: self.repository_url },
             notes: self.notes,
+        }
+    }
+
+    fn direct_named_rates(&mut self) {
+        let mut directed = Tally::default();
+        for (series, name) in &self.named_rates {
+            self.meanings[series.0].better.get_or_insert_with(|| {
+                directed.add(|| quoted(name));
+                Better::Higher
+            });
+        }
+        if let Some(first) = directed.first {
+            self.notes.push(Place::default().note(format!(
+                "took higher as better for {} series whose name spells a rate, such as {first}; a `better` column changes that",
+                directed.count
+            )));
         }
     }
 

@@ -13,6 +13,9 @@ pub(crate) const ALLOCATED_BYTES: &str = "allocated_bytes";
 pub(crate) const ALLOCATIONS: &str = "allocations";
 pub(crate) const PEAK_MEMORY: &str = "peak_memory";
 
+/// Words for what nobody wants more of.
+const COSTS: &str = "miss misses error errors failure fault faults loss drop alloc allocation collision";
+
 /// Looking a unit up takes a while, so a reader makes each metric once where it can.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Metric {
@@ -38,15 +41,14 @@ impl Metric {
     /// For a measure that a user named and that has no unit. The name is all there is to go by.
     pub fn by_name(name: &str) -> Self {
         let lower = name.to_lowercase();
-        let per_second = ["_per_second", "_per_sec", "-per-second", " per second", "/second", "/sec", "/s"];
-        if let Some(thing) = per_second.iter().find_map(|end| lower.strip_suffix(end)) {
+        if let Some(thing) = counted_per_second(&lower) {
             let unit = if thing == "bytes" { Unit::BytesPerSecond } else { Unit::PerSecond(thing.into()) };
             return Self::in_base_unit(&canonical_metric(name), unit);
         }
-        let has = |list| lower.split(|c: char| !c.is_alphanumeric()).any(|word| is_among(word, list));
-        let is_gain =
-            has("throughput bandwidth rate flops gflops mflops qps fps ipc speedup score accuracy hits")
-                && !has("miss misses error errors failure fault faults loss drop alloc allocation collision");
+        let is_gain = has_word(
+            &lower,
+            "throughput bandwidth rate flops gflops mflops qps fps ipc speedup score accuracy hits",
+        ) && !has_word(&lower, COSTS);
         Self::new(name, "").better(if is_gain { Better::Higher } else { Better::Lower })
     }
 
@@ -67,4 +69,23 @@ impl Metric {
     pub fn exact(self) -> Self {
         Self { exact: true, ..self }
     }
+}
+
+/// Whether a name spells a rate of work, as `Requests/sec` and `fps` do and `errors_per_sec` does not.
+pub(crate) fn spells_rate(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let last_word = lower.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let is_rate = counted_per_second(&lower).is_some()
+        || is_among(last_word, "flops kflops mflops gflops tflops fps rps qps iops");
+    is_rate && !has_word(&lower, COSTS)
+}
+
+/// The `bytes` of `bytes_per_second`.
+fn counted_per_second(lower: &str) -> Option<&str> {
+    let endings = ["_per_second", "_per_sec", "-per-second", " per second", "/second", "/sec", "/s"];
+    endings.iter().find_map(|end| lower.strip_suffix(end))
+}
+
+fn has_word(name: &str, list: &str) -> bool {
+    name.split(|c: char| !c.is_alphanumeric()).any(|word| is_among(word, list))
 }

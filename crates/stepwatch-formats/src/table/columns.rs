@@ -132,5 +132,8 @@ fn split_brackets(name: &str) -> Option<(&str, &str)> {
 
 fn split_suffix(name: &str) -> Option<(&str, &str)> {
     const UNITS: &str = "ns us µs μs ms s sec secs seconds bytes kb mb gb kib mib gib";
-    name.rsplit_once(['_', ' ']).filter(|(name, unit)| !name.is_empty() && is_among(unit, UNITS))
+    // `ops_per_sec` is not measured in seconds.
+    let is_rate = |name: &str| name.rsplit(['_', ' ']).next().is_some_and(|word| is_among(word, "per"));
+    name.rsplit_once(['_', ' '])
+        .filter(|(name, unit)| !name.is_empty() && is_among(unit, UNITS) && !is_rate(name))
 }

@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
-use stepwatch_model::{FactsIndex, Labels, Samples, SeriesKey};
+use stepwatch_model::{FactsIndex, Labels, Samples, SeriesKey, Unit};
 
 use super::contexts::Context;
 use super::draft::Draft;
@@ -13,6 +13,7 @@ use super::sorting::{self, Sort};
 use crate::collect::{Meaning, Run, SeriesId};
 use crate::message::counted;
 use crate::number::as_thousands;
+use crate::results::metric::spells_rate;
 use crate::units::Scale;
 use crate::{DecimalMark, Place, ReadError};
 
@@ -149,6 +150,16 @@ impl<'a> Converter<'a> {
         let declared = &self.drafts.contexts.declared[declared as usize];
         let Scale { unit, factor } = declared.scale.clone().unwrap_or_else(|| Scale::of(&measure.unit));
         let meaning = Meaning { unit, better: declared.better, exact: declared.exact };
-        Ok((self.drafts.collector.series(key, meaning)?, factor))
+        let names = [Some(&key.metric), measure.benchmark.as_ref()];
+        let rate = names
+            .into_iter()
+            .flatten()
+            .find(|name| meaning.unit == Unit::Unspecified && spells_rate(name))
+            .cloned();
+        let series = self.drafts.collector.series(key, meaning)?;
+        if let Some(name) = rate {
+            self.drafts.collector.named_rates.insert(series, name);
+        }
+        Ok((series, factor))
     }
 }

@@ -92,3 +92,12 @@ fn damage_is_located() {
     assert_rejected(&whole[..whole.len() - 10], Some(7), "cut short");
     assert_rejected(script(&[]), None, "holds no results");
 }
+
+#[test]
+fn a_name_that_one_run_repeats_is_noted() {
+    let (fast, slow) = (bench("x", "5", "ns"), bench("x", "500", "ns"));
+    let reading = read(script(&[("Benchmark", &[run("c1", 1, "cargo", &format!("{fast},{slow}"))])]));
+    assert_noted(&reading, "pooled 1 value with another of the same name in the same run, the first of `x`");
+    let reruns = [run("c1", 1, "cargo", &fast), run("c1", 1, "cargo", &slow)];
+    assert!(read(script(&[("Benchmark", &reruns)])).notes.is_empty());
+}

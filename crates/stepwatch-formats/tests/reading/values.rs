@@ -97,3 +97,36 @@ fn direction_follows_the_unit_unless_the_table_says() {
     assert_rejected("benchmark,value,better\na,1,faster\n", Some(2), "write `lower` or `higher`");
     assert_rejected("benchmark,value,exact\na,1,maybe\n", Some(2), "write `true` or `false`");
 }
+
+#[test]
+fn a_name_that_spells_a_rate_is_better_when_higher_unless_the_table_says_otherwise() {
+    let reading = read(
+        "benchmark,commit,metric,value,unit,better\n\
+         a,c1,bytes_per_second,1,,\n\
+         a,c1,errors_per_sec,2,,\n\
+         a,c1,gflops,3,,\n\
+         a,c1,pause/s,4,ms,\n\
+         a,c1,retries/s,5,,\n\
+         a,c2,retries/s,6,,lower\n",
+    );
+    assert_eq!(
+        show(&reading),
+        [
+            "a bytes_per_second higher: c1=1",
+            "a errors_per_sec: c1=2",
+            "a gflops higher: c1=3",
+            "a pause/s ns: c1=4000000",
+            "a retries/s: c1=5 c2=6",
+        ]
+    );
+    assert_noted(
+        &reading,
+        "2 series whose name spells a rate, such as `bytes_per_second`; a `better` column",
+    );
+    for table in
+        ["commit,Requests/sec,ops_per_sec\nc1,1,2\n", "benchmark,commit,ops/s,ops_per_sec\na,c1,1,2\n"]
+    {
+        let shown = show(&read(table));
+        assert!(shown[0].ends_with(" higher: c1=1") && shown[1].ends_with(" higher: c1=2"), "{shown:?}");
+    }
+}
