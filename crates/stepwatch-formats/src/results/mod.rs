@@ -11,6 +11,7 @@ mod harness;
 pub(crate) mod metric;
 pub(crate) mod newest;
 mod outline;
+mod places;
 mod sink;
 pub(crate) mod text;
 

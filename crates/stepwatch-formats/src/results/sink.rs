@@ -1,6 +1,5 @@
 //! Gathers what the readers of harnesses find into one set of results.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -9,6 +8,7 @@ use stepwatch_model::{Labels, Measurement, Outcome, Process, Results, Unit, Unme
 
 use super::Metric;
 use super::file_state::{FileState, MAX_FACTS};
+use super::places::Places;
 use crate::interner::Interner;
 use crate::json::Json;
 use crate::message::quoted;
@@ -16,11 +16,11 @@ use crate::text::clean_name;
 use crate::{Note, Place, ReadError};
 
 /// A benchmark in a config.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct BenchmarkId {
-    name: u32,
+    pub(super) name: u32,
     /// 0 is the empty config.
-    config: u32,
+    pub(super) config: u32,
 }
 
 /// Who added to a measurement last.
@@ -38,10 +38,11 @@ pub(crate) struct Sink {
     origin: Origin,
     facts: Arc<Labels>,
     names: Interner,
-    metrics: Interner,
     configs: Vec<Labels>,
     config_ids: HashMap<Labels, u32>,
-    places: HashMap<(BenchmarkId, u32), u32>,
+    places: Places,
+    /// Reused, since most values join a process that exists.
+    scaled: Vec<f64>,
     origins: Vec<Origin>,
     results: Results,
     unmeasured: HashSet<(BenchmarkId, &'static str)>,
@@ -64,8 +65,10 @@ impl Sink {
     }
 
     pub fn benchmark_in(&mut self, name: &str, config: &Labels) -> BenchmarkId {
+        if config.is_empty() {
+            return self.benchmark(name);
+        }
         let config = match self.config_ids.get(config) {
-            _ if config.is_empty() => 0,
             Some(&id) => id,
             None => {
                 self.configs.push(config.clone());
@@ -83,18 +86,26 @@ impl Sink {
         metric: &Metric,
         values: impl IntoIterator<Item = f64>,
     ) {
-        self.add(benchmark, metric, values, false);
+        let mut scaled = std::mem::take(&mut self.scaled);
+        scaled.clear();
+        scaled.extend(values.into_iter().filter_map(|value| self.scale(benchmark, metric, value)));
+        if !scaled.is_empty() {
+            self.add(benchmark, metric, &scaled, false);
+        }
+        self.scaled = scaled;
     }
 
     /// The harness's own summary. Several in one process are repetitions, and become its samples.
     pub fn estimate(&mut self, benchmark: BenchmarkId, metric: &Metric, value: f64) {
-        self.add(benchmark, metric, [value], true);
+        if let Some(value) = self.scale(benchmark, metric, value) {
+            self.add(benchmark, metric, &[value], true);
+        }
     }
 
     /// Whether another reader has measured this in the same file, so that further values would be left out.
     pub fn is_from_another_reader(&mut self, benchmark: BenchmarkId, metric: &Metric) -> bool {
-        let place = self.places.get(&(benchmark, self.metrics.intern(&metric.name)));
-        let last = place.map(|&at| self.origins[at as usize]);
+        let place = self.places.find(benchmark, &metric.name, &self.results.measurements);
+        let last = place.map(|at| self.origins[at]);
         last.is_some_and(|last| last.file == self.origin.file && last.reader != self.origin.reader)
     }
 
@@ -164,42 +175,34 @@ impl Sink {
         (benchmark.config as usize).checked_sub(1).map(|at| self.configs[at].clone()).unwrap_or_default()
     }
 
-    fn add(
-        &mut self,
-        id: BenchmarkId,
-        metric: &Metric,
-        values: impl IntoIterator<Item = f64>,
-        is_estimate: bool,
-    ) {
-        let describe =
-            |names: &Interner| format!("{} of {}", quoted(&metric.name), quoted(names.get(id.name)));
-        let mut values: Vec<_> = values.into_iter().map(|value| value * metric.scale.factor).collect();
-        values.retain(|value| {
-            if !value.is_finite() {
-                self.file_state.not_finite.add(|| describe(&self.names));
-            }
-            value.is_finite()
-        });
-        if values.is_empty() {
-            return;
+    /// The value in the base unit, if it is finite.
+    #[inline]
+    fn scale(&mut self, id: BenchmarkId, metric: &Metric, value: f64) -> Option<f64> {
+        let value = value * metric.scale.factor;
+        if !value.is_finite() {
+            self.file_state.not_finite.add(|| describe(&self.names, id, metric));
         }
+        value.is_finite().then_some(value)
+    }
+
+    /// The values are finite, in the base unit, and at least one.
+    fn add(&mut self, id: BenchmarkId, metric: &Metric, values: &[f64], is_estimate: bool) {
+        let describe = |names: &Interner| describe(names, id, metric);
+        let new_process = || Process { values: values.into(), is_estimate, facts: self.facts.clone() };
         self.file_state.measured += 1;
-        let at = match self.places.entry((id, self.metrics.intern(&metric.name))) {
-            Entry::Occupied(place) => *place.get() as usize,
-            Entry::Vacant(place) => {
-                place.insert(self.origins.len() as u32);
-                self.origins.push(self.origin);
-                self.results.measurements.push(Measurement {
-                    benchmark: self.names.get(id.name).into(),
-                    metric: metric.name.clone(),
-                    config: self.config(id),
-                    unit: metric.scale.unit.clone(),
-                    better: metric.better,
-                    exact: metric.exact,
-                    processes: vec![Process { values, is_estimate, facts: self.facts.clone() }],
-                });
-                return;
-            }
+        let Some(at) = self.places.find(id, &metric.name, &self.results.measurements) else {
+            self.places.insert(id, &metric.name, self.origins.len() as u32);
+            self.origins.push(self.origin);
+            self.results.measurements.push(Measurement {
+                benchmark: self.names.get(id.name).into(),
+                metric: metric.name.clone(),
+                config: self.config(id),
+                unit: metric.scale.unit.clone(),
+                better: metric.better,
+                exact: metric.exact,
+                processes: vec![new_process()],
+            });
+            return;
         };
         let (measurement, last) = (&mut self.results.measurements[at], &mut self.origins[at]);
         if last.file == self.origin.file && last.reader != self.origin.reader {
@@ -212,10 +215,10 @@ impl Sink {
         measurement.exact &= metric.exact;
         match measurement.processes.last_mut() {
             Some(process) if *last == self.origin => {
-                process.values.append(&mut values);
+                process.values.extend_from_slice(values);
                 process.is_estimate = false;
             }
-            _ => measurement.processes.push(Process { values, is_estimate, facts: self.facts.clone() }),
+            _ => measurement.processes.push(new_process()),
         }
         *last = self.origin;
     }
@@ -261,6 +264,10 @@ impl Sink {
     pub fn finish(self) -> (Results, Vec<Note>) {
         (self.results, self.notes)
     }
+}
+
+fn describe(names: &Interner, id: BenchmarkId, metric: &Metric) -> String {
+    format!("{} of {}", quoted(&metric.name), quoted(names.get(id.name)))
 }
 
 /// How further values contradict a measurement.
