@@ -40,7 +40,9 @@ pub(crate) fn clean_name(name: &str) -> String {
 /// Letters and digits only, in lower case: `Commit SHA` and `commit_sha` are one keyword.
 pub(crate) fn keyword(text: &str) -> String {
     if text.is_ascii() {
-        return text.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+        let mut word = text.to_ascii_lowercase();
+        word.retain(|c| c.is_ascii_alphanumeric());
+        return word;
     }
     text.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -42,8 +42,15 @@ pub(super) fn split_csv<'a>(line: &'a str, separator: u8, cells: &mut Vec<Cow<'a
     cells.clear();
     let mut rest = line;
     loop {
-        let quoted = rest.trim_ascii_start().strip_prefix('"').filter(|_| rest.as_bytes()[0] != separator);
-        let quoted = quoted.map(split_quoted);
+        // Nearly every cell is empty or starts with neither a blank nor a quote.
+        if rest.bytes().next().is_none_or(|first| first == separator || first > b'"') {
+            let end = rest.bytes().position(|byte| byte == separator);
+            cells.push(rest[..end.unwrap_or(rest.len())].trim_ascii_end().into());
+            let Some(end) = end else { return };
+            rest = &rest[end + 1..];
+            continue;
+        }
+        let quoted = rest.trim_ascii_start().strip_prefix('"').map(split_quoted);
         if let Some((_, after)) = quoted {
             rest = after;
         }

@@ -20,6 +20,10 @@ const DEATHS: [&str; 6] =
     ["panic: ", "fatal error: ", "signal: ", "SIGQUIT", "*** Test killed", "exit status "];
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
+    // Criterion's `Benchmarking` is no reason to walk its log.
+    if !memchr::memmem::find_iter(log.as_bytes(), PREFIX).any(|at| is_name(&log[at..])) {
+        return Ok(());
+    }
     read_output(log, "", sink).map_err(|name| scan::cut_short(sink, scan::line_number(log, name), name))
 }
 

@@ -86,7 +86,10 @@ fn separated_row<'a>(line: &'a str, fields: &mut Vec<&'a str>) -> Option<Count<'
     let line = line.trim_ascii_start();
     if !matches!(
         line.as_bytes(),
-        [b'0'..=b'9' | b'<', ..] | [b'C', b'P', b'U', ..] | [b'S' | b'N', b'0'..=b'9', ..]
+        [b'0'..=b'9', ..]
+            | [b'<', b'n', b'o', b't', ..]
+            | [b'C', b'P', b'U', ..]
+            | [b'S' | b'N', b'0'..=b'9', ..]
     ) {
         return None;
     }

@@ -46,8 +46,10 @@ pub(super) struct Summary {
     others: Vec<Figure>,
     report: Report,
     job_key: String,
-    /// For each case, its categories and which of its figures could be read in two ways.
-    doubts: Vec<(String, Vec<(usize, DecimalMark)>)>,
+    /// One for each case, if the table has the column.
+    case_categories: Vec<String>,
+    /// The case, and its figure that could be read in two ways.
+    doubts: Vec<(usize, usize, DecimalMark)>,
     decimal: DecimalMark,
 }
 
@@ -93,6 +95,7 @@ impl Summary {
             others,
             report,
             job_key: String::new(),
+            case_categories: Vec::new(),
             doubts: Vec::new(),
             decimal: DecimalMark::Point,
         })
@@ -108,10 +111,10 @@ impl Summary {
         if mean.is_empty() && self.name.iter().all(|&at| cells[at].is_empty()) {
             return Ok(());
         }
-        let mut doubts = Vec::new();
+        let case = self.report.cases.len();
         let mut note_spelling = |number: Number, figure: usize| match number.spelling {
             Spelling::Shows(mark) => self.decimal = mark,
-            Spelling::Doubtful(mark) => doubts.push((figure, mark)),
+            Spelling::Doubtful(mark) => self.doubts.push((case, figure, mark)),
             _ => {}
         };
         let time = match parse_figure(mean) {
@@ -130,7 +133,7 @@ impl Summary {
         {
             note_spelling(error, 0);
         }
-        let mut others = Vec::new();
+        let mut others = Vec::with_capacity(self.others.len());
         for figure in &self.others {
             let cell = cells[figure.column].as_ref();
             if cell == "-" {
@@ -145,13 +148,16 @@ impl Summary {
         }
         let case = Case { name: self.name_of(cells), job: self.job_of(cells), time, others };
         self.report.cases.push(case);
-        self.doubts.push((self.categories.map(|at| cells[at].to_string()).unwrap_or_default(), doubts));
+        self.case_categories.extend(self.categories.map(|at| cells[at].to_string()));
         Ok(())
     }
 
     /// As the JSON export spells it: `Namespace.Type.Method(Size: 10, Kind: A)`.
     fn name_of(&self, cells: &[Cow<str>]) -> String {
-        let mut name = self.class.clone();
+        let parts = self.name.iter().map(|&at| cells[at].len() + 1);
+        let parameters = self.parameters.iter().map(|&at| self.titles[at].len() + cells[at].len() + 4);
+        let mut name = String::with_capacity(self.class.len() + parts.chain(parameters).sum::<usize>());
+        name.push_str(&self.class);
         for (index, &at) in self.name.iter().enumerate() {
             let part = cells[at].as_ref();
             name.push_str(if index > 0 { "." } else { "" });
@@ -186,16 +192,17 @@ impl Summary {
         let mut names = HashSet::default();
         let needs_categories = self.categories.is_some()
             && !self.report.cases.iter().all(|case| names.insert((&case.name, case.job)));
-        for (case, (categories, doubts)) in self.report.cases.iter_mut().zip(self.doubts) {
-            // `1,885 ns` has a thousands separator unless the table shows that its decimal mark is a comma.
-            for (figure, _) in doubts.into_iter().filter(|&(_, mark)| mark != self.decimal) {
-                match (figure.checked_sub(1), &mut case.time) {
-                    (Some(other), _) => case.others[other].1 *= 1000.0,
-                    (None, Time::Mean(mean)) => *mean *= 1000.0,
-                    (None, _) => {}
-                }
+        // `1,885 ns` has a thousands separator unless the table shows that its decimal mark is a comma.
+        for (case, figure, _) in self.doubts.into_iter().filter(|&(.., mark)| mark != self.decimal) {
+            let case = &mut self.report.cases[case];
+            match (figure.checked_sub(1), &mut case.time) {
+                (Some(other), _) => case.others[other].1 *= 1000.0,
+                (None, Time::Mean(mean)) => *mean *= 1000.0,
+                (None, _) => {}
             }
-            if needs_categories {
+        }
+        if needs_categories {
+            for (case, categories) in self.report.cases.iter_mut().zip(self.case_categories) {
                 case.name = format!("{} [{categories}]", case.name);
             }
         }
