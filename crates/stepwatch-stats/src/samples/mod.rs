@@ -71,7 +71,8 @@ pub fn difference(base: &[f64], diff: &[f64]) -> Option<Difference> {
     let rivals = rivals.map(|rival| rival.cost_at(rival.shift()) + schwarz_price);
     let discount = (fit.cost_at(0.0) - rivals.fold(pooled.cost_at(0.0), f64::min)).max(0.0);
     // A side that fell into one mode could be either of the other side's, moved up or moved down.
-    let is_opposed = |rival: &&Fit| rival.shift() / shift.value < -SLIGHT_SHARE;
+    // Small changes are commoner than large ones, so only a smaller rival casts doubt.
+    let is_opposed = |rival: &&Fit| (-1.0..-SLIGHT_SHARE).contains(&(rival.shift() / shift.value));
     let lead = fits.iter().filter(is_opposed).map(|rival| rival.cost() - fit.cost()).fold(f64::MAX, f64::min);
     let doubt = if lead < CLEAR_LEAD { (-lead).exp().min(1.0) } else { 0.0 };
     let p_value = shift.discounted_p_value(discount).max(doubt);
