@@ -24,15 +24,19 @@ pub(crate) fn tick(timeline: &Timeline, Sides { before, after, .. }: &Sides) -> 
     let values = &timeline.measured[before.points.start..after.points.end];
     let singles: Vec<f32> = values.iter().map(|&value| (value - values[0]) as f32).collect();
     // Two values that alternate are only ticks if they are whole numbers of their difference.
+    let is_whole = values.iter().all(|value| value.fract() == 0.0);
     let counts_up_to = |tick: &f64| {
-        [values[0], values[values.len() - 1]]
-            .iter()
-            .any(|value| (value / tick - (value / tick).round()).abs() < 0.05)
+        let is_multiple = |value: &f64| (value / tick - (value / tick).round()).abs() < 0.05;
+        // Fractions may have been scaled since they were rounded, by another factor on each side.
+        if is_whole {
+            values.iter().all(is_multiple)
+        } else {
+            [values[0], values[values.len() - 1]].iter().any(is_multiple)
+        }
     };
     let Some(size) = stepwatch_stats::tick(&singles).map(f64::from).filter(counts_up_to) else {
         // Harnesses print times in whole units, but a count that is whole is not rounded.
-        let is_rounded =
-            timeline.series.key.metric == "time" && values.iter().all(|value| value.fract() == 0.0);
+        let is_rounded = timeline.series.key.metric == "time" && is_whole;
         return is_rounded.then_some(Tick { size: 1.0, means_moved: false });
     };
     let [from, to] = [before, after].map(|side| {

@@ -165,3 +165,9 @@ fn an_exact_count_that_keeps_creeping_adds_up() {
     let stairs: Vec<(f64, usize)> = (0..30).map(|stair| (1000.0 + 3.0 * f64::from(stair), 3)).collect();
     assert_eq!(incidents(&exact(&stairs)), ["open regression in 2..87 of 1"]);
 }
+
+#[test]
+fn dips_that_do_not_divide_every_whole_value_are_no_tick() {
+    let track = levels(&[(9.0, 8), (13.0, 20), (10.0, 1), (13.0, 15), (10.0, 1), (13.0, 10)]);
+    assert_eq!(changes(&detect([track])), ["step regression at 8"]);
+}
