@@ -19,10 +19,6 @@ impl Scale {
         Self { typical: sizes.get(sizes.len() / 2).copied().unwrap_or(1.0), positive }
     }
 
-    pub fn is_logarithmic(self) -> bool {
-        self.positive
-    }
-
     pub fn apply(self, value: f64) -> f32 {
         let relative = (value / self.typical).clamp(-1e30, 1e30);
         if self.positive { (relative as f32).max(1e-30).ln() } else { relative.asinh() as f32 }
