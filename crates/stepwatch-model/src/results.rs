@@ -33,6 +33,9 @@ pub struct Process {
     pub values: Vec<f64>,
     /// The one value is the harness's own summary of samples that the input does not keep.
     pub is_estimate: bool,
+    /// The harness's own standard error of that estimate, in the measurement's unit. It is finite and
+    /// positive, covers only the noise within this process, and is `None` unless `is_estimate`.
+    pub standard_error: Option<f64>,
     /// Shared, since a file's facts hold for thousands of processes.
     pub facts: Arc<Labels>,
 }

@@ -188,7 +188,12 @@ impl Sink {
     /// The values are finite, in the base unit, and at least one.
     fn add(&mut self, id: BenchmarkId, metric: &Metric, values: &[f64], is_estimate: bool) {
         let describe = |names: &Interner| describe(names, id, metric);
-        let new_process = || Process { values: values.into(), is_estimate, facts: self.facts.clone() };
+        let new_process = || Process {
+            values: values.into(),
+            is_estimate,
+            standard_error: None,
+            facts: self.facts.clone(),
+        };
         self.file_state.measured += 1;
         let Some(at) = self.places.find(id, &metric.name, &self.results.measurements) else {
             self.places.insert(id, &metric.name, self.origins.len() as u32);
