@@ -8,6 +8,7 @@ mod cohort;
 mod compare;
 mod detect;
 mod edge;
+pub mod follow;
 mod incidents;
 mod machine;
 mod measure;

@@ -2,7 +2,7 @@
 
 use crate::{CommitIndex, CommitRange, Direction};
 
-/// Counts from 1, in the order of history.
+/// Counts from 1: in the order of history, or in a [`Ledger`](crate::Ledger) in the order of opening.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct IncidentId(pub u32);
 
@@ -17,13 +17,28 @@ pub enum IncidentState {
     Open,
     /// Every series of the incident is back at its old level.
     Fixed,
+    /// More data refuted it.
+    Withdrawn,
+    /// It is part of another incident.
+    Merged,
+    /// A person took its new level as the baseline.
+    Accepted,
+    /// A person found it to be no real change.
+    Noise,
 }
 
 impl IncidentState {
+    pub const ALL: [Self; 6] =
+        [Self::Open, Self::Fixed, Self::Withdrawn, Self::Merged, Self::Accepted, Self::Noise];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Open => "open",
             Self::Fixed => "fixed",
+            Self::Withdrawn => "withdrawn",
+            Self::Merged => "merged",
+            Self::Accepted => "accepted",
+            Self::Noise => "noise",
         }
     }
 }
@@ -36,7 +51,7 @@ pub struct Incident {
     /// The suspects that all its changes agree on.
     pub range: CommitRange,
     /// Places in [`Findings::changes`](crate::Findings::changes), largest change first. Never
-    /// empty, all on one branch, at most one for each series.
+    /// empty, all on one branch, at most one for each series unless incidents were merged.
     pub changes: Vec<usize>,
     /// The changes that brought its series back. An open incident with some is partly fixed.
     pub recoveries: Vec<usize>,

@@ -9,6 +9,7 @@ pub mod comparison;
 mod findings;
 mod history;
 mod incident;
+mod ledger;
 mod reorder;
 mod results;
 mod series;
@@ -20,6 +21,7 @@ pub use findings::{Adjusted, Adjustment, BadRun, Findings, Rules, SeriesSummary}
 pub use history::History;
 pub use incident::{Incident, IncidentId, IncidentState};
 pub use jiff::Timestamp;
+pub use ledger::{Event, EventKind, Ledger, Member, TrackedIncident, Verdict};
 pub use results::{Measurement, Outcome, Process, Results, Unmeasured};
 pub use series::{Better, FactsIndex, Labels, Point, Samples, Series, SeriesKey, benchmark_group, median};
 pub use unit::{Unit, format_number, format_percent};

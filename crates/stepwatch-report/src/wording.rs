@@ -132,6 +132,7 @@ pub fn state(incident: &Incident) -> &'static str {
         (IncidentState::Open, false, Direction::Improvement) => "partly undone",
         (IncidentState::Fixed, _, Direction::Regression) => "fixed",
         (IncidentState::Fixed, _, Direction::Improvement) => "undone",
+        (other, ..) => other.as_str(),
     }
 }
 
@@ -142,6 +143,10 @@ pub fn tally(findings: &Findings) -> String {
         (Direction::Improvement, IncidentState::Open, "improvement"),
         (Direction::Regression, IncidentState::Fixed, "fixed regression"),
         (Direction::Improvement, IncidentState::Fixed, "undone improvement"),
+        (Direction::Regression, IncidentState::Accepted, "accepted regression"),
+        (Direction::Improvement, IncidentState::Accepted, "accepted improvement"),
+        (Direction::Regression, IncidentState::Noise, "dismissed regression"),
+        (Direction::Improvement, IncidentState::Noise, "dismissed improvement"),
     ];
     let counts = kinds.into_iter().filter_map(|(direction, state, noun)| {
         let number = findings.incidents.iter().filter(|it| (it.direction, it.state) == (direction, state));
