@@ -80,6 +80,18 @@ pub(super) fn bounded(text: &str) -> &str {
     &text[..end.unwrap_or(0)]
 }
 
+/// Whether a line looks like what a logging library prints: a level or a time of day among its first words.
+pub(super) fn is_log_record(line: &str) -> bool {
+    const LEVELS: [&str; 6] = ["TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR"];
+    let has_clock = |word: &str| {
+        let is_clock = |part: &[u8]| matches!(part, [b'0'..=b'9', b':', b'0'..=b'5', _, b':', b'0'..=b'5']);
+        word.as_bytes().windows(6).any(is_clock)
+    };
+    let mut words = line.split([' ', '[', ']']).filter(|word| !word.is_empty()).take(3);
+    !line.starts_with(' ')
+        && words.any(|word| LEVELS.contains(&word.trim_end_matches(':')) || has_clock(word))
+}
+
 pub(super) fn is_count(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }

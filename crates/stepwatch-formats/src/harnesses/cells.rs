@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::text::keyword;
+
 /// A table that was copied from a web page is padded with no-break spaces.
 pub(super) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
     match memchr::memmem::find(text.as_bytes(), "\u{a0}".as_bytes()) {
@@ -30,6 +32,18 @@ pub(super) fn lines_from(text: &str, mut start: usize) -> impl Iterator<Item = (
 /// Whether the line that starts at a byte is the last and has no line end, as when a file is cut.
 pub(super) fn is_unterminated(text: &str, start: usize) -> bool {
     memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..]).is_none()
+}
+
+/// Where the first line starts that may be a header with this title. Only near the start of a file is the
+/// title found in another spelling, such as `Time Unit` for `time_unit`, as a spreadsheet's user leaves it.
+pub(super) fn line_with_title(text: &str, title: &str) -> Option<usize> {
+    const LINES: usize = 32;
+    const BYTES: usize = 8 << 10;
+    let wanted = keyword(title);
+    let head = &text[..(0..=text.len().min(BYTES)).rfind(|&end| text.is_char_boundary(end))?];
+    let respelled = lines_from(head, 0).take(LINES).find(|(_, line)| keyword(line).contains(&wanted));
+    let exact = || memchr::memmem::find(text.as_bytes(), title.as_bytes()).map(|at| line_start(text, at));
+    respelled.map(|(at, _)| at).or_else(exact)
 }
 
 /// The separator of a CSV header, which follows the locale of the machine or of a spreadsheet.

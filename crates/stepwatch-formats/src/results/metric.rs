@@ -41,6 +41,9 @@ impl Metric {
     /// For a measure that a user named and that has no unit. The name is all there is to go by.
     pub fn by_name(name: &str) -> Self {
         let lower = name.to_lowercase();
+        if let Some((_, scale)) = spelled_rate(name).filter(|(_, scale)| scale.factor != 1.0) {
+            return Self::with_scale(canonical_metric(name), scale);
+        }
         if let Some(thing) = counted_per_second(&lower) {
             let unit = if thing == "bytes" { Unit::BytesPerSecond } else { Unit::PerSecond(thing.into()) };
             return Self::in_base_unit(&canonical_metric(name), unit);
@@ -78,6 +81,17 @@ pub(crate) fn spells_rate(name: &str) -> bool {
     let is_rate = counted_per_second(&lower).is_some()
         || is_among(last_word, "flops kflops mflops gflops tflops fps rps qps iops");
     is_rate && !has_word(&lower, COSTS)
+}
+
+/// The rate that a name ends with, as a unit and its scale: `GB/s`, `read_MiB_per_second`, `Requests/sec`, `GFLOPS`.
+pub(crate) fn spelled_rate(name: &str) -> Option<(String, Scale)> {
+    let counted = counted_per_second(&name.to_ascii_lowercase()).map(|thing| &name[..thing.len()]);
+    let word = counted.unwrap_or(name).rsplit(|c: char| !c.is_alphanumeric()).next()?;
+    let unit = if counted.is_some() { format!("{word}/s") } else { word.into() };
+    let scale = Scale::known(&unit)?;
+    // A lone `k` or `M` is more likely what is counted than a multiple.
+    (matches!(scale.unit, Unit::BytesPerSecond | Unit::PerSecond(_)) && word.len() > 1)
+        .then_some((unit, scale))
 }
 
 /// The `bytes` of `bytes_per_second`.

@@ -1,6 +1,7 @@
 //! Offers a text to the readers of harnesses.
 
 use super::{Harness, Shape, Sink, documents};
+use crate::message::{counted, quoted};
 use crate::{ReadError, console};
 
 /// Returns whether any harness knew the text. If none did, no result was added.
@@ -32,7 +33,7 @@ pub(crate) fn read_part(
 }
 
 fn offer(text: &str, harnesses: &[&Harness], sink: &mut Sink) -> Result<bool, ReadError> {
-    let (log, named_before) = (console::clean(text), sink.named());
+    let ((log, removed), named_before) = (console::clean(text), sink.named());
     // Documents come first: they keep the samples that a console only sums up.
     let documents = documents::read(&log, harnesses, sink)?;
     for (reader, harness) in harnesses.iter().enumerate().filter(|_| documents.more) {
@@ -42,6 +43,13 @@ fn offer(text: &str, harnesses: &[&Harness], sink: &mut Sink) -> Result<bool, Re
         }
     }
     if documents.any || sink.named() > named_before {
+        if let Some(removed) = removed {
+            let (example, lines) = (quoted(&removed.example), counted(removed.lines, "line"));
+            sink.note(
+                Some(removed.line),
+                format!("took {example} for a log's prefix, and removed its like from {lines}"),
+            );
+        }
         return Ok(true);
     }
     documents.broken_start.map_or(Ok(false), Err)

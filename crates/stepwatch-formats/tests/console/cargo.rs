@@ -179,3 +179,24 @@ fn every_version_of_the_summary_reads_like_the_console() {
         assert_eq!(lines(summary), ["counts::sums::add small | instructions | 120 instructions exact"]);
     }
 }
+
+#[test]
+fn a_print_below_a_long_name_is_not_the_name() {
+    const NAME: &str = "parse/a name too long for its line";
+    let progress = format!("Benchmarking {NAME}: Warming up for 3.0 s\nBenchmarking {NAME}: Analyzing\n");
+    let result = "                        time:   [1 ns 2 ns 3 ns]\n";
+    for print in
+        ["cache warmed\n", "[2026-03-01T10:20:30Z WARN shop] the cache is still cold\n", "no line break"]
+    {
+        for progress in ["", &progress] {
+            let log = format!("{progress}{NAME}\n{print}{result}");
+            assert_eq!(lines(&log), [format!("{NAME} | time | 2 ns")], "{log}");
+            assert_eq!(
+                notes(&log).contains("other lines part it"),
+                progress.is_empty() && print.ends_with('\n')
+            );
+        }
+    }
+    let log = format!("{progress}glued{NAME}\na print as long as any name might be\n{result}");
+    assert_eq!(lines(log), [format!("{NAME} | time | 2 ns")]);
+}

@@ -52,3 +52,12 @@ fn output_that_stops_in_a_result_is_an_error() {
         assert_cut_short(CATCH2_XML, end);
     }
 }
+
+#[test]
+fn a_print_in_a_heading_is_not_part_of_it() {
+    let heading = "\nSorting\n  small\n";
+    assert!(CATCH2.contains(heading));
+    for printed in ["\nSorting\ncache warmed\n  small\n", "\nWARN cold\nSorting\n  small\ncache warmed\n"] {
+        assert_eq!(lines(CATCH2.replace(heading, printed)), lines(CATCH2));
+    }
+}

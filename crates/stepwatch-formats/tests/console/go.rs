@@ -16,7 +16,7 @@ fn packages_prints_failures_and_a_panic() {
             "example.com/m/a.BenchmarkChatty-2 | time | 243.9 145.4 ns",
             "example.com/m/b.BenchmarkFill-2 | time | 46.29 37.56 ns",
             "example.com/m/a.BenchmarkLate-2 | failed | too many",
-            "example.com/m/a.BenchmarkSub/bad | failed | no input",
+            "example.com/m/a.BenchmarkSub/bad-2 | failed | no input",
             "example.com/m/b.BenchmarkBoom-2 | failed | panic: boom",
         ]
     );
@@ -31,10 +31,10 @@ fn events_are_joined_by_package() {
             "example.com/m/a.BenchmarkFill/size=64-2 | time | 38.77 60.32 ns",
             "example.com/m/a.BenchmarkChatty-2 | time | 341.4 298.9 ns",
             "example.com/m/b.BenchmarkFill-2 | time | 56.71 340.1 ns",
-            "example.com/m/a.BenchmarkSkip | skipped | no GPU",
+            "example.com/m/a.BenchmarkSkip-2 | skipped | no GPU",
             "example.com/m/a.BenchmarkLate-2 | failed | too many",
-            "example.com/m/a.BenchmarkSub/bad | failed | no input",
-            "example.com/m/b.BenchmarkBoom | failed | panic: boom",
+            "example.com/m/a.BenchmarkSub/bad-2 | failed | no input",
+            "example.com/m/b.BenchmarkBoom-2 | failed | panic: boom",
         ]
     );
     let interleaved = r#"{"Action":"output","Package":"a","Output":"BenchmarkX \t"}
@@ -132,4 +132,18 @@ fn allocations_are_exact_unless_declared_otherwise() {
         let log = format!("Unit allocs/op {setting}\nBenchmarkA 10 3 allocs/op\n");
         assert_eq!(lines(log), [format!("BenchmarkA | allocations | 3 allocs{exact}")]);
     }
+}
+
+#[test]
+fn a_failure_has_the_name_that_a_result_would_have() {
+    let in_trial = "--- FAIL: BenchmarkY\n    y_test.go:8: boom\n";
+    let later = "BenchmarkY-8   \t--- FAIL: BenchmarkY-8\n    y_test.go:8: boom\n--- FAIL: BenchmarkY\n";
+    let result = "BenchmarkX-8   \t100\t5 ns/op\n";
+    for log in [[in_trial, result], [result, in_trial], [result, later]] {
+        let log = format!("pkg: p\n{}FAIL\n", log.concat());
+        assert_eq!(lines(log), ["p.BenchmarkX-8 | time | 5 ns", "p.BenchmarkY-8 | failed | boom"]);
+    }
+    let on_one_processor =
+        format!("pkg: p\nBenchmarkSha-256 \t1\t5 ns/op\nBenchmarkX \t1\t5 ns/op\n{in_trial}FAIL\n");
+    assert_eq!(lines(on_one_processor)[2], "p.BenchmarkY | failed | boom");
 }

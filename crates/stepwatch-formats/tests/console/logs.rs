@@ -1,6 +1,6 @@
 //! What holds for every harness's output inside a log.
 
-use crate::{FIXTURES, GO, lines, try_read};
+use crate::{FIXTURES, GO, lines, notes, try_read};
 
 #[test]
 fn results_are_found_far_into_a_log_in_utf_16() {
@@ -45,4 +45,32 @@ fn a_history_table_is_no_harness_whatever_its_benchmarks_are_called() {
     ] {
         assert_eq!(lines(table), [expected]);
     }
+}
+
+#[test]
+fn a_prefix_of_no_known_service_is_learned() {
+    let prefixes: [fn(usize) -> String; 7] = [
+        |_| "1: ".into(),
+        |_| "[info] ".into(),
+        |_| "api | ".into(),
+        |_| "@shop/core:bench: ".into(),
+        |line| format!("[{:5}.{line:06}] ", 9990 + line),
+        |line| format!("{line:6}\t"),
+        |line| format!("2026-03-01T10:20:30Z I0301 10:20:{:02}.{line} run.py:34] ", line % 60),
+    ];
+    // perf's rows have nothing to show where they start.
+    for fixture in FIXTURES.iter().filter(|&fixture| ![crate::PERF_CSV, crate::PERF_JSON].contains(fixture)) {
+        for prefix in prefixes {
+            let log: String =
+                fixture.lines().enumerate().map(|(at, line)| prefix(at) + line + "\n").collect();
+            assert_eq!(lines(&log), lines(fixture), "{log}");
+            assert!(notes(&log).contains("for a log's prefix"));
+        }
+    }
+}
+
+#[test]
+fn a_prefix_that_differs_on_every_line_is_removed_from_results() {
+    let log = "a9f: BenchmarkA-8 100 5 ns/op\nc0b: test b ... bench: 7 ns/iter (+/- 1)\n";
+    assert_eq!(lines(log), ["BenchmarkA-8 | time | 5 ns", "b | time | 7 ns"]);
 }

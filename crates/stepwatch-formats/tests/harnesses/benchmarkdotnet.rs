@@ -95,3 +95,14 @@ fn a_table_that_is_cut_short_is_refused() {
     assert_rejected(&markdown[..markdown.len() - 30], Some(15), "cut short");
     assert_rejected(&csv[..csv.len() - 9], Some(3), "cut short");
 }
+
+#[test]
+fn csv_titles_may_be_respelled_but_not_reordered() {
+    let csv = fixture("benchmarkdotnet.csv");
+    let respelled = csv
+        .replace("UnrollFactor", "Unroll Factor")
+        .replace("Method", "METHOD")
+        .replace("Mean [us]", "MEAN [US]");
+    assert_eq!(read(&respelled).results, read(&csv).results);
+    assert_rejected("Mean,Size,UnrollFactor,Method\n1 ns,10,16,Get\n", Some(1), "another order");
+}

@@ -139,3 +139,49 @@ fn a_crash_after_rows_is_noted() {
         assert_noted(&reading, "seems to have died");
     }
 }
+
+#[test]
+fn a_counter_named_after_a_multiple_is_converted() {
+    let log = "Benchmark  Time  CPU  Iterations UserCounters...\nBM_A  1 ns  1 ns  9 GB/s=3 read_MiB_per_second=2/s GFLOPS=4\n";
+    assert_eq!(
+        show(&read(log))[2..],
+        [
+            "BM_A, GB/s B/s higher: ~3000000000",
+            "BM_A, read_MiB_per_second B/s higher: ~2097152",
+            "BM_A, GFLOPS flop/s higher: ~4000000000"
+        ]
+    );
+}
+
+#[test]
+fn no_cut_inside_a_console_row_passes_silently() {
+    let plain = "Benchmark           Time             CPU   Iterations\nBM_A             10.0 ns         10.0 ns     70123456\n";
+    for log in [&fixture("google-benchmark.txt"), &fixture("google-benchmark-tabular.txt"), plain] {
+        let whole = read(log).results.measurements;
+        for end in (1..log.len()).filter(|&end| !log[end..].starts_with('\n') && !log[..end].ends_with('\n'))
+        {
+            let Ok(cut) = read_files(&[("input", &log[..end])]) else { continue };
+            let last = log[..end].lines().last().unwrap();
+            assert!(!cut.notes.is_empty() || !last.starts_with("BM_"), "{last}");
+            for found in cut.results.measurements.iter().filter(|_| cut.notes.is_empty()) {
+                assert!(whole.iter().any(|it| it.benchmark == found.benchmark), "{last}");
+            }
+        }
+    }
+    let log = fixture("google-benchmark.txt");
+    assert_rejected(
+        &log[..log.find("BM_Copy/iterations:10/repeats:3/manual_time_median").unwrap()],
+        Some(16),
+        "cut short",
+    );
+}
+
+#[test]
+fn csv_columns_may_be_respelled_and_reordered() {
+    let csv =
+        "Real Time,Name,ITERATIONS,CPU Time,Time Unit,Bytes Per Second,Error Occurred\n2,BM_A,10,1,us,5,\n";
+    assert_eq!(
+        show(&read(csv)),
+        ["BM_A, time ns: ~2000", "BM_A, cpu_time ns: ~1000", "BM_A, bytes_per_second B/s higher: ~5"]
+    );
+}

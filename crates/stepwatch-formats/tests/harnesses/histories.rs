@@ -84,3 +84,16 @@ fn a_table_whose_rows_look_like_a_harnesss_is_still_a_table() {
         ["BenchmarkSum, time ns: 5.5"]
     );
 }
+
+#[test]
+fn a_wide_column_that_is_no_time_has_the_metric_of_its_unit() {
+    assert_eq!(
+        show(&read("commit,Requests/sec,copy MB/s,heap (kB),parse (ms)\na,1,2,3,4\n")),
+        [
+            "Requests/sec, req_per_second higher: 1",
+            "copy MB/s, bytes_per_second B/s higher: 2000000",
+            "heap, bytes B: 3000",
+            "parse, time ns: 4000000"
+        ]
+    );
+}

@@ -6,9 +6,16 @@ use stepwatch_model::{Outcome, Unit};
 use super::rows::Rows;
 use crate::ReadError;
 use crate::console::scan::{self, number};
+use crate::message::quoted;
 use crate::results::{Harness, Metric, Shape, Sink};
 
 pub(in crate::console) const CONSOLE: Harness = Harness { name: "criterion", shape: Shape::Log(read) };
+
+/// A name that does not fit in this column stands on a line of its own.
+const NAME_COLUMN: &str = "                        ";
+
+/// How far above its result such a name is looked for.
+const LINES_SEARCHED: usize = 64;
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     let mut labels = memchr::memmem::find_iter(log.as_bytes(), b"time: ");
@@ -32,6 +39,14 @@ fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
         let message = "a process failed here, between benchmarks; any that it had yet to run are missing";
         sink.note(Some(scan::line_number(log, line)), message);
     }
+    if let Some(name) = reader.guessed {
+        let message = format!(
+            "took {} for a benchmark's name, although other lines part it from the result; keep standard error in \
+             the log, since Criterion's progress settles that",
+            quoted(name)
+        );
+        sink.note(Some(scan::line_number(log, name)), message);
+    }
     reader.rows.finish(sink);
     Ok(())
 }
@@ -45,8 +60,10 @@ struct Reader<'a> {
     last_started: &'a str,
     running: Option<&'a str>,
     is_analyzed: bool,
-    /// A long name stands on a line of its own.
-    previous_line: &'a str,
+    /// The lines since the last result. A long name stands on one of its own, and prints on the others.
+    lines_above: Vec<&'a str>,
+    /// The first name that was picked from above a print, with no progress to confirm it.
+    guessed: Option<&'a str>,
     last_measured: &'a str,
     takes_throughput: bool,
     stray_death: Option<&'a str>,
@@ -63,7 +80,7 @@ struct Progress<'a> {
 impl<'a> Reader<'a> {
     fn read_line(&mut self, line: &'a str) -> Result<(), &'a str> {
         if let Some((before, label, interval)) = labelled_interval(line) {
-            return self.read_interval(before.trim_ascii(), label, interval);
+            return self.read_interval(before, label, interval);
         }
         if let Some(progress) = line.strip_prefix("Benchmarking ") {
             self.read_progress(scan::bounded(progress.trim_ascii_end()));
@@ -75,8 +92,11 @@ impl<'a> Reader<'a> {
                 self.stray_death.get_or_insert(line);
             }
             self.takes_throughput = false;
-        } else if !line.trim_ascii().is_empty() && self.running != Some(self.previous_line) {
-            self.previous_line = line.trim_ascii();
+        } else if !line.trim_ascii().is_empty() {
+            if self.lines_above.len() == 2 * LINES_SEARCHED {
+                self.lines_above.drain(..LINES_SEARCHED);
+            }
+            self.lines_above.push(line.trim_ascii_end());
         }
         Ok(())
     }
@@ -95,12 +115,16 @@ impl<'a> Reader<'a> {
     }
 
     fn read_interval(&mut self, before: &'a str, label: Label, interval: &'a str) -> Result<(), &'a str> {
+        // What precedes a whole column of blanks is a print that ended without a line break.
+        let before = if before.ends_with(NAME_COLUMN) { "" } else { before.trim_ascii() };
         let name = match self.running {
             // A print that ends without a line break is glued to the name.
             Some(running) if self.is_analyzed && before.ends_with(running) => {
                 &before[before.len() - running.len()..]
             }
-            _ if before.is_empty() => self.previous_line,
+            _ if before.is_empty() && matches!(label, Label::Time) && !interval.contains('%') => {
+                self.name_above()
+            }
             _ => before,
         };
         let Some((interval, _)) = scan::split_once(interval, "]") else {
@@ -115,7 +139,8 @@ impl<'a> Reader<'a> {
             Label::Time if !name.is_empty() => {
                 self.rows.start(name, interval);
                 self.settle(name);
-                (self.takes_throughput, self.last_measured, self.previous_line) = (true, name, "");
+                (self.takes_throughput, self.last_measured) = (true, name);
+                self.lines_above.clear();
             }
             Label::Throughput if self.takes_throughput => {}
             _ => return Ok(()),
@@ -123,6 +148,24 @@ impl<'a> Reader<'a> {
         let metric = self.rows.metrics.id(unit, || metric(unit));
         self.rows.add(metric, value);
         Ok(())
+    }
+
+    fn name_above(&mut self) -> &'a str {
+        let above = || self.lines_above.iter().rev().copied();
+        let is_started = |line: &&str| self.progress.get(line).is_some_and(|progress| progress.owed > 0);
+        let running = self.running.filter(|name| self.is_analyzed && name.len() >= NAME_COLUMN.len());
+        // A print that ends without a line break is glued to the name.
+        let glued =
+            || running.and_then(|name| above().find_map(|line| line.get(line.strip_suffix(name)?.len()..)));
+        if let Some(name) = above().find(is_started).or_else(glued).or(running) {
+            return name;
+        }
+        let last = above().next().unwrap_or_default();
+        let name = above().find(|line| could_be_long_name(line)).unwrap_or(last);
+        if name != last {
+            self.guessed.get_or_insert(name);
+        }
+        name.trim_ascii()
     }
 
     fn settle(&mut self, name: &'a str) {
@@ -133,6 +176,15 @@ impl<'a> Reader<'a> {
             self.progress.remove(name);
         }
     }
+}
+
+/// Criterion cuts names at 100 bytes, and may add `...` and a number.
+fn could_be_long_name(line: &str) -> bool {
+    const OWN_MESSAGES: [&str; 4] = ["Found ", "Warning: ", "Gnuplot not found", "Criterion.rs ERROR"];
+    (NAME_COLUMN.len()..=110).contains(&line.len())
+        && !line.starts_with([' ', '\t'])
+        && !OWN_MESSAGES.iter().any(|message| line.starts_with(message))
+        && !scan::is_log_record(line)
 }
 
 enum Label {

@@ -1,10 +1,12 @@
 //! `go test -bench`, in the format of <https://go.dev/design/14313-benchmark-format>.
 
 mod events;
+mod suffix;
 mod units;
 
 use stepwatch_model::Outcome;
 
+use self::suffix::Suffix;
 use self::units::Units;
 use super::scan::{self, first_word, is_count, last_word, number};
 use crate::ReadError;
@@ -40,6 +42,7 @@ fn read_output<'a>(output: &'a str, package: &'a str, sink: &mut Sink) -> Result
         return Err(name);
     }
     reader.end_process(sink);
+    reader.report_unmeasured(sink);
     if reader.has_benchmarks {
         for (package, death) in reader.unexplained_deaths {
             let of = if package.is_empty() { String::new() } else { format!(" of {}", quoted(package)) };
@@ -69,6 +72,9 @@ struct Reader<'a> {
     running: Option<&'a str>,
     /// These wait for the end of the process, since a failure can precede the package's name.
     unmeasured: Vec<(&'a str, Outcome, &'a str)>,
+    /// The same with their packages. They wait for the end, since any result shows their names' suffix.
+    ended: Vec<(&'a str, &'a str, Outcome, &'a str)>,
+    suffix: Suffix<'a>,
     unbuilt_packages: Vec<&'a str>,
     has_died: bool,
     /// How the process died while no benchmark was named, until a stack trace names one.
@@ -185,6 +191,9 @@ impl<'a> Reader<'a> {
         if !is_result && !is_started {
             return Ok(());
         }
+        if is_result || is_padded {
+            self.suffix.observe(name);
+        }
         // With -v a name is announced first, and so are the names of its parents.
         if let Some(previous) = self.running.replace(name)
             && !name.starts_with(previous)
@@ -224,7 +233,13 @@ impl<'a> Reader<'a> {
             return;
         }
         // With -v the message comes before the outcome; without, after it.
-        let reason = self.running.take().and_then(|_| logged(self.previous_line)).unwrap_or_default();
+        let running = self.running.take();
+        let reason = running.and_then(|_| logged(self.previous_line)).unwrap_or_default();
+        // The name that opened the result has the right suffix, even where several are in use.
+        let is_same = |timed: &&str| {
+            timed.strip_prefix(name).and_then(|rest| rest.strip_prefix('-')).is_some_and(is_count)
+        };
+        let name = running.filter(is_same).unwrap_or(name);
         let is_child = |child: &str| child.strip_prefix(name).is_some_and(|rest| rest.starts_with('/'));
         if !self.unmeasured.last().is_some_and(|(child, ..)| is_child(child)) {
             self.unmeasured.push((name, outcome, reason));
@@ -275,11 +290,20 @@ impl<'a> Reader<'a> {
         self.has_died = false;
         let abandoned = self.running.take().filter(|name| self.was_timed(name));
         self.unmeasured.extend(abandoned.map(|name| (name, Outcome::Failed, "")));
-        for (name, outcome, reason) in std::mem::take(&mut self.unmeasured) {
-            let benchmark = sink.benchmark(self.full_name(name));
+        let package = self.package;
+        self.ended.extend(
+            self.unmeasured.drain(..).map(|(name, outcome, reason)| (package, name, outcome, reason)),
+        );
+        sink.next_process();
+    }
+
+    fn report_unmeasured(&mut self, sink: &mut Sink) {
+        for (package, name, outcome, reason) in std::mem::take(&mut self.ended) {
+            self.package = package;
+            let name = [name, self.suffix.missing_from(name)].concat();
+            let benchmark = sink.benchmark(self.full_name(&name));
             sink.unmeasured(benchmark, outcome, reason);
         }
-        sink.next_process();
     }
 
     fn full_name(&mut self, name: &str) -> &str {

@@ -1,18 +1,28 @@
 //! A log as the harness printed it, without what terminals and CI services add.
 
 mod escapes;
+mod landmarks;
+mod learned;
 mod prefixes;
 
 use std::borrow::Cow;
 
+pub(crate) use self::learned::Removed;
 use self::prefixes::Prefix;
 
 /// Removes escape codes, progress that was written over, carriage returns and the prefixes of lines.
 /// Every line keeps its number and its indentation, and a log with nothing to remove is not copied.
-pub(crate) fn clean(log: &str) -> Cow<'_, str> {
+///
+/// Prefixes of no known service are also described, since the user should know of that guess.
+pub(crate) fn clean(log: &str) -> (Cow<'_, str>, Option<Removed>) {
+    let log = without_known(log);
+    learned::strip(&log).map_or((log, None), |(stripped, removed)| (stripped.into(), Some(removed)))
+}
+
+fn without_known(log: &str) -> Cow<'_, str> {
     let bytes = log.as_bytes();
     if memchr::memchr(b'\n', bytes).is_none() && memchr::memchr(b'\r', bytes).is_some() {
-        return clean(&log.replace('\r', "\n")).into_owned().into();
+        return without_known(&log.replace('\r', "\n")).into_owned().into();
     }
     let has_codes = memchr::memchr2(b'\r', escapes::ESCAPE, bytes).is_some();
     if !has_codes && lines(log).all(|line| Prefix::of(line).len == 0) {
@@ -65,6 +75,10 @@ fn clean_line<'a>(line: &'a str, may_have_codes: bool, plain: &'a mut String) ->
 mod tests {
     use super::*;
 
+    fn clean(log: &str) -> Cow<'_, str> {
+        super::clean(log).0
+    }
+
     #[test]
     fn what_ci_services_put_before_a_line_is_removed() {
         for prefix in [
@@ -85,6 +99,11 @@ mod tests {
             "app_bench_1 | 2026-03-01T10:20:30.123456789Z ",
             "2026-03-01T10:20:30.1234567Z bench-1  | ",
             "#12 34.56 ",
+            "[10:20:30] :\t [Step 1/2] ",
+            "[10:20:30]W:\t\t [Step 1/2] ",
+            "[10:20:30][Step 1/2] ",
+            "Mar  1 10:20:30 ",
+            "Mar 01 10:20:30 runner-3 bench[4242]: ",
         ] {
             assert_eq!(clean(&format!("{prefix}  fib 20\r\n{prefix}ok\n")), "  fib 20\nok\n", "{prefix:?}");
         }
@@ -100,6 +119,9 @@ mod tests {
             "test cases: 2 | 2 passed\n",
             "10:20 fast\n",
             "#1 is best",
+            "1: for x 10 ops/sec\n2: while x 12 ops/sec\n",
+            "test a test b ... bench: 1 ns/iter (+/- 0)\n",
+            "[{\"name\": \"BenchmarkA 100 5 ns/op\",\n  \"extra\": \"BenchmarkA 100 5 ns/op\"}]",
         ] {
             assert!(matches!(clean(line), Cow::Borrowed(_)), "{line}");
         }

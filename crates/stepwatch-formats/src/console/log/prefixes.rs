@@ -32,6 +32,8 @@ impl Prefix {
             rest
         } else if matches!(bytes.first()?, b' ' | b'\t') {
             return None;
+        } else if let Some(rest) = after_teamcity(bytes).or_else(|| after_syslog(bytes)) {
+            rest
         } else if let Some(rest) = after_timestamp(bytes) {
             self.after_gitlab_stream(rest).unwrap_or(rest)
         } else if let Some(rest) = after_build_step(bytes) {
@@ -83,6 +85,32 @@ fn after_timestamp(bytes: &[u8]) -> Option<&[u8]> {
         // Jenkins puts two spaces after a bare time.
         (None, None) => rest.strip_prefix(b"  ").or_else(|| after_space(rest)),
     }
+}
+
+/// `[10:20:30]W:<tab> [Step 1/2] `, where the letter is a severity and the tabs are a depth.
+#[inline]
+fn after_teamcity(bytes: &[u8]) -> Option<&[u8]> {
+    const LONGEST: usize = 200;
+    let block = match after_shape(bytes.strip_prefix(b"[")?, b"00:00:00]")? {
+        [b' ' | b'i' | b'W' | b'E' | b'F', b':', rest @ ..] => rest.trim_ascii_start(),
+        rest @ [b'[', ..] => rest,
+        _ => return None,
+    };
+    let end = memchr::memchr(b']', &block[..block.len().min(LONGEST)]).filter(|_| block.starts_with(b"["));
+    Some(end.and_then(|end| after_space(&block[end + 1..])).unwrap_or(block))
+}
+
+/// `Mar  1 10:20:30 `, from `ts`, and with `HOST PROGRAM[PID]: ` from syslog and `journalctl`.
+#[inline]
+fn after_syslog(bytes: &[u8]) -> Option<&[u8]> {
+    let [b'A'..=b'S', b'a'..=b'u', b'b'..=b'y', b' ', b' ' | b'0'..=b'3', rest @ ..] = bytes else {
+        return None;
+    };
+    let rest = after_shape(rest, b"0 00:00:00")?;
+    let rest = after_space(rest.strip_prefix(b".").and_then(after_digits).unwrap_or(rest))?;
+    let mut words = rest.splitn(3, |&byte| byte == b' ');
+    let has_program = words.nth(1).is_some_and(|word| word.ends_with(b"]:"));
+    Some(if has_program { words.next().unwrap_or_default() } else { rest })
 }
 
 /// `#12 34.56 `, from `docker build`.

@@ -210,6 +210,19 @@ impl Summary {
     }
 }
 
+/// Gives a known title BenchmarkDotNet's own spelling: `UNROLL FACTOR` is `UnrollFactor`.
+pub(super) fn respell(title: &mut Cow<str>) {
+    const OTHERS: &str = "Namespace Type Method Job Categories Mean Median Error StdDev StdErr";
+    let (name, unit) = split_unit(title);
+    let word = keyword(name);
+    if let Some(known) =
+        OTHERS.split(' ').chain(JOB_SETTINGS.split(' ')).find(|known| known.eq_ignore_ascii_case(&word))
+    {
+        *title =
+            if unit.is_empty() { known.into() } else { format!("{known} [{}]", unit.to_lowercase()).into() };
+    }
+}
+
 /// Nearly every cell is a plain number, a space and a unit, which is quicker to read in two parts.
 fn parse_figure(cell: &str) -> Parsed {
     let (digits, unit) = cell.split_at(cell.bytes().position(|byte| byte == b' ').unwrap_or(cell.len()));

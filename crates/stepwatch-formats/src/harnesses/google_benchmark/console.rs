@@ -27,6 +27,9 @@ const DEATHS: [&str; 11] = [
 
 const CUT_SHORT: &str = "this row is incomplete; the log seems to be cut short, so fetch or write it again";
 
+const NO_DEVIATION: &str =
+    "the aggregates stop before `_stddev`; the log seems to be cut short, so fetch or write it again";
+
 /// How counters are written under a header.
 #[derive(PartialEq)]
 enum Counters<'a> {
@@ -44,18 +47,26 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     let mut rows = Rows::new();
     let mut counters = None;
     let (mut follows_header, mut follows_table, mut has_died) = (false, false, false);
+    let (mut previous, mut last_row, mut last_header) = (None::<Row>, 0, "");
     let place = |sink: &Sink, at| json::place_of(sink.file(), log, at);
     for (at, line) in lines_from(log, start) {
         let row = counters.as_ref().zip(Row::parse(line));
         let mut is_of_table = true;
         if let Some((counters, row)) = row {
             if is_unterminated(log, at) {
-                if stops_in_counters(row.rest, counters, &mut rows) {
+                let is_first_of_announced =
+                    follows_header && *counters == Counters::Named { announced: true };
+                let lacks_counters = row.rest.is_empty() && is_first_of_announced
+                    || previous.is_some_and(|previous| row.has_fewer_counters_than(&previous));
+                if lacks_counters
+                    || row.stops_in_iterations(line, last_header)
+                    || stops_in_counters(row.rest, counters, &mut rows)
+                {
                     return Err(place(sink, at).error(CUT_SHORT));
                 }
-                if !row.rest.is_empty() && !row.rest.ends_with(['s', '%']) {
-                    let doubt =
-                        "this row has no line end; if the log was cut short, its last counter may be wrong";
+                if !row.rest.is_empty() || *counters != (Counters::Named { announced: false }) {
+                    let doubt = "this row has no line end; if the log was cut short, its last counters may be \
+                                 wrong or missing";
                     sink.notes.push(place(sink, at).note(doubt));
                 }
             }
@@ -65,9 +76,10 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
             }
             rows.push(row.name.into(), row.kind, row.iterations, row.times);
             add_counters(row.rest, counters, &mut rows);
+            (previous, last_row) = (Some(row), at);
         } else if let Some(next) = header(line) {
             rows.flush(sink);
-            (counters, follows_header) = (Some(next), true);
+            (counters, follows_header, last_header) = (Some(next), true, line);
         } else if let Some((name, is_error, message)) = failure(line).filter(|_| counters.is_some()) {
             Rows::unmeasured(sink, name, is_error, message);
         } else if context::starts_process(line) {
@@ -77,7 +89,8 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
         } else if counters.is_some()
             && (follows_table || line.starts_with("BM_"))
             && is_unterminated(log, at)
-            && is_start_of_row(line, log.ends_with("  "))
+            && (is_start_of_row(line, log.ends_with("  "))
+                || !line.is_empty() && previous.is_some_and(|row| row.name.starts_with(line)))
         {
             return Err(place(sink, at).error(CUT_SHORT));
         } else {
@@ -93,6 +106,9 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
             context::record(line, sink);
         }
         follows_table = is_of_table;
+    }
+    if rows.stops_in_aggregates() {
+        return Err(place(sink, last_row).error(NO_DEVIATION));
     }
     rows.flush(sink);
     Ok(())
@@ -148,7 +164,7 @@ fn is_start_of_row(line: &str, is_padded: bool) -> bool {
     let has_padded_figure = line
         .split_once("  ")
         .is_some_and(|(_, rest)| rest.trim_start().starts_with(|c: char| c.is_ascii_digit()));
-    let is_name = words.len() == 1 && (is_padded || line.starts_with("BM_"));
+    let is_name = words.len() == 1 && is_padded || line.starts_with("BM_");
     let is_failure = line.contains(" ERROR OCCURRED") || line.contains(" SKIPPED:");
     !is_fit(line) && (ends_in_figures || has_padded_figure || is_name || is_failure)
 }
@@ -162,7 +178,11 @@ fn stops_in_counters(rest: &str, counters: &Counters, rows: &mut Rows) -> bool {
         (Counters::Columns(names), _) if words.len() < names.len() => return true,
         (Counters::Columns(names), _) if words.len() == names.len() => (names[names.len() - 1], last),
         (_, Some(counter)) => counter,
-        _ => return last.contains('_') && RATES.iter().any(|rate| rate.starts_with(last)),
+        _ if last.is_empty() => return false,
+        _ => {
+            return last.contains('_') && RATES.iter().any(|rate| rate.starts_with(last))
+                || rows.starts_counter(last);
+        }
     };
     match counter(name, value) {
         Some((Suffix::None, _)) => RATES.contains(&name) || rows.always_had_suffix(name),
@@ -171,6 +191,7 @@ fn stops_in_counters(rest: &str, counters: &Counters, rows: &mut Rows) -> bool {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Row<'a> {
     name: &'a str,
     kind: Kind,
@@ -191,6 +212,32 @@ impl<'a> Row<'a> {
             }
             (_, rest) = next_word(rest)?;
         }
+    }
+
+    /// The count is set to the right of a column as wide as the header's.
+    fn stops_in_iterations(&self, line: &str, header: &str) -> bool {
+        let Some((gap, _)) = header.split_once(" CPU").and_then(|(_, rest)| rest.split_once("Iterations"))
+        else {
+            return false;
+        };
+        let padded = line.trim_end_matches(|c: char| c.is_ascii_digit());
+        let before = padded.trim_ascii_end();
+        // A unit has room for two letters under the header's `CPU`.
+        let unit = before.bytes().rev().take_while(|&byte| byte != b' ').count();
+        let is_aligned = gap.bytes().all(|byte| byte == b' ') && padded.ends_with("  ");
+        self.rest.is_empty()
+            && is_aligned
+            && unit + line.len() - before.len() < 2 + gap.len() + "Iterations".len()
+    }
+
+    /// Repetitions of one benchmark have the same counters.
+    fn has_fewer_counters_than(&self, previous: &Self) -> bool {
+        let count = |row: &Self| row.rest.matches('=').count();
+        let stem = |name: &'a str| name.rsplit_once('_').map_or(name, |(stem, _)| stem);
+        let is_aggregate = ["_mean", "_median", "_stddev", "_cv"].iter().any(|end| self.name.ends_with(end));
+        let is_same = self.name == previous.name
+            || is_aggregate && [previous.name, stem(previous.name)].contains(&stem(self.name));
+        is_same && count(self) < count(previous)
     }
 
     fn with_figures(name: &'a str, mut rest: &'a str) -> Option<Self> {

@@ -98,6 +98,25 @@ impl<'a> Rows<'a> {
         })
     }
 
+    /// Whether the word is the start of a counter's name that the rows so far have.
+    pub fn starts_counter(&self, word: &str) -> bool {
+        self.counter_names.iter().any(|name| name.starts_with(word))
+    }
+
+    /// Whether the last rows are a mean, or a mean and a median, which a deviation always follows.
+    pub fn stops_in_aggregates(&self) -> bool {
+        let is_statistic = |row: &Row, stem: &str, end: &str| row.name.strip_prefix(stem) == Some(end);
+        let [earlier @ .., before, last] = &self.rows[..] else { return false };
+        if let Some(stem) = last.name.strip_suffix("_median") {
+            return is_statistic(before, stem, "_mean") && before.iterations == last.iterations;
+        }
+        // The iterations of an aggregate are the number of repetitions.
+        last.name.strip_suffix("_mean").is_some_and(|stem| {
+            let repetitions = earlier.iter().chain([before]).filter(|row| row.name == stem).count();
+            repetitions > 1 && repetitions as u64 == last.iterations
+        })
+    }
+
     pub fn unmeasured(sink: &mut Sink, name: &str, is_error: bool, message: &str) {
         let benchmark = sink.benchmark(name);
         sink.unmeasured(benchmark, if is_error { Outcome::Failed } else { Outcome::Skipped }, message);

@@ -1,9 +1,12 @@
 //! Finds the columns of values, and with them whether a table is long or wide.
 
+use stepwatch_model::Unit;
+
 use super::roles::Free;
 use super::{Layout, Measure};
 use crate::date;
 use crate::message::listed;
+use crate::results::metric::spelled_rate;
 use crate::table::columns::{Column, Content};
 use crate::table::names;
 use crate::units::{Scale, canonical_metric};
@@ -67,12 +70,20 @@ impl Layout {
             let (name, unit) = column.name_and_known_unit();
             // `parse (ms)` and `parse (MB)` are two metrics of one benchmark.
             let is_shared = names.get(names.partition_point(|&other| other < name) + 1) == Some(&name);
-            let metric = (is_shared && !unit.is_empty()).then(|| Scale::of(unit).metric());
+            let is_no_time = Scale::known(unit).is_some_and(|scale| scale.unit != Unit::Nanoseconds);
+            let mut metric = (is_shared && !unit.is_empty() || is_no_time).then(|| Scale::of(unit).metric());
+            let mut unit = unit.to_owned();
+            if let Some((spelling, rate)) = spelled_rate(name).filter(|_| unit.is_empty()) {
+                metric = Some(rate.metric());
+                if rate.factor != 1.0 {
+                    unit = spelling;
+                }
+            }
             self.measures.push(Measure {
                 column: column.index,
                 benchmark: Some(name.into()),
-                metric,
-                unit: unit.into(),
+                metric: metric.filter(|_| is_shared || self.metric.is_none()),
+                unit,
             });
         }
     }

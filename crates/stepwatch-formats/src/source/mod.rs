@@ -1,12 +1,14 @@
 //! An input as a stream of text, whatever it was compressed or encoded with.
 
+mod gzip;
+
 use std::fs::{self, File};
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 
+use self::gzip::Gzip;
 use crate::{Place, ReadError, text};
 
 /// How much of a file its format is recognised by.
@@ -23,6 +25,7 @@ pub(crate) struct Source {
     /// `None` for standard input.
     pub path: Option<PathBuf>,
     head: Vec<u8>,
+    is_compressed: bool,
     /// From the first byte, in UTF-8 or Windows-1252: see [`text::decode`].
     pub stream: Stream,
 }
@@ -36,11 +39,11 @@ impl Source {
         } else {
             Box::new(File::open(path).map_err(|error| unreadable(&name, &error))?)
         };
-        let (head, stream) = unpack(raw).map_err(|error| unreadable(&name, &error))?;
+        let (head, stream, is_compressed) = unpack(raw).map_err(|error| unreadable(&name, &error))?;
         if let Some(problem) = why_not_text(&head) {
             return Err(Place::file(&name).error(problem));
         }
-        Ok(Self { name, path: (!is_stdin).then(|| path.into()), head, stream })
+        Ok(Self { name, path: (!is_stdin).then(|| path.into()), head, is_compressed, stream })
     }
 
     /// The start of the text.
@@ -55,7 +58,10 @@ impl Source {
                 "is larger than 1 GiB, the limit for all but a table; split it, or pass `--format table`",
             )
         };
-        if size > MAX_DOCUMENT_BYTES {
+        // A pipe has no size, and cannot be read twice. Damage shows again below.
+        let compressed = self.path.as_deref().filter(|_| self.is_compressed && size > 0);
+        let expands_too_far = |path| gzip::is_bound_to_exceed(path, MAX_DOCUMENT_BYTES).unwrap_or(false);
+        if size > MAX_DOCUMENT_BYTES || compressed.is_some_and(expands_too_far) {
             return Err(too_large());
         }
         let mut bytes = Vec::with_capacity(size as usize + 1);
@@ -87,10 +93,12 @@ pub(crate) fn unreadable(name: &str, error: &io::Error) -> ReadError {
     })
 }
 
-fn unpack(raw: Stream) -> io::Result<(Vec<u8>, Stream)> {
+/// The start of the text, all of it, and whether it was compressed.
+fn unpack(raw: Stream) -> io::Result<(Vec<u8>, Stream, bool)> {
     let (mut head, mut stream) = peek(raw)?;
-    if head.starts_with(&[0x1f, 0x8b]) {
-        (head, stream) = peek(Box::new(MultiGzDecoder::new(stream)))?;
+    let is_compressed = head.starts_with(&[0x1f, 0x8b]);
+    if is_compressed {
+        (head, stream) = peek(Box::new(Gzip::new(stream)))?;
     }
     let without_mark = match head[..] {
         [1..=127, 0, 1..=127, 0, ..] => Some(encoding_rs::UTF_16LE),
@@ -99,7 +107,7 @@ fn unpack(raw: Stream) -> io::Result<(Vec<u8>, Stream)> {
     };
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.encoding(without_mark).utf8_passthru(true).strip_bom(true);
-    peek(Box::new(decoder.build(stream)))
+    peek(Box::new(decoder.build(stream))).map(|(head, stream)| (head, stream, is_compressed))
 }
 
 /// The first bytes, and a stream that still starts with them.
