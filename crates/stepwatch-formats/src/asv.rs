@@ -137,7 +137,8 @@ impl<'a> Runs<'a> {
         for (name, row) in results.iter() {
             let row = Row::of(run, name, row);
             let about = self.benchmarks.get(name.as_ref()).unwrap_or(&JsonValue::Null);
-            // asv leaves these out too: the edit of a benchmark would look like a change in the code.
+            // asv leaves these out too: the edit of a benchmark would look like a change in the code. Unlike
+            // asv, a benchmark that was removed keeps its history.
             if row.version.zip(about.field("version").text()).is_some_and(|(then, now)| then != now) {
                 self.outdated.add(|| quoted(name));
                 continue;

@@ -15,7 +15,7 @@ const HARNESSES: &[&[Harness]] = &[
     &[criterion::FOLDER, criterion::JSON_LINES],
     &[pytest_benchmark::JSON],
     &[pyperf::JSON],
-    &[jmh::JSON],
+    jmh::OUTPUTS,
     &[hyperfine::JSON],
     &[vitest::JSON],
     console::HARNESSES,

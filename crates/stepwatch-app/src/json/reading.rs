@@ -44,6 +44,7 @@ struct ResultJson<'a> {
 struct ProcessJson<'a> {
     samples: &'a [f64],
     estimate: bool,
+    standard_error: Option<f64>,
     facts: &'a Labels,
 }
 
@@ -126,6 +127,7 @@ impl<'a> ResultJson<'a> {
         let processes = measurement.processes.iter().map(|process| ProcessJson {
             samples: &process.values,
             estimate: process.is_estimate,
+            standard_error: process.standard_error,
             facts: &process.facts,
         });
         Self {

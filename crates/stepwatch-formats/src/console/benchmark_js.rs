@@ -6,6 +6,7 @@ use stepwatch_model::Outcome;
 use super::scan::{self, grouped_number, last_word};
 use crate::ReadError;
 use crate::message::quoted;
+use crate::results::error_bar::{self, Level};
 use crate::results::{Harness, Metric, Shape, Sink};
 
 pub(super) const CONSOLE: Harness = Harness { name: "benchmark-js", shape: Shape::Log(read) };
@@ -35,6 +36,7 @@ fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
             }
             sink.next_process();
             sink.estimate(benchmark, &rate, value);
+            sink.standard_error(value * relative_error(spread).unwrap_or(f64::NAN));
             is_in_suite = true;
         } else if let Some((name, _)) =
             line.rsplit_once(" x ").filter(|(_, rest)| is_cut && starts_rate(rest))
@@ -72,6 +74,14 @@ fn result(line: &str) -> Option<(&str, f64, &str)> {
     let (before, value) = last_word(before);
     let name = before.trim_ascii_end().strip_suffix(" x")?.trim_ascii();
     (spread.is_empty() || spread.starts_with(' ')).then_some((name, grouped_number(value)?, spread))
+}
+
+/// Of ` ±0.74% (93 runs sampled)`, which is half of a 95% interval.
+fn relative_error(spread: &str) -> Option<f64> {
+    let (margin, rest) = scan::first_word(spread);
+    let percent = scan::number(margin.trim_start_matches(|c: char| !c.is_ascii_digit()).strip_suffix('%')?)?;
+    let runs = scan::number(scan::first_word(rest).0.strip_prefix('(')?)?;
+    Some(error_bar::of_margin(percent / 100.0, Level::P95, runs))
 }
 
 fn starts_rate(text: &str) -> bool {

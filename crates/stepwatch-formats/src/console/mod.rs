@@ -7,9 +7,14 @@ mod benchmark_js;
 mod cargo;
 mod catch2;
 mod go;
+mod hyperfine;
+mod jmh;
 mod log;
 mod perf;
+mod pyperf;
+mod pytest_benchmark;
 mod scan;
+mod vitest;
 
 pub(crate) use log::clean;
 
@@ -28,6 +33,11 @@ pub(crate) const HARNESSES: &[Harness] = &[
     catch2::console::CONSOLE,
     catch2::xml::XML,
     benchmark_js::CONSOLE,
+    jmh::CONSOLE,
+    pytest_benchmark::CONSOLE,
+    pyperf::CONSOLE,
+    hyperfine::CONSOLE,
+    vitest::CONSOLE,
     perf::table::TABLE,
     perf::rows::SEPARATED,
     perf::rows::JSON,

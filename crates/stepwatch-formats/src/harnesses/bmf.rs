@@ -7,7 +7,7 @@ use stepwatch_model::Outcome;
 use crate::json::Json;
 use crate::message::quoted;
 use crate::results::metric::TIME;
-use crate::results::{Harness, Metric, Shape, Sink};
+use crate::results::{Harness, Metric, Shape, Sink, error_bar};
 use crate::text::keyword;
 
 pub(crate) const JSON: Harness = Harness { name: "bmf", shape: Shape::Json { recognises, read } };
@@ -32,6 +32,12 @@ fn read(document: &JsonValue, sink: &mut Sink) -> Result<(), String> {
                 format!("{} of {} has no number under `value`; correct it", quoted(measure), quoted(name))
             })?;
             sink.estimate(benchmark, metrics.entry(measure).or_insert_with(|| metric_of(measure)), value);
+            let [lower, upper] =
+                ["lower_value", "upper_value"].map(|key| figures.field(key).number().unwrap_or(f64::NAN));
+            // Bounds that leave the value out are something else, such as a deviation given twice.
+            if (lower..=upper).contains(&value) {
+                sink.standard_error(error_bar::of_usual_margin((upper - lower) / 2.0));
+            }
         }
     }
     Ok(())

@@ -7,7 +7,8 @@ use stepwatch_model::Unit;
 use crate::ReadError;
 use crate::json::Json;
 use crate::message::{listed, quoted};
-use crate::results::{Harness, Metric, Outline, Shape, Sink};
+use crate::results::{Harness, Metric, Outline, Shape, Sink, error_bar};
+use crate::units::Scale;
 
 pub(crate) const JSON: Harness = Harness { name: "custom-json", shape: Shape::JsonList { recognises, read } };
 
@@ -30,6 +31,8 @@ fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError> {
         let benchmark = sink.benchmark(name);
         sink.next_process();
         sink.estimate(benchmark, &metrics[unit], value);
+        let margin = margin(result.field("range"), value, &metrics[unit].scale);
+        sink.standard_error(error_bar::of_usual_margin(margin.unwrap_or(f64::NAN)));
         Ok(())
     })?;
     let has_no_direction =
@@ -44,4 +47,19 @@ fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError> {
         sink.note(None, format!("took lower as better for values in {}, since the workflow sets the direction and the file does not", listed(units)));
     }
     Ok(())
+}
+
+/// `range` is free text: `3`, `± 1.2`, `+/- 5%`, `stddev: 0.4 ms`. What is not one such figure is no margin.
+fn margin(range: &JsonValue, value: f64, scale: &Scale) -> Option<f64> {
+    let Some(text) = range.text() else { return range.number() };
+    let signs = ["±", "+/-", "+-", "stddev:", "stddev"];
+    let text = signs.iter().find_map(|sign| text.trim_start().strip_prefix(sign)).unwrap_or(text).trim();
+    let (margin, len) = fast_float2::parse_partial::<f64, _>(text).ok()?;
+    match text[len..].trim_start() {
+        "" => Some(margin),
+        "%" => Some(value.abs() * margin / 100.0),
+        unit => Scale::known(unit)
+            .filter(|own| own.unit == scale.unit)
+            .map(|own| margin * own.factor / scale.factor),
+    }
 }

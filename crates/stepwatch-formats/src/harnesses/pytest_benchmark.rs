@@ -6,7 +6,7 @@ use stepwatch_model::{Labels, Outcome};
 use crate::ReadError;
 use crate::json::Json;
 use crate::results::metric::TIME;
-use crate::results::{Distinct, Harness, Metric, Outline, Shape, Sink, fact};
+use crate::results::{Distinct, Harness, Metric, Outline, Shape, Sink, error_bar, fact};
 
 pub(crate) const JSON: Harness =
     Harness { name: "pytest-benchmark", shape: Shape::JsonList { recognises, read } };
@@ -32,7 +32,12 @@ fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError> {
         let samples = stats.field("data").samples()?;
         match stats.field("median").number() {
             _ if !samples.is_empty() => sink.samples(benchmark, &time, samples),
-            Some(median) => sink.estimate(benchmark, &time, median),
+            Some(median) => {
+                let [range, deviation, rounds] =
+                    ["iqr", "stddev", "rounds"].map(|key| stats.field(key).number().unwrap_or(f64::NAN));
+                sink.estimate(benchmark, &time, median);
+                sink.standard_error(error_bar::of_median_by_quartiles(range, deviation, rounds));
+            }
             None => sink.unmeasured(benchmark, Outcome::Failed, ""),
         }
         Ok(())

@@ -29,7 +29,8 @@ fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError> {
                 match result.field("mean").number() {
                     _ if !samples.is_empty() => sink.samples(benchmark, &time, samples),
                     Some(mean) if result.field("sampleCount").number() != Some(0.0) => {
-                        sink.estimate(benchmark, &time, mean)
+                        sink.estimate(benchmark, &time, mean);
+                        sink.standard_error(result.field("sem").number().unwrap_or(f64::NAN));
                     }
                     _ => sink.unmeasured(
                         benchmark,

@@ -5,6 +5,7 @@
 
 mod distinct;
 pub(crate) mod documents;
+pub(crate) mod error_bar;
 pub(crate) mod fact;
 mod file_state;
 mod harness;

@@ -44,6 +44,8 @@ pub(crate) struct Sink {
     /// Reused, since most values join a process that exists.
     scaled: Vec<f64>,
     origins: Vec<Origin>,
+    /// The measurement that the latest value started a process of, if it was an estimate, and its factor.
+    last_estimate: Option<(usize, f64)>,
     results: Results,
     unmeasured: HashSet<(BenchmarkId, &'static str)>,
     pub notes: Vec<Note>,
@@ -97,8 +99,18 @@ impl Sink {
 
     /// The harness's own summary. Several in one process are repetitions, and become its samples.
     pub fn estimate(&mut self, benchmark: BenchmarkId, metric: &Metric, value: f64) {
+        self.last_estimate = None;
         if let Some(value) = self.scale(benchmark, metric, value) {
             self.add(benchmark, metric, &[value], true);
+        }
+    }
+
+    /// The standard error of the estimate that was just added, in the same unit. NaN says that there is none.
+    pub fn standard_error(&mut self, error: f64) {
+        if let Some((at, factor)) = self.last_estimate.take()
+            && let Some(process) = self.results.measurements[at].processes.last_mut()
+        {
+            process.standard_error = Some(error * factor).filter(|error| error.is_finite() && *error > 0.0);
         }
     }
 
@@ -194,9 +206,12 @@ impl Sink {
             standard_error: None,
             facts: self.facts.clone(),
         };
+        let estimate_at = |at| is_estimate.then_some((at, metric.scale.factor));
         self.file_state.measured += 1;
+        self.last_estimate = None;
         let Some(at) = self.places.find(id, &metric.name, &self.results.measurements) else {
             self.places.insert(id, &metric.name, self.origins.len() as u32);
+            self.last_estimate = estimate_at(self.origins.len());
             self.origins.push(self.origin);
             self.results.measurements.push(Measurement {
                 benchmark: self.names.get(id.name).into(),
@@ -221,9 +236,12 @@ impl Sink {
         match measurement.processes.last_mut() {
             Some(process) if *last == self.origin => {
                 process.values.extend_from_slice(values);
-                process.is_estimate = false;
+                (process.is_estimate, process.standard_error) = (false, None);
             }
-            _ => measurement.processes.push(new_process()),
+            _ => {
+                measurement.processes.push(new_process());
+                self.last_estimate = estimate_at(at);
+            }
         }
         *last = self.origin;
     }

@@ -200,3 +200,26 @@ fn a_print_below_a_long_name_is_not_the_name() {
     let log = format!("{progress}glued{NAME}\na print as long as any name might be\n{result}");
     assert_eq!(lines(log), [format!("{NAME} | time | 2 ns")]);
 }
+
+#[test]
+fn old_iai_summaries_have_other_tools_too() {
+    for (summaries, expected) in [
+        (
+            r#"[{"costs_summary": {"Total bytes": {"new": 64, "old": 8}}}]"#,
+            "a::b | allocated_bytes | 64 B exact",
+        ),
+        (
+            r#"{"total": {"DhatSummary": {"TotalBytes": {"metrics": {"Both": [64, 8]}}}}}"#,
+            "a::b | allocated_bytes | 64 B exact",
+        ),
+        (r#"[{"error_summary": {"supp_errors": 2}}]"#, "a::b | suppressed_errors | 2 count exact"),
+    ] {
+        let tools = format!(r#"[{{"tool": "DHAT", "summaries": {summaries}}}]"#);
+        assert_eq!(
+            lines(format!(
+                r#"{{"kind": "LibraryBenchmark", "module_path": "a::b", "tool_summaries": {tools}}}"#
+            )),
+            [expected]
+        );
+    }
+}

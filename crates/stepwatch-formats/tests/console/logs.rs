@@ -12,7 +12,7 @@ fn results_are_found_far_into_a_log_in_utf_16() {
 #[test]
 fn harnesses_in_one_log_do_not_disturb_each_other() {
     // The other fixtures are the same benchmarks in another form.
-    let logs = [0, 2, 3, 5, 6, 7].map(|index| FIXTURES[index]);
+    let logs = [0, 2, 3, 5, 6, 7, 9, 10, 11, 12, 13].map(|index| FIXTURES[index]);
     let mut apart: Vec<_> = logs.iter().flat_map(lines).collect();
     apart.sort();
     for first in 0..logs.len() {

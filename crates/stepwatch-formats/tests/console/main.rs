@@ -3,10 +3,16 @@
 mod benchmark_js;
 mod cargo;
 mod catch2;
+mod error_bars;
 mod go;
+mod hyperfine;
+mod jmh;
 mod logs;
 mod perf;
 mod properties;
+mod pyperf;
+mod pytest_benchmark;
+mod vitest;
 
 use stepwatch_formats::{ReadError, ReadOptions, ResultsReading, read_results};
 use stepwatch_model::{Better, Measurement};
@@ -20,9 +26,28 @@ const BENCHMARK_JS: &str = include_str!("fixtures/benchmark_js.txt");
 const PERF: &str = include_str!("fixtures/perf.txt");
 const PERF_CSV: &str = include_str!("fixtures/perf.csv");
 const PERF_JSON: &str = include_str!("fixtures/perf.jsonl");
+const JMH: &str = include_str!("fixtures/jmh.txt");
+const PYTEST: &str = include_str!("fixtures/pytest_benchmark.txt");
+const PYPERF: &str = include_str!("fixtures/pyperf.txt");
+const HYPERFINE: &str = include_str!("fixtures/hyperfine.txt");
+const VITEST: &str = include_str!("fixtures/vitest.txt");
 
-const FIXTURES: [&str; 9] =
-    [GO, GO_JSON, CARGO_BENCH, CATCH2, CATCH2_XML, BENCHMARK_JS, PERF, PERF_CSV, PERF_JSON];
+const FIXTURES: [&str; 14] = [
+    GO,
+    GO_JSON,
+    CARGO_BENCH,
+    CATCH2,
+    CATCH2_XML,
+    BENCHMARK_JS,
+    PERF,
+    PERF_CSV,
+    PERF_JSON,
+    JMH,
+    PYTEST,
+    PYPERF,
+    HYPERFINE,
+    VITEST,
+];
 
 fn try_read(log: impl AsRef<[u8]>) -> Result<ResultsReading, ReadError> {
     let file = tempfile::NamedTempFile::new().unwrap();

@@ -106,3 +106,23 @@ fn csv_titles_may_be_respelled_but_not_reordered() {
     assert_eq!(read(&respelled).results, read(&csv).results);
     assert_rejected("Mean,Size,UnrollFactor,Method\n1 ns,10,16,Get\n", Some(1), "another order");
 }
+
+#[test]
+fn version_0_9_has_jobs_as_properties() {
+    let case = |jit: &str| {
+        format!(
+            r#"{{"Type": "Maps", "Method": "Get", "Properties": {{"Mode": "Throughput", "Jit": "{jit}"}}, "Statistics": {{"Mean": 5}}}}"#
+        )
+    };
+    let host = r#"{"ClrVersion": "4.0", "ProcessorCount": 8}"#;
+    let reading = read(&format!(
+        r#"{{"HostEnvironmentInfo": {host}, "Benchmarks": [{}, {}]}}"#,
+        case("RyuJit"),
+        case("LegacyJit")
+    ));
+    assert_eq!(
+        show(&reading),
+        ["Maps.Get job=Jit=RyuJit, time ns: ~5", "Maps.Get job=Jit=LegacyJit, time ns: ~5"]
+    );
+    assert_eq!(facts(&reading, 0), "num_cpu=8 runtime=4.0");
+}

@@ -122,3 +122,15 @@ fn a_bad_entry_is_named_by_its_line() {
         "no `fullname`",
     );
 }
+
+#[test]
+fn jmh_csv_has_a_mean_for_each_result() {
+    let expected = [
+        "demo.Maps.get(kind=in order, size=10) mode=avgt, time ns: ~619.8871",
+        "demo.Maps.get(kind=in order, size=10) mode=avgt, allocated_bytes B: ~57.299538",
+    ];
+    let csv = fixture("jmh.csv");
+    assert_eq!(show(&read(&csv))[..2], expected);
+    assert_eq!(show(&read(&csv.replace(',', ";").replace("619.", "619,")))[..2], expected);
+    assert_rejected(&csv[..csv.find("57.29").unwrap()], Some(4), "cut short");
+}

@@ -162,7 +162,8 @@ fn no_cut_inside_a_console_row_passes_silently() {
         {
             let Ok(cut) = read_files(&[("input", &log[..end])]) else { continue };
             let last = log[..end].lines().last().unwrap();
-            assert!(!cut.notes.is_empty() || !last.starts_with("BM_"), "{last}");
+            let has_lost_figures = log[end..].lines().next().unwrap().contains(|c: char| c.is_ascii_digit());
+            assert!(!cut.notes.is_empty() || !last.starts_with("BM_") || !has_lost_figures, "{last}");
             for found in cut.results.measurements.iter().filter(|_| cut.notes.is_empty()) {
                 assert!(whole.iter().any(|it| it.benchmark == found.benchmark), "{last}");
             }

@@ -23,6 +23,10 @@ fn assert_sound(content: &str) {
             for measurement in &reading.results.measurements {
                 assert!(!measurement.processes.is_empty() && measurement.samples().all(f64::is_finite));
                 assert!(measurement.processes.iter().all(|process| !process.values.is_empty()));
+                let is_sound = |it: &Process| {
+                    it.standard_error.is_none_or(|error| it.is_estimate && error > 0.0 && error.is_finite())
+                };
+                assert!(measurement.processes.iter().all(is_sound));
             }
         }
         Err(error) => assert!(error.place.file.ends_with("input"), "{error}"),

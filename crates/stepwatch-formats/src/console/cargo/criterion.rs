@@ -7,7 +7,7 @@ use super::rows::Rows;
 use crate::ReadError;
 use crate::console::scan::{self, number};
 use crate::message::quoted;
-use crate::results::{Harness, Metric, Shape, Sink};
+use crate::results::{Harness, Metric, Shape, Sink, error_bar};
 
 pub(in crate::console) const CONSOLE: Harness = Harness { name: "criterion", shape: Shape::Log(read) };
 
@@ -128,13 +128,13 @@ impl<'a> Reader<'a> {
             _ => before,
         };
         let Some((interval, _)) = scan::split_once(interval, "]") else {
-            let is_ours = !self.rows.is_empty() || self.running.is_some() || estimate(interval).is_some();
+            let is_ours = !self.rows.is_empty() || self.running.is_some() || figures(interval).is_some();
             let place =
                 [name, self.last_measured].into_iter().find(|name| !name.is_empty()).unwrap_or(interval);
             return if is_ours && scan::is_last(self.log, interval) { Err(place) } else { Ok(()) };
         };
         // Changes are percentages, which are no estimate.
-        let Some((value, unit)) = estimate(interval) else { return Ok(()) };
+        let Some([low, (value, unit), high]) = figures(interval) else { return Ok(()) };
         match label {
             Label::Time if !name.is_empty() => {
                 self.rows.start(name, interval);
@@ -145,8 +145,17 @@ impl<'a> Reader<'a> {
             Label::Throughput if self.takes_throughput => {}
             _ => return Ok(()),
         }
-        let metric = self.rows.metrics.id(unit, || metric(unit));
-        self.rows.add(metric, value);
+        let id = self.rows.metrics.id(unit, || metric(unit));
+        let factor = self.rows.metrics[id].scale.factor;
+        let mut in_unit = |(bound, own): (f64, &str)| {
+            if own == unit {
+                bound
+            } else {
+                bound * self.rows.metrics.get(own, || metric(own)).scale.factor / factor
+            }
+        };
+        let margin = (in_unit(high) - in_unit(low)) / 2.0;
+        self.rows.add_with_error(id, value, error_bar::of_usual_margin(margin));
         Ok(())
     }
 
@@ -201,11 +210,12 @@ fn labelled_interval(line: &str) -> Option<(&str, Label, &str)> {
     })
 }
 
-/// The middle of three values, each with its unit.
-fn estimate(interval: &str) -> Option<(f64, &str)> {
+/// The lower bound, the estimate and the upper bound, each with its unit. A cut may have taken the last.
+fn figures(interval: &str) -> Option<[(f64, &str); 3]> {
     let mut words = interval.split_ascii_whitespace();
-    let [low, _, value, unit] = [words.next()?, words.next()?, words.next()?, words.next()?];
-    number(low).and(number(value)).zip(Some(unit))
+    let mut figure = || number(words.next()?).zip(words.next());
+    let (low, estimate) = (figure()?, figure()?);
+    Some([low, estimate, figure().unwrap_or((f64::NAN, estimate.1))])
 }
 
 fn metric(unit: &str) -> Metric {

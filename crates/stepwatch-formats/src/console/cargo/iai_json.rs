@@ -47,10 +47,16 @@ fn totals<'a, 'j>(summary: &'a JsonValue<'j>) -> impl Iterator<Item = (&'a str, 
         before_version_3.unwrap_or(callgrind.field("callgrind_run").field("total").field("summary"));
     let profiles = summary.field("profiles").items().iter().chain(summary.field("tool_summaries").items());
     let profiles = profiles.map(|profile| {
-        // Until version 7 the counts are wrapped in the name of their kind.
-        let wrapped = profile.field("summaries").field("total").field("summary").fields().first();
-        let counts =
-            wrapped.map_or(profile.field("data").field("total").field("metrics"), |(_, counts)| counts);
+        // From version 3 to 6 the counts are wrapped in the name of their kind.
+        let total = profile.field("summaries").field("total");
+        let wrapped = (if total.has("summary") { total.field("summary") } else { total }).fields().first();
+        let in_version_2 = profile.field("summaries").first().field("costs_summary");
+        let counts = match wrapped {
+            Some((_, counts)) => counts,
+            None if !in_version_2.fields().is_empty() => in_version_2,
+            None if profile.has("data") => profile.field("data").field("total").field("metrics"),
+            None => profile.field("summaries").first().field("error_summary"),
+        };
         (profile.field("tool").text().filter(|tool| tool.len() <= 16).unwrap_or("valgrind"), counts)
     });
     (!callgrind.fields().is_empty()).then_some(("callgrind", callgrind)).into_iter().chain(profiles)
@@ -64,7 +70,11 @@ fn new_value<'a, 'j>(count: &'a JsonValue<'j>) -> &'a JsonValue<'j> {
         Some(pair.field("Left")),
         Some(count.field("values").field("new")),
     ];
-    candidates.into_iter().flatten().find(|new| !matches!(new, JsonValue::Null)).unwrap_or(count.field("new"))
+    candidates
+        .into_iter()
+        .flatten()
+        .find(|new| !matches!(new, JsonValue::Null))
+        .unwrap_or(if count.has("new") { count.field("new") } else { count })
 }
 
 fn plain_number(value: &JsonValue) -> Option<f64> {

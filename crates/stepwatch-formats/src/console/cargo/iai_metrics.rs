@@ -38,8 +38,8 @@ const KNOWN: [(&str, &str, &str); 28] = [
     ("maximumbytes", "maximum_bytes", "B"),
     ("maximumblocks", "maximum_blocks", "allocs"),
     ("totallifetimes", "total_lifetimes", "instructions"),
-    ("suppressederrors", "suppressed_errors", "count"),
-    ("suppressedcontexts", "suppressed_contexts", "count"),
+    ("suppressederrors supperrors", "suppressed_errors", "count"),
+    ("suppressedcontexts suppcontexts", "suppressed_contexts", "count"),
 ];
 
 static BY_SPELLING: LazyLock<HashMap<&str, (&str, &str)>> = LazyLock::new(|| {

@@ -10,7 +10,7 @@ use crate::ReadError;
 use crate::console::scan::{self, first_word, grouped_number};
 use crate::json::Json;
 use crate::results::metric::{BYTES_PER_SECOND, TIME};
-use crate::results::{Harness, Metric, Shape, Sink};
+use crate::results::{Harness, Metric, Shape, Sink, error_bar};
 
 pub(in crate::console) const CONSOLE: Harness = Harness { name: "libtest", shape: Shape::Log(read) };
 
@@ -18,6 +18,9 @@ pub(in crate::console) const JSON: Harness = Harness {
     name: "libtest",
     shape: Shape::Json { recognises: |event| event.field("type").text() == Some("bench"), read: read_event },
 };
+
+/// Its default, since the line does not say.
+const CRITERION_SAMPLES: f64 = 100.0;
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     if !scan::contains(log, "bench:") && !scan::contains(log, "error: bench failed") {
@@ -45,6 +48,8 @@ struct Reader<'a> {
 #[derive(Default)]
 struct Run<'a> {
     running: Option<&'a str>,
+    /// Criterion prints no `running 3 tests`.
+    is_announced: bool,
     has_benchmarks: bool,
     name_width: usize,
     /// Tests among them: `cargo bench` lists every test as ignored.
@@ -75,6 +80,9 @@ impl<'a> Reader<'a> {
             || text.strip_prefix("running ").is_some_and(|rest| scan::is_count(first_word(rest).0))
         {
             self.end_run();
+            self.run.is_announced = !starts_target;
+        } else if text.starts_with("test result: ") {
+            self.run.is_announced = false;
         } else if let Some(reason) = super::death(self.log, text) {
             self.run.has_benchmarks |= text.starts_with("error: bench failed");
             self.run.unmeasured.extend(self.run.running.map(|name| (name, Outcome::Failed)));
@@ -108,20 +116,26 @@ impl<'a> Reader<'a> {
     }
 
     fn read_result(&mut self, name: &'a str, result: &'a str) -> Result<(), &'a str> {
-        let (value, rest) = first_word(result);
+        let (printed, rest) = first_word(result);
         let (unit, rest) = first_word(rest);
         let after_range = rest.trim_ascii_start().strip_prefix("(+/-").and_then(|rest| rest.split_once(')'));
-        let (Some(value), Some((_, after_range))) = (grouped_number(value), after_range) else {
+        let (Some(value), Some((range, after_range))) = (grouped_number(printed), after_range) else {
             return if scan::is_last(self.log, result) { Err(name) } else { Ok(()) };
         };
         self.rows.start(name.trim_ascii(), name);
         let metric = self.rows.metrics.id(unit, || metric(unit));
-        self.rows.add(metric, value);
+        let spread = grouped_number(range.trim_ascii()).unwrap_or(f64::NAN);
+        // Criterion prints no decimals, and a deviation in place of the range.
+        let is_range = self.run.is_announced || printed.as_bytes().contains(&b'.');
+        let error =
+            if is_range { error_of_range(spread) } else { error_bar::of_median(spread, CRITERION_SAMPLES) };
+        let error = error_bar::with_rounding(error, printed);
+        self.rows.add_with_error(metric, value, error);
         if let Some(rate) = after_range.trim_ascii().strip_prefix('=') {
             match rate.strip_suffix("MB/s").and_then(|rate| grouped_number(rate.trim_ascii())) {
                 Some(rate) => {
                     let metric = self.rows.metrics.id("MB/s", || Metric::of_unit("MB/s"));
-                    self.rows.add(metric, rate);
+                    self.rows.add_with_error(metric, rate, error_of_rate(rate, error / value));
                 }
                 None if scan::is_last(self.log, rate) => return Err(name),
                 None => {}
@@ -151,6 +165,17 @@ fn is_padded(name: &str) -> bool {
     name.ends_with(' ')
 }
 
+/// libtest takes 50 samples, moves the outer 5% on each side to the nearest of the rest, and gives their
+/// range. For normal samples that is 3.1 standard deviations.
+fn error_of_range(range: f64) -> f64 {
+    error_bar::of_median(range / 3.1, 50.0)
+}
+
+/// The rate follows from the time, and is cut to a whole number.
+fn error_of_rate(rate: f64, relative_error: f64) -> f64 {
+    error_bar::with_rounding(rate * relative_error, "1")
+}
+
 fn metric(unit: &str) -> Metric {
     let metric = Metric::of_unit(unit);
     if unit.ends_with("/s") { metric.better(Better::Higher) } else { metric }
@@ -164,9 +189,12 @@ fn read_event(event: &JsonValue, sink: &mut Sink) -> Result<(), String> {
     let benchmark = sink.benchmark(name);
     sink.next_process();
     sink.estimate(benchmark, &Metric::new(TIME, "ns"), median);
+    let error = error_of_range(event.field("deviation").number().unwrap_or(f64::NAN));
+    sink.standard_error(error);
     // Despite its name, it is the console's decimal figure.
     if let Some(rate) = event.field("mib_per_second").number() {
         sink.estimate(benchmark, &Metric::new(BYTES_PER_SECOND, "MB/s"), rate);
+        sink.standard_error(error_of_rate(rate, error / median));
     }
     Ok(())
 }

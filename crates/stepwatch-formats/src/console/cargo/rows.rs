@@ -17,8 +17,8 @@ pub(super) struct Rows<'a> {
     /// Where set, a name that another harness has measured in this log gets this `harness` as config.
     pub yields_as: Option<&'static str>,
     rows: Vec<Row<'a>>,
-    /// The metrics and values of all rows, end to end.
-    values: Vec<(usize, f64)>,
+    /// The metrics, values and standard errors of all rows, end to end.
+    values: Vec<(usize, f64, f64)>,
 }
 
 struct Row<'a> {
@@ -56,7 +56,11 @@ impl<'a> Rows<'a> {
 
     /// Adds to the row that was started last.
     pub fn add(&mut self, metric: usize, value: f64) {
-        self.values.push((metric, value));
+        self.add_with_error(metric, value, f64::NAN);
+    }
+
+    pub fn add_with_error(&mut self, metric: usize, value: f64, standard_error: f64) {
+        self.values.push((metric, value, standard_error));
     }
 
     pub fn last_name(&self) -> &str {
@@ -96,15 +100,16 @@ impl<'a> Rows<'a> {
             if is_shared(row) {
                 benchmark = in_config(sink, "target", targets.at(row.offset));
             }
-            if let (Some(harness), Some(&(metric, _))) = (self.yields_as, values.first())
+            if let (Some(harness), Some(&(metric, ..))) = (self.yields_as, values.first())
                 && sink.is_from_another_reader(benchmark, &self.metrics[metric])
             {
                 benchmark = in_config(sink, "harness", harness);
             }
             // These harnesses run a benchmark once, so a name that comes again is from another process.
             sink.next_process();
-            for &(metric, value) in values {
+            for &(metric, value, error) in values {
                 sink.estimate(benchmark, &self.metrics[metric], value);
+                sink.standard_error(error);
             }
             if let Some((outcome, reason)) = row.unmeasured {
                 sink.unmeasured(benchmark, outcome, reason);

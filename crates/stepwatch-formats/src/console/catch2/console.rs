@@ -2,7 +2,7 @@
 
 use stepwatch_model::Outcome;
 
-use super::{HEADING_TOO_LONG, MAX_HEADING_BYTES, full_name, wrapping};
+use super::{HEADING_TOO_LONG, MAX_HEADING_BYTES, full_name, standard_error, wrapping};
 use crate::ReadError;
 use crate::console::scan::{self, Metrics, first_word, is_count, last_word, number};
 use crate::results::metric::TIME;
@@ -40,6 +40,9 @@ struct Reader<'a> {
     /// The current benchmark's name as it is wrapped, with any padding.
     pieces: Vec<&'a str>,
     stage: Stage,
+    samples: f64,
+    /// Nanoseconds in the unit of the mean on the row above, which the deviation follows.
+    mean_factor: Option<f64>,
     /// A failure or a skip of the test case, whose message comes a few lines later.
     verdict: Option<(String, Outcome)>,
     metrics: Metrics,
@@ -110,6 +113,14 @@ impl<'a> Reader<'a> {
 
     fn read_row(&mut self, line: &'a str, table: Table, may_be_cut: bool, sink: &mut Sink) {
         let mut cells = line;
+        let is_whole = !may_be_cut || line.ends_with([' ', 's']);
+        if let Some(factor) = self.mean_factor.filter(|_| is_whole && line.starts_with(' '))
+            && let Some((deviation, unit)) = table.mean(line)
+        {
+            let deviation = deviation * time_in(unit, &mut self.metrics).scale.factor / factor;
+            sink.standard_error(standard_error(deviation, self.samples));
+            self.mean_factor = None;
+        }
         if self.stage == Stage::Name {
             if line.is_empty() || line.starts_with(' ') {
                 return self.pieces.clear();
@@ -131,13 +142,14 @@ impl<'a> Reader<'a> {
             return self.give_up(reason.strip_suffix(')').unwrap_or(reason), sink);
         }
         if self.stage == Stage::Counts {
-            let Some(rest) = after_counts(cells) else { return };
-            (self.stage, cells) = (Stage::Mean, rest);
+            let Some((samples, rest)) = split_counts(cells) else { return };
+            (self.stage, self.samples, self.mean_factor, cells) = (Stage::Mean, samples, None, rest);
         }
-        if let Some((value, unit)) = table.mean(cells).filter(|_| !may_be_cut || line.ends_with([' ', 's'])) {
+        if let Some((value, unit)) = table.mean(cells).filter(|_| is_whole) {
             let benchmark = sink.benchmark(&self.name());
-            let metric = self.metrics.get(unit, || Metric::new(TIME, if unit == "m" { "min" } else { unit }));
+            let metric = time_in(unit, &mut self.metrics);
             sink.estimate(benchmark, metric, value);
+            self.mean_factor = table.is_analysed.then_some(metric.scale.factor);
             self.end_benchmark();
         }
     }
@@ -203,15 +215,19 @@ impl Table {
     }
 }
 
-/// What follows the numbers of samples and iterations.
-fn after_counts(mut cells: &str) -> Option<&str> {
-    let mut follows_count = false;
+fn time_in<'m>(unit: &str, metrics: &'m mut Metrics) -> &'m Metric {
+    metrics.get(unit, || Metric::new(TIME, if unit == "m" { "min" } else { unit }))
+}
+
+/// The number of samples, and what follows that of iterations.
+fn split_counts(mut cells: &str) -> Option<(f64, &str)> {
+    let mut previous = "";
     while !cells.is_empty() {
         let (word, rest) = first_word(cells);
-        if follows_count && is_count(word) {
-            return Some(rest);
+        if is_count(previous) && is_count(word) {
+            return Some((number(previous)?, rest));
         }
-        (follows_count, cells) = (is_count(word), rest);
+        (previous, cells) = (word, rest);
     }
     None
 }

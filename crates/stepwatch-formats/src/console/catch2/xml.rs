@@ -3,7 +3,7 @@
 use quick_xml::events::{BytesStart, Event};
 use stepwatch_model::{Outcome, Unit};
 
-use super::{HEADING_TOO_LONG, MAX_HEADING_BYTES, full_name};
+use super::{HEADING_TOO_LONG, MAX_HEADING_BYTES, full_name, standard_error};
 use crate::ReadError;
 use crate::console::scan;
 use crate::results::metric::TIME;
@@ -41,6 +41,7 @@ struct Report {
     has_results: bool,
     /// Opened, with its mean still to come.
     running: Option<String>,
+    samples: f64,
     /// A failure or a skip of the test case, whose message is the next text.
     verdict: Option<Outcome>,
 }
@@ -85,7 +86,7 @@ impl Report {
             }
             b"BenchmarkResults" => {
                 self.running = Some(full_name(&self.heading, attribute(element, "name").trim()));
-                self.has_results = true;
+                (self.has_results, self.samples) = (true, number_in(element, "samples"));
             }
             b"mean" => {
                 if let Some(value) = scan::number(&attribute(element, "value"))
@@ -94,6 +95,9 @@ impl Report {
                     let benchmark = sink.benchmark(&name);
                     sink.estimate(benchmark, time, value);
                 }
+            }
+            b"standardDeviation" => {
+                sink.standard_error(standard_error(number_in(element, "value"), self.samples))
             }
             b"failed" => self.give_up(&attribute(element, "message"), sink),
             b"Skip" => self.verdict = Some(Outcome::Skipped),
@@ -133,4 +137,10 @@ fn attribute(element: &BytesStart, name: &str) -> String {
     let Ok(Some(attribute)) = element.try_get_attribute(name) else { return String::new() };
     let raw = String::from_utf8_lossy(&attribute.value);
     quick_xml::escape::unescape(&raw).as_deref().unwrap_or(&raw).into()
+}
+
+/// NaN where it is absent.
+fn number_in(element: &BytesStart, name: &str) -> f64 {
+    let attribute = element.try_get_attribute(name).ok().flatten();
+    attribute.and_then(|attribute| fast_float2::parse(&*attribute.value).ok()).unwrap_or(f64::NAN)
 }

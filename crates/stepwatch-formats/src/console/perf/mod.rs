@@ -37,6 +37,8 @@ struct Count<'a> {
     value: &'a str,
     unit: &'a str,
     event: &'a str,
+    /// With `-r`, the standard error of the mean as a percentage. Else empty.
+    spread: &'a str,
 }
 
 /// Adds up the counts of one process at a time.
@@ -54,6 +56,8 @@ struct Total<'a> {
     event: &'a str,
     unit: &'a str,
     value: f64,
+    /// NaN where there is none.
+    error: f64,
 }
 
 impl<'a> Counters<'a> {
@@ -62,16 +66,22 @@ impl<'a> Counters<'a> {
             self.uncounted.extend(self.uncounted_set.insert(count.event).then_some(count.event));
             return;
         };
+        let error = local_number(count.spread, decimal_mark_of(count.spread))
+            .map_or(f64::NAN, |percent| value * percent / 100.0);
         let is_old_clock =
             count.unit.is_empty() && count.event.contains("-clock") && count.value.contains(decimal_mark);
         let unit = if is_old_clock { "msec" } else { count.unit };
         match self.by_event.get(count.event) {
             // An event that is in two groups is printed twice, and counts the same thing.
             Some(_) if count.part.is_empty() => {}
-            Some(&place) => self.totals[place].value += value,
+            // The parts of one run share its noise, so their errors add up as they are.
+            Some(&place) => {
+                self.totals[place].value += value;
+                self.totals[place].error += error;
+            }
             None => {
                 self.by_event.insert(count.event, self.totals.len());
-                self.totals.push(Total { event: count.event, unit, value });
+                self.totals.push(Total { event: count.event, unit, value, error });
             }
         }
     }
@@ -81,7 +91,7 @@ impl<'a> Counters<'a> {
         if self.totals.is_empty() {
             sink.unmeasured(benchmark, Outcome::Failed, "no event was counted");
         }
-        for Total { event, unit, value } in self.totals.drain(..) {
+        for Total { event, unit, value, error } in self.totals.drain(..) {
             let has_plain_twin =
                 event.strip_suffix(":u").is_some_and(|plain| self.by_event.contains_key(plain));
             self.spelling.clear();
@@ -91,6 +101,7 @@ impl<'a> Counters<'a> {
                 if has_plain_twin { Metric { name: format!("{}:u", metric.name), ..metric } } else { metric }
             });
             sink.estimate(benchmark, metric, value);
+            sink.standard_error(error);
         }
         // Clearing costs as much as the largest process had events.
         self.by_event.clear();
@@ -105,6 +116,11 @@ impl<'a> Counters<'a> {
             );
         }
     }
+}
+
+/// Of a number that is too small to have its digits grouped.
+fn decimal_mark_of(number: &str) -> char {
+    if number.as_bytes().contains(&b',') { ',' } else { '.' }
 }
 
 /// A number in any locale: whatever is neither a digit nor the decimal mark groups digits.

@@ -1,6 +1,6 @@
 //! `perf stat -x SEPARATOR` and `perf stat -j`: a row for each event, with no header and no command.
 
-use super::{Count, Counters};
+use super::{Count, Counters, decimal_mark_of};
 use crate::ReadError;
 use crate::console::scan::{self, is_count};
 use crate::results::{Harness, Shape, Sink};
@@ -70,7 +70,7 @@ fn read_rows<'a>(
         if let Some(count) = count {
             first_row = first_row.or(row);
             // These rows never group digits.
-            counters.add(&count, if count.value.contains(',') { ',' } else { '.' });
+            counters.add(&count, decimal_mark_of(count.value));
         }
     }
     if first_row.is_some() {
@@ -129,7 +129,10 @@ fn separated_row<'a>(line: &'a str, fields: &mut Vec<&'a str>) -> Option<Count<'
     };
     let value = event - 2 - usize::from(has_decimals);
     let part = value.checked_sub(1).map_or("", |last| span(0, last));
-    Some(Count { part, value: span(value, event - 2), unit, event: span(event, event_end) })
+    let first_of_spread = |at: usize| if splits_decimals { 0 } else { at };
+    let spread = after_spread.map_or("", |at| span(event_end + 1 + first_of_spread(at), event_end + 1 + at));
+    let spread = spread.trim_end_matches('%');
+    Some(Count { part, value: span(value, event - 2), unit, event: span(event, event_end), spread })
 }
 
 fn is_value(field: &str) -> bool {
@@ -146,8 +149,11 @@ fn json_row(line: &str) -> Option<Count<'_>> {
     let (part, rest) = scan::split_once(row, "\"counter-value\"")?;
     let (value, rest) = string_after(rest)?;
     let (unit, rest) = string_after(scan::split_once(rest, "\"unit\"")?.1)?;
-    let (event, _) = string_after(scan::split_once(rest, "\"event\"")?.1)?;
+    let (event, rest) = string_after(scan::split_once(rest, "\"event\"")?.1)?;
+    let spread = rest
+        .strip_prefix(", \"variance\" :")
+        .map_or("", |rest| scan::first_word(rest).0.trim_end_matches(','));
     // Every value has decimals here, so they say nothing of a clock's unit.
     let value = value.strip_suffix(".000000").or(value.strip_suffix(",000000")).unwrap_or(value);
-    Some(Count { part, value, unit, event })
+    Some(Count { part, value, unit, event, spread })
 }

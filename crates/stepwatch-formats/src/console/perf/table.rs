@@ -22,7 +22,7 @@ fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     while let Some(line) = lines.next() {
         let Some((_, title)) = scan::split_once(line, TITLE) else { continue };
         let command = command(title);
-        let elapsed = loop {
+        let (elapsed, spread) = loop {
             let Some(line) = lines.next_if(|line| !line.starts_with(TITLE)) else {
                 return Err(scan::cut_short(sink, scan::line_number(log, title), command));
             };
@@ -32,7 +32,7 @@ fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
                         && (rest.starts_with(ELAPSED)
                             || rest.starts_with("+-") && rest.contains(ELAPSED)) =>
                 {
-                    break elapsed;
+                    break (elapsed, spread(rest));
                 }
                 // `--table` lists each run as `0.0243 (+0.0035) ###`.
                 (run, rest) if !run.is_empty() && rest.starts_with('(') => runs.push(run),
@@ -48,8 +48,10 @@ fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
         let decimal_mark = elapsed.chars().rfind(|&c| c == '.' || c == ',').unwrap_or('.');
         let benchmark = sink.benchmark(command);
         if runs.is_empty() {
-            counters
-                .add(&Count { part: "", value: elapsed, unit: "s", event: "duration_time" }, decimal_mark);
+            counters.add(
+                &Count { part: "", value: elapsed, unit: "s", event: "duration_time", spread },
+                decimal_mark,
+            );
         }
         for count in counts.drain(..).filter(|count| !count.event.starts_with("duration_time")) {
             counters.add(&count, decimal_mark);
@@ -100,7 +102,14 @@ fn count(line: &str) -> Option<Count<'_>> {
         value,
         unit,
         event,
+        spread: spread(line),
     })
+}
+
+/// The number in `( +-  1.93% )`.
+fn spread(line: &str) -> &str {
+    let percent = scan::split_once(line, "( +-").and_then(|(_, rest)| scan::split_once(rest, "%"));
+    percent.map_or("", |(percent, _)| percent.trim_ascii())
 }
 
 fn cpu_seconds(line: &str) -> Option<Count<'_>> {
@@ -110,7 +119,7 @@ fn cpu_seconds(line: &str) -> Option<Count<'_>> {
         "seconds sys" => "system_time",
         _ => return None,
     };
-    Some(Count { part: "", value, unit: "s", event })
+    Some(Count { part: "", value, unit: "s", event, spread: "" })
 }
 
 /// The number at the start, grouped in any locale's way, and what follows the space after it.

@@ -1,5 +1,7 @@
 //! The JSON exports, full and brief. Times are nanoseconds.
 
+use std::borrow::Cow;
+
 use jiter::JsonValue;
 use stepwatch_model::Better;
 
@@ -8,11 +10,14 @@ use crate::ReadError;
 use crate::json::Json;
 use crate::results::{Metric, Outline, Sink, fact};
 
-const FACTS: [(&str, &str); 7] = [
+/// Of two keys for one fact, the first is that of old versions.
+const FACTS: [(&str, &str); 9] = [
     (fact::CPU, "ProcessorName"),
+    (fact::CPU_COUNT, "ProcessorCount"),
     (fact::CPU_COUNT, "LogicalCoreCount"),
     (fact::OS, "OsVersion"),
     (fact::ARCH, "Architecture"),
+    (fact::RUNTIME, "ClrVersion"),
     (fact::RUNTIME, "RuntimeVersion"),
     (fact::HARNESS_VERSION, "BenchmarkDotNetVersion"),
     ("configuration", "Configuration"),
@@ -26,14 +31,14 @@ pub(super) fn recognises(document: &JsonValue) -> bool {
 
 pub(super) fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError> {
     let host = document.root.field("HostEnvironmentInfo");
-    for (fact, key) in FACTS {
+    for (fact, key) in FACTS.into_iter().filter(|(_, key)| host.has(key)) {
         // Some versions wrap a value that is computed on demand.
         let value = host.field(key);
         sink.json_fact(fact, if value.has("Value") { value.field("Value") } else { value });
     }
     let mut report = Report::default();
     document.each("Benchmarks", sink, |case, _| {
-        let job = job_text(case);
+        let job = &*job_text(case);
         let case = Case {
             name: name_of(case)?,
             job: report.job(job, || parse_job(job)),
@@ -62,12 +67,17 @@ fn name_of(case: &JsonValue) -> Result<String, String> {
 }
 
 /// The middle of `Type.Title: Job(Setting=value) [Parameter=value]`. A title may hold `: ` too.
-fn job_text<'a>(case: &'a JsonValue) -> &'a str {
+fn job_text<'a>(case: &'a JsonValue) -> Cow<'a, str> {
+    // Before 0.10 there is only a list of all the job's settings.
+    if let settings @ [_, ..] = case.field("Properties").fields() {
+        let settings = settings.iter().filter_map(|(key, value)| Some(format!("{key}={}", value.label()?)));
+        return format!("Default({})", settings.collect::<Vec<_>>().join(", ")).into();
+    }
     let text = |key| case.field(key).text().unwrap_or_default();
     let (display, title) = (text("DisplayInfo"), format!(".{}: ", text("MethodTitle")));
     let job = display.split_once(&title).or_else(|| display.split_once(": ")).map_or("", |(_, job)| job);
     let first_parameter = text("Parameters").split_once('=').map(|(name, _)| format!(" [{name}="));
-    first_parameter.and_then(|start| job.split_once(&start)).map_or(job, |(job, _)| job)
+    first_parameter.and_then(|start| job.split_once(&start)).map_or(job, |(job, _)| job).into()
 }
 
 fn parse_job(text: &str) -> Job {
@@ -104,7 +114,7 @@ fn time_of(case: &JsonValue) -> Result<Time, String> {
             Time::Launches(launches)
         }
         _ if !values.is_empty() => Time::Launches(vec![values]),
-        Some(mean) => Time::Mean(mean),
+        Some(mean) => Time::Mean(mean, statistics.field("StandardError").number().unwrap_or(f64::NAN)),
         None => Time::Failed,
     })
 }

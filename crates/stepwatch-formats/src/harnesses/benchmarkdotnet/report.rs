@@ -17,8 +17,8 @@ pub(super) struct Job {
 
 pub(super) enum Time {
     Failed,
-    /// In nanoseconds, as are the samples of each launch.
-    Mean(f64),
+    /// With its standard error or NaN. In nanoseconds, as are the samples of each launch.
+    Mean(f64, f64),
     Launches(Vec<Vec<f64>>),
 }
 
@@ -70,7 +70,10 @@ impl Report {
                     sink.unmeasured(benchmark, Outcome::Failed, "");
                     continue;
                 }
-                Time::Mean(mean) => sink.estimate(benchmark, &time, mean),
+                Time::Mean(mean, error) => {
+                    sink.estimate(benchmark, &time, mean);
+                    sink.standard_error(error);
+                }
                 Time::Launches(launches) => {
                     for samples in launches {
                         sink.next_process();

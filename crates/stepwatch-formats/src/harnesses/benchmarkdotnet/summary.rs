@@ -8,6 +8,7 @@ use super::report::{Case, Job, Report, Time, built_in_metric};
 use crate::DecimalMark;
 use crate::message::quoted;
 use crate::number::{self, Number, Parsed, Spelling};
+use crate::results::error_bar::{self, Level};
 use crate::results::{Metric, Sink};
 use crate::text::{is_among, keyword};
 use crate::units::Scale;
@@ -23,6 +24,20 @@ const JOB_SETTINGS: &str = "Affinity AllowVeryLargeObjects AnalyzeLaunchVariance
 /// Figures about the time, or about another row, which are no metrics.
 const STATISTICS: &str = "error stddev stderr median min max q1 q3 ops iterations skewness kurtosis mvalue rank ratio \
     ratiosd scaled scaledsd allocratio baseline logicalgroup p0 p25 p50 p67 p80 p85 p90 p95 p99 p100";
+
+/// The columns that show how sure the mean is.
+const SPREADS: [&str; 3] = ["StdErr", "Error", "StdDev"];
+
+/// The fewest iterations of a default job, and the usual number where a benchmark is steady.
+const USUAL_ITERATIONS: f64 = 15.0;
+
+/// One of a case's figures.
+#[derive(Clone, Copy)]
+enum Slot {
+    Mean,
+    Spread(usize),
+    Other(usize),
+}
 
 /// A column of figures. Its cells have units, or its title does: `Mean [ns]`.
 struct Figure {
@@ -43,13 +58,16 @@ pub(super) struct Summary {
     /// What all rows' jobs have in common, where the table leaves it out.
     shared_job: Job,
     mean: Figure,
+    spread_columns: [Option<Figure>; 3],
+    /// For each case, in nanoseconds, or NaN.
+    spreads: Vec<[f64; 3]>,
     others: Vec<Figure>,
     report: Report,
     job_key: String,
     /// One for each case, if the table has the column.
     case_categories: Vec<String>,
     /// The case, and its figure that could be read in two ways.
-    doubts: Vec<(usize, usize, DecimalMark)>,
+    doubts: Vec<(usize, Slot, DecimalMark)>,
     decimal: DecimalMark,
 }
 
@@ -71,6 +89,11 @@ impl Summary {
             is_among(&titles[at], JOB_SETTINGS) && !titles[at].starts_with(char::is_lowercase)
         });
 
+        let time_in =
+            |column: usize| Figure { column, unit: split_unit(&titles[column]).1.into(), metric: 0 };
+        let is_mean = split_unit(&titles[mean]).0 == "Mean";
+        let spread_columns = SPREADS.map(|title| find(title).filter(|&at| is_mean && at > mean).map(time_in));
+
         let mut report = Report::default();
         let mut others = Vec::new();
         for (column, title) in titles.iter().enumerate().skip(mean + 1) {
@@ -91,7 +114,9 @@ impl Summary {
             job,
             settings,
             shared_job,
-            mean: Figure { column: mean, unit: split_unit(&titles[mean]).1.into(), metric: 0 },
+            mean: time_in(mean),
+            spread_columns,
+            spreads: Vec::new(),
             others,
             report,
             job_key: String::new(),
@@ -112,7 +137,7 @@ impl Summary {
             return Ok(());
         }
         let case = self.report.cases.len();
-        let mut note_spelling = |number: Number, figure: usize| match number.spelling {
+        let mut note_spelling = |number: Number, figure: Slot| match number.spelling {
             Spelling::Shows(mark) => self.decimal = mark,
             Spelling::Doubtful(mark) => self.doubts.push((case, figure, mark)),
             _ => {}
@@ -123,16 +148,21 @@ impl Summary {
                 let number = parsed.number().ok_or_else(|| not_a_time(mean))?;
                 let unit =
                     Some(number.suffix(mean)).filter(|unit| !unit.is_empty()).unwrap_or(&self.mean.unit);
-                note_spelling(number, 0);
-                Time::Mean(number.value * nanoseconds(unit).ok_or_else(|| not_a_time(mean))?)
+                note_spelling(number, Slot::Mean);
+                Time::Mean(number.value * nanoseconds(unit).ok_or_else(|| not_a_time(mean))?, f64::NAN)
             }
         };
         // The error has the most decimals, so it often shows the mark where the mean does not.
-        if let Some(error) = cells.get(self.mean.column + 1).and_then(|cell| parse_figure(cell).number())
-            && matches!(error.spelling, Spelling::Shows(_))
-        {
-            note_spelling(error, 0);
-        }
+        self.spreads.push(std::array::from_fn(|at| {
+            let spread = self.spread_columns[at].as_ref().and_then(|figure| {
+                let cell = cells[figure.column].as_ref();
+                let number = parse_figure(cell).number()?;
+                note_spelling(number, Slot::Spread(at));
+                let unit = Some(number.suffix(cell)).filter(|unit| !unit.is_empty()).unwrap_or(&figure.unit);
+                Some(number.value * nanoseconds(unit)?)
+            });
+            spread.unwrap_or(f64::NAN)
+        }));
         let mut others = Vec::with_capacity(self.others.len());
         for figure in &self.others {
             let cell = cells[figure.column].as_ref();
@@ -143,7 +173,7 @@ impl Summary {
                     factor(Some(number.suffix(cell)).filter(|unit| !unit.is_empty()).unwrap_or(&figure.unit))
             {
                 others.push((figure.metric, number.value * factor));
-                note_spelling(number, others.len());
+                note_spelling(number, Slot::Other(others.len() - 1));
             }
         }
         let case = Case { name: self.name_of(cells), job: self.job_of(cells), time, others };
@@ -194,11 +224,17 @@ impl Summary {
             && !self.report.cases.iter().all(|case| names.insert((&case.name, case.job)));
         // `1,885 ns` has a thousands separator unless the table shows that its decimal mark is a comma.
         for (case, figure, _) in self.doubts.into_iter().filter(|&(.., mark)| mark != self.decimal) {
-            let case = &mut self.report.cases[case];
-            match (figure.checked_sub(1), &mut case.time) {
-                (Some(other), _) => case.others[other].1 *= 1000.0,
-                (None, Time::Mean(mean)) => *mean *= 1000.0,
-                (None, _) => {}
+            let Case { time, others, .. } = &mut self.report.cases[case];
+            match (figure, time) {
+                (Slot::Other(at), _) => others[at].1 *= 1000.0,
+                (Slot::Spread(at), _) => self.spreads[case][at] *= 1000.0,
+                (Slot::Mean, Time::Mean(mean, _)) => *mean *= 1000.0,
+                (Slot::Mean, _) => {}
+            }
+        }
+        for (case, spreads) in self.report.cases.iter_mut().zip(self.spreads) {
+            if let Time::Mean(_, error) = &mut case.time {
+                *error = standard_error(spreads);
             }
         }
         if needs_categories {
@@ -207,6 +243,19 @@ impl Summary {
             }
         }
         self.report.finish(sink);
+    }
+}
+
+/// `Error` is half of Student's 99.9% interval. The table has no count, but the deviation reveals it.
+fn standard_error([given, margin, deviation]: [f64; 3]) -> f64 {
+    if !given.is_nan() {
+        given
+    } else if margin.is_nan() {
+        error_bar::of_mean(deviation, USUAL_ITERATIONS)
+    } else if deviation > 0.0 {
+        error_bar::of_margin(margin, Level::P999, error_bar::count_behind(margin, Level::P999, deviation))
+    } else {
+        error_bar::of_margin(margin, Level::P999, USUAL_ITERATIONS)
     }
 }
 

@@ -109,6 +109,9 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     }
     if rows.stops_in_aggregates() {
         return Err(place(sink, last_row).error(NO_DEVIATION));
+    } else if previous.is_some_and(|row| row.name.ends_with("_mean")) {
+        let doubt = "read this last row as a benchmark; if the log was cut short, it may be an aggregate";
+        sink.notes.push(place(sink, last_row).note(doubt));
     }
     rows.flush(sink);
     Ok(())

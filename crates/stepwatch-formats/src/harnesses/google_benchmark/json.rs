@@ -46,16 +46,14 @@ fn add_row<'a>(row: &JsonValue<'a>, rows: &mut Rows<'a>, sink: &mut Sink) -> Res
     }
     let (kind, name) = match row.field("run_type").text() {
         Some("aggregate") => {
-            let stem = row.field("run_name").text();
-            match (
-                name.strip_suffix("_mean"),
-                name.strip_suffix("_median"),
-                row.field("aggregate_name").text(),
-            ) {
-                (Some(own), _, None | Some("mean")) => (Kind::Mean, stem.unwrap_or(own)),
-                (_, Some(own), None | Some("median")) => (Kind::Median, stem.unwrap_or(own)),
+            let Some((own, statistic)) = name.rsplit_once('_') else { return Ok(()) };
+            let kind = match row.field("aggregate_name").text().unwrap_or(statistic) {
+                "mean" => Kind::Mean,
+                "median" => Kind::Median,
+                "stddev" => Kind::Deviation,
                 _ => return Ok(()),
-            }
+            };
+            (kind, row.field("run_name").text().unwrap_or(own))
         }
         Some(_) => (Kind::Repetition, name),
         None if row.has("big_o") || row.has("rms") => return Ok(()),

@@ -7,7 +7,7 @@ use stepwatch_model::{Outcome, Unit};
 
 use crate::interner::Interner;
 use crate::results::metric::{ALLOCATED_BYTES, ALLOCATIONS, CPU_TIME, PEAK_MEMORY, TIME};
-use crate::results::{BenchmarkId, Metric, Sink};
+use crate::results::{BenchmarkId, Metric, Sink, error_bar};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -16,7 +16,8 @@ pub(super) enum Kind {
     Repetition,
     Mean,
     Median,
-    /// A deviation or a user's own statistic.
+    Deviation,
+    /// A coefficient of variation or a user's own statistic.
     OtherAggregate,
 }
 
@@ -130,15 +131,34 @@ impl<'a> Rows<'a> {
             for (at, row) in self.rows.iter().enumerate().filter(|(_, row)| row.kind == wanted) {
                 let benchmark = sink.benchmark(&row.name[..row.stem]);
                 if self.repeated.insert(benchmark) || wanted == Kind::Repetition {
-                    let end = self.rows.get(at + 1).map_or(self.values.len(), |next| next.values);
-                    for &(metric, value) in &self.values[row.values..end] {
+                    let (deviations, count) = (self.deviations_of(at), row.iterations as f64);
+                    let error = if wanted == Kind::Mean { error_bar::of_mean } else { error_bar::of_median };
+                    for (place, &(metric, value)) in self.values_of(at).iter().enumerate() {
                         sink.estimate(benchmark, &self.metrics[metric], value);
+                        if let Some(&(_, deviation)) = deviations.get(place).filter(|(own, _)| *own == metric)
+                        {
+                            sink.standard_error(error(deviation, count));
+                        }
                     }
                 }
             }
         }
         self.rows.clear();
         self.values.clear();
+    }
+
+    fn values_of(&self, row: usize) -> &[(usize, f64)] {
+        &self.values
+            [self.rows[row].values..self.rows.get(row + 1).map_or(self.values.len(), |next| next.values)]
+    }
+
+    /// The values of the `_stddev` that follows a mean or a median.
+    fn deviations_of(&self, row: usize) -> &[(usize, f64)] {
+        let stem = |at: usize| &self.rows[at].name[..self.rows[at].stem];
+        let is_aggregate = self.rows[row].kind != Kind::Repetition;
+        let mut below = (row + 1..self.rows.len()).take(if is_aggregate { 2 } else { 0 });
+        let found = below.find(|&at| self.rows[at].kind == Kind::Deviation && stem(at) == stem(row));
+        found.map_or(&[], |at| self.values_of(at))
     }
 
     /// Whether a row of this name was flushed. A process never returns to a benchmark under a new header.
@@ -179,6 +199,7 @@ fn mark_aggregates(rows: &mut [Row]) {
             row.kind = match &row.name[stem..] {
                 "_mean" => Kind::Mean,
                 "_median" => Kind::Median,
+                "_stddev" => Kind::Deviation,
                 _ => Kind::OtherAggregate,
             };
         }
