@@ -5,72 +5,58 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use stepwatch_model::{CommitIndex, benchmark_group};
 
-use crate::timeline::Timeline;
+use crate::coverage::Coverage;
+use crate::survey::Survey;
+use crate::timeline::points_across;
 
 /// Fewer series than this can agree by chance.
 pub(crate) const LEAST_MEMBERS: usize = 4;
 
 pub(crate) struct Cohort {
-    /// Places in the history's series, ascending.
+    /// Places in the lane's series, ascending.
     pub members: Vec<usize>,
-    /// The commits at which enough of the members were measured.
-    pub runs: Vec<CommitIndex>,
+    /// The commits at which enough of the members were measured. Never empty.
+    pub runs: Coverage,
 }
 
 impl Cohort {
-    /// A cohort for each config of each branch that has enough noisy series.
-    pub fn by_config(timelines: &[Timeline]) -> Vec<Self> {
-        let noisy = (0..timelines.len()).filter(|&series| !timelines[series].series.exact);
-        Self::split(noisy, timelines, |timeline| (&timeline.series.key.branch, &timeline.series.key.config))
+    /// The lane's noisy series, if there are enough.
+    pub fn of_lane(survey: &Survey) -> Option<Self> {
+        let is_noisy = |&it: &usize| !survey.series[it].exact && !survey.outlines[it].coverage.is_empty();
+        Self::new((0..survey.series.len()).filter(is_noisy).collect(), survey)
     }
 
     /// A cohort for each large enough benchmark group, unless that is the whole of this one.
-    pub fn by_group(&self, timelines: &[Timeline]) -> Vec<Self> {
-        let members = self.members.iter().copied();
-        let mut groups =
-            Self::split(members, timelines, |timeline| benchmark_group(&timeline.series.key.benchmark));
-        groups.retain(|group| group.members.len() < self.members.len());
-        groups
+    pub fn by_group(&self, survey: &Survey) -> Vec<Self> {
+        let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for &member in &self.members {
+            groups.entry(benchmark_group(&survey.series[member].key.benchmark)).or_default().push(member);
+        }
+        let parts = groups.into_par_iter().filter(|(_, members)| members.len() < self.members.len());
+        parts.filter_map(|(_, members)| Self::new(members, survey)).collect()
     }
 
-    fn split<'a, Key: Ord>(
-        series: impl Iterator<Item = usize>,
-        timelines: &[Timeline<'a>],
-        key: impl Fn(&Timeline<'a>) -> Key,
-    ) -> Vec<Self> {
-        let mut parts: BTreeMap<Key, Vec<usize>> = BTreeMap::new();
-        series.for_each(|series| parts.entry(key(&timelines[series])).or_default().push(series));
-        let parts: Vec<_> = parts.into_values().filter(|members| members.len() >= LEAST_MEMBERS).collect();
-        let cohorts =
-            parts.into_par_iter().map(|members| Self { runs: shared_commits(&members, timelines), members });
-        cohorts.filter(|cohort| !cohort.runs.is_empty()).collect()
+    fn new(members: Vec<usize>, survey: &Survey) -> Option<Self> {
+        if members.len() < LEAST_MEMBERS {
+            return None;
+        }
+        let coverages = members.iter().map(|&member| &survey.outlines[member].coverage);
+        let runs = Coverage::shared(coverages, LEAST_MEMBERS as u8);
+        (!runs.is_empty()).then_some(Self { members, runs })
     }
 }
 
-fn shared_commits(members: &[usize], timelines: &[Timeline]) -> Vec<CommitIndex> {
-    let commits = || members.iter().map(|&member| &*timelines[member].commits);
-    let first = commits().filter_map(<[_]>::first).min().map_or(0, |commit| commit.get());
-    let end = commits().filter_map(<[_]>::last).max().map_or(0, |commit| commit.get() + 1);
-    let mut counts = vec![0_u8; end - first];
-    for commit in commits().flatten() {
-        let count = &mut counts[commit.get() - first];
-        *count = count.saturating_add(1);
-    }
-    let shared = counts.iter().enumerate().filter(|&(_, &count)| usize::from(count) >= LEAST_MEMBERS);
-    shared.map(|(offset, _)| CommitIndex((first + offset) as u32)).collect()
-}
-
-/// Each of `runs` that the series was measured in, as its place there and the series' point.
+/// Each of `runs` that is among a series' `commits`, as its place there and the series' point.
 pub(crate) fn points_in<'a>(
-    timeline: &'a Timeline,
+    commits: &'a [CommitIndex],
     runs: &'a [CommitIndex],
 ) -> impl Iterator<Item = (usize, usize)> + 'a {
-    let points = timeline.points_across(runs);
-    let mut run = timeline.commits.get(points.start).map_or(0, |first| runs.partition_point(|it| it < first));
+    let points = points_across(commits, runs);
+    let mut run = commits.get(points.start).map_or(0, |first| runs.partition_point(|it| it < first));
     points.filter_map(move |point| {
-        while runs[run] < timeline.commits[point] {
+        while runs[run] < commits[point] {
             run += 1;
         }
-        (runs[run] == timeline.commits[point]).then_some((run, point))
+        (runs[run] == commits[point]).then_some((run, point))
     })
 }

@@ -2,8 +2,12 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use stepwatch_stats::{Profile, Sensitivity, Shift, ShiftKind, confirm_step, find_shifts};
+use bytemuck::cast_slice;
+use stepwatch_stats::{
+    Profile, Segmentation, Sensitivity, Shift, ShiftKind, WindowSearch, confirm_step, find_shifts_with,
+};
 
+use crate::memo::Recall;
 use crate::settings::DEFAULT_THRESHOLD;
 use crate::timeline::Timeline;
 
@@ -19,6 +23,7 @@ pub(crate) fn sensitivity(threshold: f64) -> Sensitivity {
     Sensitivity { least_size: LEAST_SIZE.min(least_brief_size / 3.0), least_brief_size }
 }
 
+#[derive(Default)]
 pub(crate) struct Detected {
     /// Ascending.
     pub found: Vec<Found>,
@@ -48,17 +53,25 @@ impl Detected {
     }
 }
 
-pub(crate) fn detect(timeline: &Timeline, threshold: f64) -> Detected {
-    let values = timeline.values();
+pub(crate) fn detect(timeline: &Timeline, values: &[f64], threshold: f64, recall: &mut Recall) -> Detected {
     let exact = timeline.series.exact;
     let (shifts, residuals) = if exact && 2 * values.chunk_by(|a, b| a == b).count() <= values.len() + 2 {
-        (every_move(&values), Vec::new())
+        (every_move(values), Vec::new())
     } else {
-        let segmentation = find_shifts(&values, sensitivity(threshold));
+        let segmentation = find_shifts_with(values, sensitivity(threshold), |search, end| {
+            let is_settled = end < values.len() && end <= timeline.settled;
+            if is_settled { recall_search(&search, recall) } else { search.run() }
+        });
         (segmentation.shifts, segmentation.residuals)
     };
     let real = shifts.into_iter().filter(|shift| !is_made_by_seam(shift, timeline));
     Detected { found: real.map(Found::from).collect(), residuals }
+}
+
+fn recall_search(search: &WindowSearch, recall: &mut Recall) -> Segmentation {
+    let WindowSearch { values, sensitivity: Sensitivity { least_size, least_brief_size }, own } = search;
+    let (sizes, own) = ([*least_size, *least_brief_size], [own.start, own.end]);
+    recall.or_compute(&[b"window", cast_slice(values), cast_slice(&sizes), cast_slice(&own)], || search.run())
 }
 
 /// Whether the shift is at `at`, or could be.

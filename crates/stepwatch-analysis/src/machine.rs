@@ -1,26 +1,32 @@
 //! Recorded machines: takes their levels out of a series, and tells when a change is theirs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use stepwatch_model::{Adjustment, History, MachineChange, Series};
+use bytemuck::cast_slice;
+use stepwatch_model::{Adjusted, Adjustment, DECLARED_MACHINE, FactsIndex, Labels, MachineChange};
 use stepwatch_stats::machine_offsets;
 use stepwatch_stats::robust::{mean, median};
 
 use crate::MachineSettings;
-use crate::timeline::{Timeline, is_scalable};
+use crate::memo::Recall;
+use crate::timeline::{Timeline, is_scalable, points_across};
 
-/// Machines' levels are estimated anew for each block of this many samples, so that they may change
-/// with the code, and so that a new sample revises only its own block.
+/// Machines' levels are estimated anew for each block of this many readings, so that they may change
+/// with the code, and so that a new reading revises only its own block.
 const BLOCK: usize = 256;
-/// The earlier samples that each block also uses.
+/// The earlier readings that each block also uses.
 const LOOK_BACK: usize = 128;
+/// A machine is new where its share of the readings grows by this much.
+const LEAST_GAIN: f32 = 0.25;
 
 pub(crate) struct Machines<'a> {
-    facts: &'a [String],
+    /// The names of the machine facts. The first is [`DECLARED_MACHINE`].
+    facts: Vec<&'a str>,
     /// For each set of facts in the history, a place in `machines`.
     machine_of_facts: Vec<u32>,
-    /// Each machine's value of each machine fact.
+    /// Each machine's value of each machine fact. Sorted, so that no tie depends on the order in
+    /// which facts were met.
     machines: Vec<Vec<Option<&'a str>>>,
 }
 
@@ -35,51 +41,54 @@ pub(crate) enum MachineVerdict {
 }
 
 impl<'a> Machines<'a> {
-    pub fn new(history: &'a History, settings: &'a MachineSettings) -> Self {
-        let mut machines = Vec::new();
-        let mut known = HashMap::new();
-        let mut machine_of_facts = Vec::new();
-        for facts in &history.facts {
-            let value = |name: &String| facts.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
-            let machine: Vec<_> =
-                settings.facts.iter().map(|name| value(name).map(|it| it.1.as_str())).collect();
-            machine_of_facts.push(*known.entry(machine).or_insert_with_key(|machine| {
-                machines.push(machine.clone());
-                machines.len() as u32 - 1
-            }));
-        }
-        Self { facts: &settings.facts, machine_of_facts, machines }
+    pub fn new(sets_of_facts: &'a [Labels], settings: &'a MachineSettings) -> Self {
+        let facts: Vec<&str> =
+            [DECLARED_MACHINE].into_iter().chain(settings.facts.iter().map(String::as_str)).collect();
+        let machine_of = |set: &'a Labels| -> Vec<Option<&str>> {
+            let value = |name: &&str| set.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+            facts.iter().map(|name| value(name).map(|it| it.1.as_str())).collect()
+        };
+        let of_sets: Vec<_> = sets_of_facts.iter().map(machine_of).collect();
+        let mut machines = of_sets.clone();
+        machines.sort_unstable();
+        machines.dedup();
+        let place = |machine| machines.partition_point(|it| it < machine) as u32;
+        Self { facts, machine_of_facts: of_sets.iter().map(place).collect(), machines }
     }
 
-    fn of_sample(&self, series: &Series, sample: usize) -> u32 {
-        self.machine_of_facts[series.samples.facts.get(sample).map_or(0, |facts| facts.0 as usize)]
+    pub fn of(&self, facts: FactsIndex) -> u32 {
+        self.machine_of_facts[facts.0 as usize]
     }
 
     /// Takes out the levels of machines that take turns.
-    pub fn take_out(&self, timeline: &mut Timeline) {
-        let series = timeline.series;
-        let values = &series.samples.values;
-        if self.machines.len() < 2 || series.samples.facts.is_empty() || !timeline.scales_with_machine {
+    pub fn take_out(&self, timeline: &mut Timeline, recall: &mut Recall) {
+        let readings = timeline.readings();
+        let turns = readings.facts.chunk_by(|&a, &b| a == b || self.of(a) == self.of(b));
+        if !timeline.scales_with_machine || turns.take(4).count() <= 3 {
             return;
         }
-        let samples: Vec<usize> = (0..values.len()).filter(|&sample| is_scalable(values[sample])).collect();
-        let machines: Vec<u32> = samples.iter().map(|&sample| self.of_sample(series, sample)).collect();
-        if machines.chunk_by(|a, b| a == b).count() <= 3 {
+        let scalable: Vec<usize> =
+            (0..readings.values.len()).filter(|&at| is_scalable(readings.values[at])).collect();
+        let machines: Vec<u32> = scalable.iter().map(|&at| self.of(readings.facts[at])).collect();
+        if machines.chunk_by(|a, b| a == b).take(4).count() <= 3 {
             return;
         }
-        let logarithms: Vec<f32> = samples.iter().map(|&sample| (values[sample] as f32).ln()).collect();
-        let offsets = blockwise_offsets(&logarithms, &machines);
+        let values: Vec<f32> = scalable.iter().map(|&at| readings.values[at] as f32).collect();
+        let offsets = blockwise_offsets(&values, &machines, recall);
         if offsets.iter().all(|&offset| offset == 0.0) {
             return;
         }
-        let mut levelled: Vec<f32> = values.iter().map(|&value| value.clamp(-1e38, 1e38) as f32).collect();
-        samples.iter().zip(offsets).for_each(|(&sample, offset)| levelled[sample] *= (-offset).exp());
-        for (adjusted, point) in timeline.adjust(Adjustment::MachineFacts).iter_mut().zip(series.points()) {
-            *adjusted = match levelled[point.samples] {
-                [only] => only,
-                ref several => median(several.iter().copied()),
-            };
+        let mut levelled: Vec<f32> =
+            readings.values.iter().map(|&value| value.clamp(-1e38, 1e38) as f32).collect();
+        scalable.iter().zip(offsets).for_each(|(&at, offset)| levelled[at] *= (-offset).exp());
+        if levelled.len() > timeline.len() {
+            let mut rest = levelled.into_iter();
+            let points = readings.commits.chunk_by(|a, b| a == b);
+            levelled = points.map(|same| median(rest.by_ref().take(same.len()))).collect();
         }
+        let open_block = scalable.get(scalable.len() / BLOCK * BLOCK);
+        timeline.settled = open_block.map_or(timeline.len(), |&at| timeline.point_from(readings.commits[at]));
+        timeline.adjusted = Some(Adjusted { by: Adjustment::MachineFacts, values: levelled });
     }
 
     /// Compares like with like across a change from the level `from` to the level `to`.
@@ -90,21 +99,17 @@ impl<'a> Machines<'a> {
         from: f64,
         to: f64,
     ) -> MachineVerdict {
-        let series = timeline.series;
-        if series.samples.facts.is_empty() {
+        let readings = timeline.readings();
+        if readings.facts.is_empty() {
             return MachineVerdict::Unrecorded;
         }
-        let samples = sides.map(|points| {
-            let commits = &series.samples.commits;
-            let (first, last) = (timeline.commits[points.start], timeline.commits[points.end - 1]);
-            commits.partition_point(|&it| it < first)..commits.partition_point(|&it| it <= last)
-        });
+        let sides = sides.map(|points| points_across(readings.commits, &timeline.commits[points]));
         // Each machine's values on each side, as progress from the old level to the new.
         let mut progress: BTreeMap<u32, [Vec<f32>; 2]> = BTreeMap::new();
-        for (side, samples) in samples.iter().enumerate() {
-            for sample in samples.clone() {
-                let moved = (series.samples.values[sample] - from) / (to - from);
-                progress.entry(self.of_sample(series, sample)).or_default()[side].push(moved as f32);
+        for (side, places) in sides.iter().enumerate() {
+            for at in places.clone() {
+                let moved = (readings.values[at] - from) / (to - from);
+                progress.entry(self.of(readings.facts[at])).or_default()[side].push(moved as f32);
             }
         }
         if progress.keys().all(|&machine| self.machines[machine as usize].iter().all(Option::is_none)) {
@@ -119,38 +124,66 @@ impl<'a> Machines<'a> {
         if progress.len() == 1 || pairs >= 2 && moved >= 0.4 * pairs as f32 {
             return MachineVerdict::Same;
         }
-        let counts = samples.map(|samples| samples.len() as f32);
-        let gain =
-            |sides: &[Vec<f32>; 2]| sides[1].len() as f32 / counts[1] - sides[0].len() as f32 / counts[0];
-        let by_gain =
-            || progress.iter().map(|(&machine, sides)| (gain(sides), &self.machines[machine as usize]));
-        let lost = by_gain().min_by(|a, b| a.0.total_cmp(&b.0));
-        let gained = by_gain().max_by(|a, b| a.0.total_cmp(&b.0));
-        // Starting to record a fact is no change of machine.
-        let difference =
-            lost.zip(gained).filter(|(_, gained)| gained.0 >= 0.25).and_then(|(lost, gained)| {
-                self.facts.iter().zip(lost.1.iter().zip(gained.1)).find_map(|(fact, (from, to))| {
-                    let (from, to) = from.zip(*to).filter(|(from, to)| from != to)?;
-                    Some(MachineChange { fact: fact.clone(), from: from.to_owned(), to: to.to_owned() })
-                })
-            });
-        match difference {
+        let share =
+            |values: &[Vec<f32>; 2], side: usize| values[side].len() as f32 / sides[side].len() as f32;
+        let gains: Vec<Gain> = (progress.iter())
+            .map(|(&machine, values)| {
+                (share(values, 1) - share(values, 0), &self.machines[machine as usize][..])
+            })
+            .collect();
+        match declared(&gains).or_else(|| self.recorded(&gains)) {
             Some(difference) => MachineVerdict::Explained(difference),
             None if pairs >= 2 => MachineVerdict::Same,
             None => MachineVerdict::Unrecorded,
         }
     }
+
+    /// How the machine that gained most differs from the one that lost most.
+    fn recorded(&self, gains: &[Gain]) -> Option<MachineChange> {
+        let (lost, gained) = lost_and_gained(gains.iter().copied())?;
+        // Starting to record a fact is no change of machine.
+        self.facts.iter().zip(lost.iter().zip(gained)).find_map(|(&fact, (from, to))| {
+            let (from, to) = from.zip(*to).filter(|(from, to)| from != to)?;
+            Some(MachineChange { fact: fact.to_owned(), from: from.to_owned(), to: to.to_owned() })
+        })
+    }
 }
 
-fn blockwise_offsets(logarithms: &[f32], machines: &[u32]) -> Vec<f32> {
-    let mut offsets: Vec<f32> = Vec::with_capacity(logarithms.len());
-    for start in (0..logarithms.len()).step_by(BLOCK) {
-        let (from, end) = (start.saturating_sub(LOOK_BACK), logarithms.len().min(start + BLOCK));
-        let block = machine_offsets(&logarithms[from..end], &machines[from..end]);
+/// How much a machine's share of the readings grew, and its value of each machine fact.
+type Gain<'a> = (f32, &'a [Option<&'a str>]);
+
+/// A declaration covers a whole pool, and the first one is a change too.
+fn declared(gains: &[Gain]) -> Option<MachineChange> {
+    let declarations = gains.chunk_by(|a, b| a.1[0] == b.1[0]);
+    let (lost, gained) =
+        lost_and_gained(declarations.map(|same| (same.iter().map(|it| it.0).sum(), same[0].1[0])))?;
+    let [from, to] = [lost, gained].map(|value| value.unwrap_or("none").to_owned());
+    Some(MachineChange { fact: DECLARED_MACHINE.to_owned(), from, to })
+}
+
+fn lost_and_gained<T>(gains: impl Iterator<Item = (f32, T)> + Clone) -> Option<(T, T)> {
+    let lost = gains.clone().min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let gained = gains.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (gained.0 >= LEAST_GAIN).then_some((lost.1, gained.1))
+}
+
+/// The amount to subtract from the logarithm of each value.
+fn blockwise_offsets(values: &[f32], machines: &[u32], recall: &mut Recall) -> Vec<f32> {
+    let mut offsets: Vec<f32> = Vec::with_capacity(values.len());
+    for start in (0..values.len()).step_by(BLOCK) {
+        let (from, end) = (start.saturating_sub(LOOK_BACK), values.len().min(start + BLOCK));
+        let (values, machines) = (&values[from..end], &machines[from..end]);
+        let fit = || machine_offsets(&values.iter().map(|value| value.ln()).collect::<Vec<_>>(), machines);
+        let block = if end == start + BLOCK {
+            recall.or_compute(&[b"machines", cast_slice(values), cast_slice(machines)], fit)
+        } else {
+            fit()
+        };
+        let offset = |at: usize| block[block.partition_point(|it| it.0 < machines[at - from])].1;
         // The commonest machine may differ between blocks; the level must not jump with it.
         let seam = start.saturating_sub(LOOK_BACK / 8)..start;
-        let jump = mean(seam.map(|at| offsets[at] - block[at - from]));
-        offsets.extend(block[start - from..].iter().map(|offset| offset + jump));
+        let jump = mean(seam.map(|at| offsets[at] - offset(at)));
+        offsets.extend((start..end).map(|at| offset(at) + jump));
     }
     offsets
 }

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use stepwatch_model::{Adjustment, BadRun, CommitIndex};
 use stepwatch_stats::RunFactors;
 use stepwatch_stats::robust::{mean, median, quantile, running_median};
@@ -13,7 +14,8 @@ use stepwatch_stats::robust::{mean, median, quantile, running_median};
 use crate::cohort::{Cohort, LEAST_MEMBERS, points_in};
 use crate::detect::sensitivity;
 use crate::settings::DEFAULT_THRESHOLD;
-use crate::timeline::{Timeline, is_scalable};
+use crate::survey::Survey;
+use crate::timeline::{Timeline, is_scalable, points_across};
 
 const BLOCK: usize = 256;
 /// The runs on each side of a block that give it context.
@@ -26,9 +28,30 @@ const BAD_RUN_RATIO: f32 = 1.1;
 /// ...and that is this many times what nine runs in ten stay within.
 const BAD_RUN_RARITY: f32 = 3.0;
 
-struct Block<'a> {
+/// The series that speak for one block of runs, and what they measured there.
+pub(crate) struct Panel {
     /// With its margins.
-    runs: &'a [CommitIndex],
+    runs: Vec<CommitIndex>,
+    /// The block's own runs, among those.
+    own: Range<usize>,
+    /// How many of the config's runs there are from the first of `runs` on.
+    remaining: usize,
+    /// Places in the lane's series, ascending.
+    pub seats: Vec<usize>,
+    /// The [`badness`] of each seat's series, once it has been heard.
+    rows: Vec<Vec<f32>>,
+}
+
+/// All that a series needs to know of its neighbours to be adjusted.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RunEffects {
+    blocks: Vec<Block>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Block {
+    /// With its margins.
+    runs: Vec<CommitIndex>,
     /// The block's own runs, among those.
     own: Range<usize>,
     factors: Option<RunFactors>,
@@ -36,31 +59,94 @@ struct Block<'a> {
     bad_runs: Vec<(usize, f32)>,
 }
 
-pub(crate) fn take_out(configs: &[Cohort], timelines: &mut [Timeline]) -> Vec<BadRun> {
-    let blocks: Vec<Vec<Block>> = configs.par_iter().map(|config| summarise(config, timelines)).collect();
-
-    let mut blocks_of_series: Vec<&[Block]> = vec![&[]; timelines.len()];
-    let mut bad_runs = Vec::new();
-    for (config, blocks) in configs.iter().zip(&blocks) {
-        config.members.iter().for_each(|&member| blocks_of_series[member] = blocks);
-        bad_runs.extend(blocks.iter().flat_map(|block| block.describe_bad_runs(config, timelines)));
+impl Panel {
+    /// A panel for each block of the config's runs that has enough regular series.
+    pub fn choose(config: &Cohort, survey: &Survey) -> Vec<Self> {
+        let runs = config.runs.commits(&survey.commits);
+        let blocks = (0..runs.len().div_ceil(BLOCK)).into_par_iter();
+        blocks.filter_map(|block| Self::of_block(config, &runs, block * BLOCK, survey)).collect()
     }
-    let scaling =
-        timelines.par_iter_mut().zip(blocks_of_series).filter(|(timeline, _)| timeline.scales_with_machine);
-    scaling.for_each(|(timeline, blocks)| {
+
+    fn of_block(config: &Cohort, all_runs: &[CommitIndex], start: usize, survey: &Survey) -> Option<Self> {
+        let own_end = all_runs.len().min(start + BLOCK);
+        let end = all_runs.len().min(own_end + MARGIN);
+        let from = start.saturating_sub(MARGIN).min(end.saturating_sub(BLOCK / 2));
+        let runs = &all_runs[from..end];
+        let places = points_across(&survey.commits, runs);
+        let is_regular = |&member: &usize| {
+            let outline = &survey.outlines[member];
+            outline.scales_with_machine && 2 * outline.coverage.count_within(places.clone()) >= runs.len()
+        };
+        let regulars: Vec<usize> = config.members.iter().copied().filter(is_regular).collect();
+        let size = regulars.len().min(PANEL);
+        (size >= LEAST_MEMBERS).then(|| Self {
+            runs: runs.to_vec(),
+            own: start - from..own_end - from,
+            remaining: all_runs.len() - from,
+            // Series are sorted by name, so an even stride draws on every suite.
+            seats: (0..size).map(|seat| regulars[seat * regulars.len() / size]).collect(),
+            rows: vec![Vec::new(); size],
+        })
+    }
+
+    /// Takes the series' values, if it has a seat.
+    pub fn hear(&mut self, series: usize, timeline: &Timeline) {
+        if let Ok(seat) = self.seats.binary_search(&series) {
+            self.rows[seat] = badness(timeline, &self.runs);
+        }
+    }
+
+    /// The block, if there is anything to take out of it.
+    fn summarise(self) -> Option<Block> {
+        let Self { runs, own, remaining, rows, .. } = self;
+        let mut bad_runs = find_bad_runs(&rows);
+        // The newest two runs may be the start of a regression.
+        bad_runs.retain(|&(run, _)| own.contains(&run) && run + 2 < remaining);
+        let factors = RunFactors::fit(&rows, sensitivity(DEFAULT_THRESHOLD));
+        (factors.is_some() || !bad_runs.is_empty()).then_some(Block { runs, own, factors, bad_runs })
+    }
+}
+
+impl RunEffects {
+    /// From panels that have heard all their series.
+    pub fn new(panels: Vec<Panel>) -> Self {
+        Self { blocks: panels.into_par_iter().filter_map(Panel::summarise).collect() }
+    }
+
+    pub fn take_out(&self, timeline: &mut Timeline) {
+        if !timeline.scales_with_machine {
+            return;
+        }
+        let blocks = &self.blocks;
         // A block's margins are its neighbours' runs, so every effect is found before any is applied.
         let mut effects: Vec<_> = blocks.iter().map(|block| block.effect_on(timeline)).collect();
         close_seams(blocks, &mut effects);
         timeline.seams = open_seams(blocks, &effects, timeline);
+        let mut adjusting = blocks.iter().zip(&effects).filter(|(_, effect)| effect.is_some());
+        if let Some((open, _)) = adjusting.find(|(block, _)| block.is_open(timeline)) {
+            timeline.settled = timeline.settled.min(timeline.point_from(open.runs[open.own.start]));
+        }
         blocks.iter().zip(effects).for_each(|(block, effect)| block.take_out(effect, timeline));
-    });
-    bad_runs.sort_by_key(|run| run.commit);
-    bad_runs
-}
+    }
 
-fn summarise<'a>(config: &'a Cohort, timelines: &[Timeline]) -> Vec<Block<'a>> {
-    let blocks = (0..config.runs.len().div_ceil(BLOCK)).into_par_iter();
-    blocks.filter_map(|block| Block::summarise(config, block * BLOCK, timelines)).collect()
+    pub fn bad_runs(&self, config: &Cohort, survey: &Survey) -> Vec<BadRun> {
+        let describe = |commit: CommitIndex, ratio: f32| {
+            let place = points_across(&survey.commits, &[commit]);
+            let measured = |&member: &usize| survey.outlines[member].coverage.count_within(place.clone());
+            BadRun {
+                commit,
+                config: survey.series[config.members[0]].key.config.clone(),
+                ratio: f64::from(ratio),
+                series: config.members.iter().map(measured).sum(),
+            }
+        };
+        let blocks = self.blocks.iter();
+        blocks.flat_map(|it| it.bad_runs.iter().map(|&(run, ratio)| describe(it.runs[run], ratio))).collect()
+    }
+
+    pub fn map_commits(&mut self, map: impl Fn(CommitIndex) -> CommitIndex) {
+        self.blocks.iter_mut().flat_map(|block| &mut block.runs).for_each(|run| *run = map(*run));
+    }
 }
 
 /// Each block's effect averages zero over the machines that it happened to draw, so the adjusted
@@ -96,7 +182,9 @@ fn open_seams(blocks: &[Block], effects: &[Option<Vec<f32>>], timeline: &Timelin
 /// The series' logarithm in each run, signed so that higher is worse; NaN where it has none.
 fn badness(timeline: &Timeline, runs: &[CommitIndex]) -> Vec<f32> {
     let mut row = vec![f32::NAN; runs.len()];
-    for (run, point) in points_in(timeline, runs).filter(|&(_, point)| is_scalable(timeline.value(point))) {
+    for (run, point) in
+        points_in(&timeline.commits, runs).filter(|&(_, point)| is_scalable(timeline.value(point)))
+    {
         row[run] = timeline.worse() * (timeline.value(point) as f32).ln();
     }
     row
@@ -109,51 +197,16 @@ fn smoothed(row: &[f32]) -> Vec<f32> {
     row.iter().map(|&value| if value.is_nan() { value } else { smooth.next().unwrap_or(value) }).collect()
 }
 
-impl<'a> Block<'a> {
-    /// The block of runs from `start`, if there is anything to take out of it.
-    fn summarise(config: &'a Cohort, start: usize, timelines: &[Timeline]) -> Option<Self> {
-        let own_end = config.runs.len().min(start + BLOCK);
-        let end = config.runs.len().min(own_end + MARGIN);
-        let from = start.saturating_sub(MARGIN).min(end.saturating_sub(BLOCK / 2));
-        let runs = &config.runs[from..end];
-        let members = config.members.iter().map(|&member| &timelines[member]);
-        let regulars: Vec<&Timeline> = members
-            .filter(|timeline| {
-                timeline.scales_with_machine && 2 * timeline.points_across(runs).len() >= runs.len()
-            })
-            .collect();
-        let size = regulars.len().min(PANEL);
-        if size < LEAST_MEMBERS {
-            return None;
-        }
-        // Series are sorted by name, so an even stride draws on every suite.
-        let panel: Vec<_> =
-            (0..size).map(|seat| badness(regulars[seat * regulars.len() / size], runs)).collect();
-        let own = start - from..own_end - from;
-        let mut bad_runs = find_bad_runs(&panel);
-        // The newest two runs may be the start of a regression.
-        bad_runs.retain(|&(run, _)| own.contains(&run) && from + run + 2 < config.runs.len());
-        let factors = RunFactors::fit(&panel, sensitivity(DEFAULT_THRESHOLD));
-        (factors.is_some() || !bad_runs.is_empty()).then_some(Self { runs, own, factors, bad_runs })
-    }
-
-    fn describe_bad_runs(&self, config: &Cohort, timelines: &[Timeline]) -> Vec<BadRun> {
-        let describe = |&(run, ratio): &(usize, f32)| {
-            let commit = self.runs[run];
-            let measured = |&&member: &&usize| timelines[member].commits.binary_search(&commit).is_ok();
-            BadRun {
-                commit,
-                config: timelines[config.members[0]].series.key.config.clone(),
-                ratio: f64::from(ratio),
-                series: config.members.iter().filter(measured).count(),
-            }
-        };
-        self.bad_runs.iter().map(describe).collect()
+impl Block {
+    /// Whether the next run is likely to revise its effect on the series.
+    fn is_open(&self, timeline: &Timeline) -> bool {
+        let is_growing = self.runs.len() < self.own.start + BLOCK + MARGIN;
+        self.factors.is_some() && (is_growing || timeline.points_across(&self.runs).end > timeline.settled)
     }
 
     /// How much worse each run made the series, as a logarithm.
     fn effect_on(&self, timeline: &Timeline) -> Option<Vec<f32>> {
-        let mut row = badness(timeline, self.runs);
+        let mut row = badness(timeline, &self.runs);
         let mut effect = self.factors.as_ref().and_then(|factors| factors.effect_on(&row));
         if self.bad_runs.is_empty() {
             return effect;
@@ -174,7 +227,7 @@ impl<'a> Block<'a> {
     fn take_out(&self, effect: Option<Vec<f32>>, timeline: &mut Timeline) {
         let Some(effect) = effect else { return };
         let points: Vec<_> =
-            points_in(timeline, self.runs).filter(|(run, _)| self.own.contains(run)).collect();
+            points_in(&timeline.commits, &self.runs).filter(|(run, _)| self.own.contains(run)).collect();
         let worse = timeline.worse();
         let values = timeline.adjust(Adjustment::Neighbours);
         for (run, point) in points.into_iter().filter(|&(run, _)| effect[run].abs() < 15.0) {

@@ -2,20 +2,23 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use stepwatch_model::Series;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::sealed::encode;
 
 /// The least actionable change of a timing or a rate, and that of an exact count.
 pub(crate) const DEFAULT_THRESHOLD: f64 = 0.05;
 const DEFAULT_EXACT_THRESHOLD: f64 = 0.01;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct AnalysisSettings {
     pub policy: Vec<PolicyRule>,
     pub machine: MachineSettings,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct MachineSettings {
     /// The facts that set a machine's speed.
@@ -29,7 +32,7 @@ impl Default for MachineSettings {
 }
 
 /// Overrides for the series that match. Where several rules set a key, the last one wins.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PolicyRule {
     #[serde(rename = "match")]
@@ -57,6 +60,11 @@ pub(crate) struct Policy {
 }
 
 impl AnalysisSettings {
+    /// The same for equal settings in every process, and different for any others.
+    pub fn fingerprint(&self) -> String {
+        format!("{:032x}", xxh3_128(&encode(self)))
+    }
+
     pub(crate) fn policy_for(&self, series: &Series) -> Policy {
         self.policy_of(&series.key.benchmark, &series.key.metric, series.exact)
     }
@@ -92,6 +100,12 @@ impl Pattern {
     }
 }
 
+impl Serialize for Pattern {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.glob().glob().serialize(serializer)
+    }
+}
+
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         // Benchmark names are full of brackets and braces, so those are plain text here.
@@ -109,7 +123,7 @@ impl<'de> Deserialize<'de> for Pattern {
 }
 
 /// Written with its sign, since a bare `5` or `0.5` could be a percentage or a fraction.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize)]
 struct Percentage(f64);
 
 impl<'de> Deserialize<'de> for Percentage {
@@ -123,7 +137,7 @@ impl<'de> Deserialize<'de> for Percentage {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize)]
 struct NotNegative(f64);
 
 impl<'de> Deserialize<'de> for NotNegative {

@@ -7,6 +7,7 @@ use stepwatch_stats::robust::{clipped_mean, mean, median, quantile, spread};
 use stepwatch_stats::{Cluster, Scale, Shift, ShiftKind, find_modes, tick};
 
 use crate::detect::{Found, LEAST_SIZE};
+use crate::timeline::Timeline;
 
 /// The most points that a level is measured on. Further ones add more wander than precision.
 pub(crate) const SIDE_POINTS: usize = 60;
@@ -228,9 +229,15 @@ fn ends_of(ramp: &Range<usize>, middle: usize, around: Range<usize>) -> [Range<u
 }
 
 /// The noise and modes of the points since the last shift.
-pub(crate) fn summarise(values: &[f64], last: Option<&Found>) -> SeriesSummary {
+pub(crate) fn summarise(timeline: &Timeline, values: &[f64], last: Option<&Found>) -> SeriesSummary {
     let start = last.map_or(0, |found| found.shift.at).max(values.len().saturating_sub(SIDE_POINTS));
     let scale = Scale::of(&values[start..]);
     let Side { noise, modes, .. } = Sample::new(values, start..values.len(), scale).describe(scale);
-    SeriesSummary { noise, modes, adjusted: None }
+    SeriesSummary {
+        points: timeline.len(),
+        last_commit: timeline.commits.last().copied(),
+        noise,
+        modes,
+        adjusted: None,
+    }
 }

@@ -6,13 +6,14 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use stepwatch_model::{Adjustment, CommitIndex};
-use stepwatch_stats::{Sensitivity, ShiftKind, confirm_step, find_shifts, locate_step};
+use stepwatch_model::{Adjustment, Better, CommitIndex};
+use stepwatch_stats::{Sensitivity, Shift, ShiftKind, confirm_step, find_shifts, locate_step};
 
 use crate::cohort::{Cohort, points_in};
 use crate::detect::{Detected, Found, LEAST_SIZE, is_near, sensitivity};
 use crate::settings::DEFAULT_THRESHOLD;
 use crate::sides::SIDE_POINTS;
+use crate::survey::Survey;
 use crate::timeline::Timeline;
 
 /// The evidence, in nats, that a step of the cohort's mean needs before its members are asked.
@@ -20,52 +21,151 @@ const LEAST_COHORT_EVIDENCE: f32 = 10.0;
 /// A shared step must show in this many series, and in one in [`CONFIRMING_SHARE`] of the cohort.
 const LEAST_CONFIRMING: usize = 3;
 const CONFIRMING_SHARE: usize = 12;
-/// The commits on each side that show how many shifts chance brings to one.
-const BACKGROUND: u32 = 24;
+/// The lane's commits on each side that show how many shifts chance brings to one.
+const BACKGROUND: usize = 24;
 /// Positions at most this many nats less likely than the best are worth naming as suspects.
 pub(crate) const PLAUSIBLE: f32 = 4.0;
 
-pub(crate) fn use_neighbours(configs: &[Cohort], timelines: &[Timeline], detected: &mut [Detected]) {
-    let groups: Vec<Cohort> = configs.iter().flat_map(|config| config.by_group(timelines)).collect();
-    let cohorts = || groups.par_iter().chain(configs);
-
-    let shared: Vec<_> =
-        cohorts().flat_map_iter(|cohort| shared_steps(cohort, timelines, detected)).collect();
-    add(shared, detected);
-    detected.iter_mut().for_each(|detected| detected.residuals = Vec::new());
-
-    let crowds: Vec<Crowds> = cohorts().map(|cohort| Crowds::count(cohort, timelines, detected)).collect();
-    let stragglers = (groups.iter().chain(configs).zip(&crowds).collect::<Vec<_>>().into_par_iter())
-        .flat_map_iter(|(cohort, crowds)| stragglers(cohort, crowds, timelines, detected));
-    add(stragglers.collect(), detected);
-
-    let mut crowds_of_series = vec![Vec::new(); timelines.len()];
-    for (cohort, crowds) in groups.iter().chain(configs).zip(&crowds) {
-        cohort.members.iter().for_each(|&member| crowds_of_series[member].push(crowds));
-    }
-    (detected, timelines, crowds_of_series).into_par_iter().for_each(|(detected, timeline, crowds)| {
-        (0..detected.found.len()).for_each(|index| join_crowd(detected, index, timeline, &crowds));
-    });
+/// The lane's benchmark groups and then the whole of it, which is the order that they are heard in.
+pub(crate) struct Neighbours {
+    cohorts: Vec<Cohort>,
+    /// For each series, its places in `cohorts`.
+    cohorts_of_series: Vec<Vec<usize>>,
 }
 
-/// Adds steps to the series that have none there yet.
-fn add(steps: Vec<(usize, Found)>, detected: &mut [Detected]) {
-    for (series, found) in steps {
-        let own = &mut detected[series].found;
-        if own.iter().all(|own| !is_near(&own.shift, found.shift.at)) {
-            own.insert(own.partition_point(|own| own.shift.at < found.shift.at), found);
+/// For each cohort, the steps of its mean residual, which its members may have missed alone.
+pub(crate) struct SharedSteps<'a> {
+    neighbours: &'a Neighbours,
+    steps: Vec<Vec<SharedStep>>,
+}
+
+struct SharedStep {
+    commit: CommitIndex,
+    /// The first and the last run between the steps around it.
+    runs: [CommitIndex; 2],
+    /// The first and the last commit that it may be at.
+    doubt: [CommitIndex; 2],
+    is_worse: bool,
+}
+
+/// A shared step that one series shows too.
+pub(crate) struct Confirmation {
+    cohort: usize,
+    step: usize,
+    series: usize,
+    found: Found,
+}
+
+/// For each cohort, how many of its series shift at each commit.
+pub(crate) struct AllCrowds<'a> {
+    neighbours: &'a Neighbours,
+    crowds: Vec<Crowds>,
+}
+
+impl Neighbours {
+    pub fn new(config: Option<Cohort>, survey: &Survey) -> Self {
+        let mut cohorts = config.as_ref().map_or(Vec::new(), |config| config.by_group(survey));
+        cohorts.extend(config);
+        let mut cohorts_of_series = vec![Vec::new(); survey.series.len()];
+        for (place, cohort) in cohorts.iter().enumerate() {
+            cohort.members.iter().for_each(|&member| cohorts_of_series[member].push(place));
+        }
+        Self { cohorts, cohorts_of_series }
+    }
+
+    /// Uses up the residuals.
+    pub fn shared_steps(&self, survey: &Survey, detected: &mut [Detected]) -> SharedSteps<'_> {
+        let steps = self.cohorts.par_iter().map(|cohort| steps_of_mean(cohort, survey, detected)).collect();
+        detected.iter_mut().for_each(|detected| detected.residuals = Vec::new());
+        SharedSteps { neighbours: self, steps }
+    }
+
+    pub fn crowds(&self, survey: &Survey, detected: &[Detected]) -> AllCrowds<'_> {
+        let crowds = self.cohorts.par_iter().map(|cohort| Crowds::count(cohort, survey, detected)).collect();
+        AllCrowds { neighbours: self, crowds }
+    }
+}
+
+impl SharedSteps<'_> {
+    pub fn concern(&self, series: usize) -> bool {
+        self.neighbours.cohorts_of_series[series].iter().any(|&cohort| !self.steps[cohort].is_empty())
+    }
+
+    /// Those that the series shows too.
+    pub fn ask(&self, series: usize, timeline: &Timeline, own: &Detected) -> Vec<Confirmation> {
+        let mut confirmations = Vec::new();
+        for &cohort in &self.neighbours.cohorts_of_series[series] {
+            for (step, shared) in self.steps[cohort].iter().enumerate() {
+                let found = confirm(timeline, own, &shared.runs, shared.commit, 0.0)
+                    .filter(|found| (found.shift.size * timeline.worse() > 0.0) == shared.is_worse);
+                confirmations.extend(found.map(|found| {
+                    let [first, last] = shared.doubt.map(|commit| timeline.point_from(commit));
+                    Confirmation {
+                        cohort,
+                        step,
+                        series,
+                        found: Found { also_possible: Some(first..=last), ..found },
+                    }
+                }));
+            }
+        }
+        confirmations
+    }
+
+    /// Gives each step that enough series confirm to those series.
+    pub fn settle(&self, mut confirmations: Vec<Confirmation>, detected: &mut [Detected]) {
+        let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+        confirmations.iter().for_each(|it| *counts.entry((it.cohort, it.step)).or_default() += 1);
+        confirmations.sort_unstable_by_key(|it| (it.cohort, it.step));
+        for Confirmation { cohort, step, series, found } in confirmations {
+            let (count, members) = (counts[&(cohort, step)], self.neighbours.cohorts[cohort].members.len());
+            if count >= LEAST_CONFIRMING.max(members / CONFIRMING_SHARE) {
+                add(Found { companions: count - 1, ..found }, &mut detected[series]);
+            }
         }
     }
 }
 
-/// The steps that the cohort's members missed alone: those of their mean residual that enough of
-/// them confirm.
-fn shared_steps(cohort: &Cohort, timelines: &[Timeline], detected: &[Detected]) -> Vec<(usize, Found)> {
-    let mut sums = vec![(0_i32, 0_u32); cohort.runs.len()];
+impl AllCrowds<'_> {
+    fn of(&self, series: usize) -> impl Iterator<Item = &Crowds> {
+        self.neighbours.cohorts_of_series[series].iter().map(|&cohort| &self.crowds[cohort])
+    }
+
+    /// Whether a series with no shift of its own may gain one.
+    pub fn concern(&self, series: usize) -> bool {
+        self.of(series).any(|crowds| !crowds.large.is_empty())
+    }
+
+    /// Adds the clear steps, too short to stand alone, at commits where a good part of a cohort
+    /// steps, and then settles the positions that are in doubt.
+    pub fn join(&self, series: usize, timeline: &Timeline, detected: &mut Detected) {
+        let crowds: Vec<&Crowds> = self.of(series).collect();
+        let mut stragglers = Vec::new();
+        for crowds in &crowds {
+            for &(commit, companions) in &crowds.large {
+                let step = confirm(timeline, detected, &crowds.runs, commit, 3.0);
+                stragglers.extend(step.map(|step| Found { companions, ..step }));
+            }
+        }
+        stragglers.into_iter().for_each(|found| add(found, detected));
+        (0..detected.found.len()).for_each(|index| join_crowd(detected, index, timeline, &crowds));
+    }
+}
+
+/// Adds a step, unless the series has one there already.
+fn add(found: Found, Detected { found: own, .. }: &mut Detected) {
+    if own.iter().all(|own| !is_near(&own.shift, found.shift.at)) {
+        own.insert(own.partition_point(|own| own.shift.at < found.shift.at), found);
+    }
+}
+
+fn steps_of_mean(cohort: &Cohort, survey: &Survey, detected: &[Detected]) -> Vec<SharedStep> {
+    let runs = cohort.runs.commits(&survey.commits);
+    let mut sums = vec![(0_i32, 0_u32); runs.len()];
     for &member in &cohort.members {
-        let (timeline, residuals) = (&timelines[member], &detected[member].residuals);
-        let worse = timeline.worse() as i32;
-        for (run, point) in points_in(timeline, &cohort.runs) {
+        let (commits, residuals) = (survey.commits_of(member), &detected[member].residuals);
+        let worse = if survey.series[member].better == Better::Lower { 1 } else { -1 };
+        for (run, point) in points_in(&commits, &runs) {
             sums[run] = (sums[run].0 + worse * i32::from(residuals[point]), sums[run].1 + 1);
         }
     }
@@ -73,50 +173,18 @@ fn shared_steps(cohort: &Cohort, timelines: &[Timeline], detected: &[Detected]) 
     let mean: Vec<f64> =
         sums.iter().map(|&(sum, count)| 4096.0 + f64::from(sum) / f64::from(count)).collect();
     let steps = find_shifts(&mean, Sensitivity::ANY_SIZE).shifts;
-    let mut found = Vec::new();
-    for (index, step) in steps.iter().enumerate() {
-        if step.kind != ShiftKind::Step || step.evidence < LEAST_COHORT_EVIDENCE {
-            continue;
-        }
+    let describe = |(index, step): (usize, &Shift)| {
         let start = index.checked_sub(1).map_or(0, |before| steps[before].at);
-        let runs = &cohort.runs[start..steps.get(index + 1).map_or(cohort.runs.len(), |next| next.at)];
-        let ask = |&member: &usize| {
-            let timeline = &timelines[member];
-            let mut found = confirm(timeline, &detected[member], runs, cohort.runs[step.at], 0.0)
-                .filter(|found| (found.shift.size * timeline.worse() > 0.0) == (step.size > 0.0))?;
-            let doubt = step.profile.within(PLAUSIBLE);
-            let [first, last] =
-                [doubt.start(), doubt.end()].map(|&run| timeline.point_from(cohort.runs[run]));
-            found.also_possible = Some(first..=last);
-            Some((member, found))
-        };
-        let mut confirmed: Vec<(usize, Found)> = cohort.members.iter().filter_map(ask).collect();
-        let count = confirmed.len();
-        if count >= LEAST_CONFIRMING.max(cohort.members.len() / CONFIRMING_SHARE) {
-            confirmed.iter_mut().for_each(|(_, found)| found.companions = count - 1);
-            found.append(&mut confirmed);
-        }
-    }
-    found
-}
-
-/// The clear steps, too short to stand alone, at commits where a good part of the cohort steps.
-fn stragglers(
-    cohort: &Cohort,
-    crowds: &Crowds,
-    timelines: &[Timeline],
-    detected: &[Detected],
-) -> Vec<(usize, Found)> {
-    let mut found = Vec::new();
-    for (&commit, &count) in
-        crowds.counts.iter().filter(|&(_, &count)| count >= LEAST_CONFIRMING.max(crowds.members / 5))
-    {
-        for &member in &cohort.members {
-            let step = confirm(&timelines[member], &detected[member], &cohort.runs, commit, 3.0);
-            found.extend(step.map(|step| (member, Found { companions: count, ..step })));
-        }
-    }
-    found
+        let end = steps.get(index + 1).map_or(runs.len(), |next| next.at);
+        let doubt = step.profile.within(PLAUSIBLE);
+        (step.kind == ShiftKind::Step && step.evidence >= LEAST_COHORT_EVIDENCE).then(|| SharedStep {
+            commit: runs[step.at],
+            runs: [runs[start], runs[end - 1]],
+            doubt: [runs[*doubt.start()], runs[*doubt.end()]],
+            is_worse: step.size > 0.0,
+        })
+    };
+    steps.iter().enumerate().filter_map(describe).collect()
 }
 
 /// The series' step at `commit`, judged within `runs` and between its own shifts.
@@ -148,29 +216,41 @@ fn confirm(
 
 /// How many of a cohort's series shift at each commit.
 struct Crowds {
-    counts: BTreeMap<CommitIndex, usize>,
+    /// The count at each commit that has any, and the sum of those around it.
+    counts: BTreeMap<CommitIndex, (usize, usize)>,
+    /// The commits at which a good part of the cohort steps, with their counts.
+    large: Vec<(CommitIndex, usize)>,
+    /// The cohort's first and last run.
+    runs: [CommitIndex; 2],
     members: usize,
 }
 
 impl Crowds {
-    fn count(cohort: &Cohort, timelines: &[Timeline], detected: &[Detected]) -> Self {
-        let mut counts = BTreeMap::new();
+    fn count(cohort: &Cohort, survey: &Survey, detected: &[Detected]) -> Self {
+        // By place among the lane's commits, so that those of other lanes make no difference.
+        let mut by_place: BTreeMap<usize, usize> = BTreeMap::new();
         for &member in &cohort.members {
             for found in detected[member].found.iter().filter(|found| found.shift.kind == ShiftKind::Step) {
-                *counts.entry(timelines[member].commits[found.shift.at]).or_default() += 1;
+                *by_place.entry(survey.outlines[member].coverage.place_of(found.shift.at)).or_default() += 1;
             }
         }
-        Self { counts, members: cohort.members.len() }
+        let with_background = |(&place, &count): (&usize, &usize)| {
+            let around = by_place.range(place.saturating_sub(BACKGROUND)..=place + BACKGROUND);
+            (survey.commits[place], (count, around.map(|(_, count)| count).sum::<usize>() - count))
+        };
+        let counts: BTreeMap<_, _> = by_place.iter().map(with_background).collect();
+        let members = cohort.members.len();
+        let large = counts.iter().map(|(&commit, &(count, _))| (commit, count));
+        let large = large.filter(|&(_, count)| count >= LEAST_CONFIRMING.max(members / 5)).collect();
+        let span = cohort.runs.span();
+        Self { counts, large, runs: [span.start, span.end - 1].map(|place| survey.commits[place]), members }
     }
 
     /// How many other series shift at `commit`, and the nats that this lends to a shift there, if
     /// they are far more than at the commits around it. `own` is where the asking series' shift is.
     fn at(&self, commit: CommitIndex, own: CommitIndex) -> Option<(usize, f32)> {
-        let count = self.counts.get(&commit)? - usize::from(commit == own);
-        let around = CommitIndex(commit.0.saturating_sub(BACKGROUND))
-            ..=CommitIndex(commit.0.saturating_add(BACKGROUND));
-        let elsewhere: usize =
-            self.counts.range(around).filter(|&(&at, _)| at != commit).map(|(_, count)| count).sum();
+        let &(count, elsewhere) = self.counts.get(&commit)?;
+        let count = count - usize::from(commit == own);
         let background = (elsewhere as f32 + 0.5) / (2 * BACKGROUND) as f32;
         (count as f32 >= 1.9 + 6.0 * background).then(|| (count, (count as f32 / background).ln()))
     }

@@ -1,10 +1,14 @@
 //! A real shift in one series, and the checks that decide whether it matters.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Better, CommitIndex, CommitRange, IncidentId};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Direction {
     Regression,
     Improvement,
@@ -23,7 +27,7 @@ impl Direction {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ChangeKind {
     /// The level moved between two points. With modes, they all moved together.
     Step,
@@ -47,7 +51,7 @@ impl ChangeKind {
 }
 
 /// One of several levels that the same code falls into.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Mode {
     pub center: f64,
     /// The fraction of points in this mode.
@@ -55,7 +59,7 @@ pub struct Mode {
 }
 
 /// A series on one side of a change.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Side {
     /// The level, in the series' unit.
     pub value: f64,
@@ -67,8 +71,11 @@ pub struct Side {
     pub modes: Vec<Mode>,
 }
 
+/// The fact that records a person's word that the machine changed. It is always a machine fact.
+pub const DECLARED_MACHINE: &str = "declared_machine";
+
 /// A machine fact that took another value, for good, where a change happened.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MachineChange {
     pub fact: String,
     pub from: String,
@@ -76,15 +83,31 @@ pub struct MachineChange {
 }
 
 /// One rule of the policy, applied to one change.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
-    pub name: &'static str,
+    #[serde(deserialize_with = "intern")]
+    pub name: CheckName,
     pub passed: bool,
     /// A plain sentence with the numbers. It may quote users' text, such as a unit or a CPU model.
     pub detail: String,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+/// An alias, so that serde does not try to borrow it from the input.
+type CheckName = &'static str;
+
+/// Keeps each name for good. There are only as many as there are checks.
+fn intern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<CheckName, D::Error> {
+    static NAMES: Mutex<BTreeSet<CheckName>> = Mutex::new(BTreeSet::new());
+    let name = <&str>::deserialize(deserializer)?;
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    Ok(names.get(name).copied().unwrap_or_else(|| {
+        let name = &*name.to_owned().leak();
+        names.insert(name);
+        name
+    }))
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     /// A place in [`History::series`](crate::History::series).
     pub series: usize,
@@ -124,6 +147,13 @@ impl Change {
     /// Whether the change passes the policy, and so is worth a person's time.
     pub fn actionable(&self) -> bool {
         self.checks.iter().all(|check| check.passed)
+    }
+
+    /// Renumbers its commits by a strictly increasing `map`.
+    pub fn map_commits(&mut self, map: impl Fn(CommitIndex) -> CommitIndex) {
+        (self.commit, self.previous_commit) = (map(self.commit), map(self.previous_commit));
+        (self.reverted_at, self.reverts) = (self.reverted_at.map(&map), self.reverts.map(&map));
+        self.range = self.range.map(map);
     }
 
     /// How large the change is, for ranking: halving and doubling count alike, and a move from or

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 /// A commit's place in [`Commits`]. A later commit has a greater index.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CommitIndex(pub u32);
 
 impl CommitIndex {
@@ -15,7 +16,7 @@ impl CommitIndex {
 }
 
 /// The commits after `last_good`, up to and including `first_bad`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CommitRange {
     pub last_good: CommitIndex,
     pub first_bad: CommitIndex,
@@ -25,6 +26,11 @@ impl CommitRange {
     /// How many known commits are suspects.
     pub fn width(self) -> u32 {
         self.first_bad.0 - self.last_good.0
+    }
+
+    /// The same range, with commits renumbered by a strictly increasing `map`.
+    pub fn map(self, map: impl Fn(CommitIndex) -> CommitIndex) -> Self {
+        Self { last_good: map(self.last_good), first_bad: map(self.first_bad) }
     }
 
     /// The commits in both ranges, if there are any.

@@ -1,9 +1,11 @@
 //! What analysis made of a history.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Change, CommitIndex, Incident, Labels, Mode};
 
 /// Which set of checks decides whether a change is actionable.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Rules {
     #[default]
@@ -24,13 +26,17 @@ pub struct Findings {
     pub bad_runs: Vec<BadRun>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct SeriesSummary {
+    pub points: usize,
+    /// The newest measured commit, unless there are no points.
+    pub last_commit: Option<CommitIndex>,
     /// A robust standard deviation of the newest points, as a fraction of their level.
     pub noise: f64,
     /// The modes of the newest points, ascending; empty when there is only one.
     pub modes: Vec<Mode>,
     /// Present when detection worked on other values than the measured ones.
+    #[serde(skip)]
     pub adjusted: Option<Adjusted>,
 }
 
@@ -51,7 +57,7 @@ pub enum Adjustment {
 }
 
 /// A run in which most benchmarks were far worse than in the runs around it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct BadRun {
     pub commit: CommitIndex,
     pub config: Labels,

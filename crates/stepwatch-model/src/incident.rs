@@ -1,9 +1,11 @@
 //! Actionable changes that share a cause.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{CommitIndex, CommitRange, Direction};
 
 /// Counts from 1: in the order of history, or in a [`Ledger`](crate::Ledger) in the order of opening.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct IncidentId(pub u32);
 
 impl std::fmt::Display for IncidentId {

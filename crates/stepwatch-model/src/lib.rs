@@ -15,7 +15,7 @@ mod results;
 mod series;
 mod unit;
 
-pub use change::{Change, ChangeKind, Check, Direction, MachineChange, Mode, Side};
+pub use change::{Change, ChangeKind, Check, DECLARED_MACHINE, Direction, MachineChange, Mode, Side};
 pub use commit::{CommitDetails, CommitIndex, CommitRange, Commits};
 pub use findings::{Adjusted, Adjustment, BadRun, Findings, Rules, SeriesSummary};
 pub use history::History;
@@ -25,3 +25,6 @@ pub use ledger::{Event, EventKind, Ledger, Member, TrackedIncident, Verdict};
 pub use results::{Measurement, Outcome, Process, Results, Unmeasured};
 pub use series::{Better, FactsIndex, Labels, Point, Samples, Series, SeriesKey, benchmark_group, median};
 pub use unit::{Unit, format_number, format_percent};
+
+/// Changes whenever the code of this crate does.
+pub const SOURCE_HASH: u64 = include!(concat!(env!("OUT_DIR"), "/source_hash"));

@@ -17,8 +17,11 @@ pub use machines::machine_offsets;
 pub use modes::{Cluster, find_modes};
 pub use scale::{Scale, tick};
 pub use shifts::{
-    LEAST_EVIDENCE, Profile, Segmentation, Sensitivity, Shift, ShiftKind, confirm_step, find_shifts,
-    locate_step,
+    LEAST_EVIDENCE, Profile, Segmentation, Sensitivity, Shift, ShiftKind, WindowSearch, confirm_step,
+    find_shifts, find_shifts_with, locate_step,
 };
 pub use t_test::{Moments, TTest, t_critical};
 pub use wander::wander;
+
+/// Changes whenever the code of this crate does.
+pub const SOURCE_HASH: u64 = include!(concat!(env!("OUT_DIR"), "/source_hash"));

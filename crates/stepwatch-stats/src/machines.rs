@@ -12,9 +12,9 @@ const LEAST_TURNS: usize = 3;
 /// How many samples on each side set the level that a sample is compared with.
 const REACH: usize = 4;
 
-/// The amount to subtract from each of `values`, which were measured in this order on `machines`.
-/// The commonest machine of each pool keeps its level.
-pub fn machine_offsets(values: &[f32], machines: &[u32]) -> Vec<f32> {
+/// Each machine, ascending, with the amount to subtract from its `values`, which were measured in
+/// this order on `machines`. The commonest machine of each pool keeps its level.
+pub fn machine_offsets(values: &[f32], machines: &[u32]) -> Vec<(u32, f32)> {
     let mut known = machines.to_vec();
     known.sort_unstable();
     known.dedup();
@@ -27,7 +27,7 @@ pub fn machine_offsets(values: &[f32], machines: &[u32]) -> Vec<f32> {
     for _ in 0..2 {
         refine(values, &machines, &samples, &anchors, &mut offsets);
     }
-    machines.iter().map(|&machine| offsets[machine]).collect()
+    known.into_iter().zip(offsets).collect()
 }
 
 /// First offsets, from the moves between neighbours, and the machine that each is relative to.
@@ -101,16 +101,13 @@ mod tests {
         };
         let values: Vec<f32> =
             machines.iter().enumerate().map(|(at, &machine)| speed(machine) + f32::from(at >= 32)).collect();
-        assert_eq!(
-            machine_offsets(&values, &machines),
-            machines.iter().map(|&it| speed(it)).collect::<Vec<_>>()
-        );
+        assert_eq!(machine_offsets(&values, &machines), [4, 7, 9].map(|it| (it, speed(it))));
     }
 
     #[test]
     fn a_replaced_machine_keeps_its_step() {
         let machines: Vec<u32> = (0..40).map(|at| u32::from(at >= 20)).collect();
         let values: Vec<f32> = machines.iter().map(|&machine| machine as f32).collect();
-        assert_eq!(machine_offsets(&values, &machines), [0.0; 40]);
+        assert_eq!(machine_offsets(&values, &machines), [(0, 0.0), (1, 0.0)]);
     }
 }

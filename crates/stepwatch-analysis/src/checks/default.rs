@@ -1,6 +1,6 @@
 //! stepwatch's own checks.
 
-use stepwatch_model::{Change, ChangeKind, Check, Series, format_number, format_percent};
+use stepwatch_model::{Change, ChangeKind, Check, DECLARED_MACHINE, Series, format_number, format_percent};
 
 use stepwatch_stats::LEAST_EVIDENCE;
 
@@ -163,6 +163,9 @@ fn machine(measured: &Measured) -> Check {
     let detail = match &measured.machine {
         MachineVerdict::Unrecorded => "No recorded machine fact changed.".into(),
         MachineVerdict::Same => "The change shows between runs on the same kind of machine.".into(),
+        MachineVerdict::Explained(it) if it.fact == DECLARED_MACHINE => {
+            format!("A change of machine was declared here: {}.", it.to)
+        }
         MachineVerdict::Explained(it) => {
             format!("The machine's {} changed from {} to {} here.", it.fact, it.from, it.to)
         }

@@ -3,6 +3,7 @@
 mod autofiler;
 mod default;
 
+use serde::{Deserialize, Serialize};
 use stepwatch_model::{Change, Check, CommitRange, Direction, Rules, Series, Unit};
 
 use crate::measure::{Measured, WINDOW_POINTS};
@@ -16,6 +17,7 @@ const LEAST_TIME_DIFFERENCE: f64 = 0.25;
 /// Under this many nanoseconds a harness mostly measures itself.
 const LEAST_TIME: f64 = 1.0;
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Judged {
     pub change: Change,
     /// See [`Measured::possible`].

@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use stepwatch_model::{CommitIndex, CommitRange, benchmark_group};
 
+use super::Subject;
 use crate::checks::Judged;
-use crate::timeline::Timeline;
 
 /// A lone change joins this many of its group wherever their commit cannot be ruled out for it.
 const CROWD: usize = 3;
@@ -27,9 +27,9 @@ impl Cluster {
     }
 }
 
-pub(super) fn steps(changes: &[usize], judged: &[Judged], timelines: &[Timeline]) -> Vec<Cluster> {
-    let timeline = |change: usize| &timelines[judged[change].change.series];
-    let benchmark = |cluster: &Cluster| timeline(cluster.changes[0]).series.key.benchmark.as_str();
+pub(super) fn steps(changes: &[usize], judged: &[Judged], subjects: &[Subject]) -> Vec<Cluster> {
+    let subject = |change: usize| &subjects[judged[change].change.series];
+    let benchmark = |cluster: &Cluster| subject(cluster.changes[0]).series.key.benchmark.as_str();
     let overlap = |host: &Cluster, guest: &Cluster| host.range.intersection(guest.range);
     let own_range = |cluster: &Cluster| cluster.range;
 
@@ -54,10 +54,7 @@ pub(super) fn steps(changes: &[usize], judged: &[Judged], timelines: &[Timeline]
     let agree = |host: &Cluster, guest: &Cluster| {
         let shared = host.range.intersection(guest.range)?;
         // How finely the guest's series were measured there, and where their changes best fit.
-        let gaps = guest.changes.iter().map(|&change| {
-            let point = timeline(change).point_from(shared.first_bad);
-            timeline(change).range_of(point..=point)
-        });
+        let gaps = guest.changes.iter().map(|&change| subject(change).gap_at(shared.first_bad));
         let finest = gaps.reduce(|a, b| a.intersection(b).unwrap_or(a))?;
         let fits_best = guest.changes.iter().any(|&change| {
             let change = &judged[change].change;

@@ -4,21 +4,43 @@ mod cluster;
 
 use std::collections::BTreeMap;
 
-use stepwatch_model::{Change, ChangeKind, CommitIndex, Incident, IncidentId, IncidentState};
+use stepwatch_model::{
+    Change, ChangeKind, CommitIndex, CommitRange, Incident, IncidentId, IncidentState, Series,
+};
 
 use crate::checks::Judged;
-use crate::timeline::Timeline;
+use crate::coverage::Coverage;
+
+/// What grouping knows of a series.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub series: &'a Series,
+    /// Where it was measured, if it has an actionable change.
+    pub coverage: &'a Coverage,
+    pub lane_commits: &'a [CommitIndex],
+}
+
+impl Subject<'_> {
+    /// The first point at `commit` or after it.
+    fn point_from(&self, commit: CommitIndex) -> usize {
+        self.coverage.count_within(0..self.lane_commits.partition_point(|&earlier| earlier < commit))
+    }
+
+    /// From the last point before `commit` to the next.
+    fn gap_at(&self, commit: CommitIndex) -> CommitRange {
+        let (point, last) = (self.point_from(commit), self.coverage.len() - 1);
+        let at = |point: usize| self.lane_commits[self.coverage.place_of(point.min(last))];
+        CommitRange { last_good: at(point.saturating_sub(1)), first_bad: at(point) }
+    }
+}
 
 /// `judged` is ordered by series, and in time within each.
-pub(crate) fn group(judged: Vec<Judged>, timelines: &[Timeline]) -> (Vec<Change>, Vec<Incident>) {
+pub(crate) fn group(judged: Vec<Judged>, subjects: &[Subject]) -> (Vec<Change>, Vec<Incident>) {
     let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, Judged { change, is_recovery, .. }) in judged.iter().enumerate() {
         if change.actionable() && (!is_recovery || overshoots(index, &judged)) {
-            let branch = &timelines[change.series].series.key.branch;
-            alike
-                .entry((branch, change.direction, is_long_drift(change, timelines)))
-                .or_default()
-                .push(index);
+            let branch = &subjects[change.series].series.key.branch;
+            alike.entry((branch, change.direction, is_long_drift(change, subjects))).or_default().push(index);
         }
     }
     let mut clusters = Vec::new();
@@ -26,7 +48,7 @@ pub(crate) fn group(judged: Vec<Judged>, timelines: &[Timeline]) -> (Vec<Change>
         let found = if drifts {
             cluster::drifts(&changes, &judged)
         } else {
-            cluster::steps(&changes, &judged, timelines)
+            cluster::steps(&changes, &judged, subjects)
         };
         clusters.extend(found.into_iter().map(|cluster| ((!drifts).then_some(family), cluster)));
     }
@@ -63,9 +85,9 @@ pub(crate) fn group(judged: Vec<Judged>, timelines: &[Timeline]) -> (Vec<Change>
 }
 
 /// A short drift may be a noisy step, and joins the steps that it overlaps.
-fn is_long_drift(change: &Change, timelines: &[Timeline]) -> bool {
+fn is_long_drift(change: &Change, subjects: &[Subject]) -> bool {
     const LONGEST_NOISY_STEP: usize = 24;
-    let point = |commit| timelines[change.series].point_from(commit);
+    let point = |commit| subjects[change.series].point_from(commit);
     change.kind == ChangeKind::Drift
         && point(change.range.first_bad) - point(change.range.last_good) > LONGEST_NOISY_STEP
 }

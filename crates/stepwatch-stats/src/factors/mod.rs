@@ -14,6 +14,7 @@ mod variation;
 use components::principal_loadings;
 use lasting::Panel;
 use regression::{Fit, robust_regression};
+use serde::{Deserialize, Serialize};
 
 use crate::Sensitivity;
 use crate::robust::{median, quantile};
@@ -27,7 +28,7 @@ const MOST_NOISE_LEFT: f32 = 0.75;
 const MOST_ROUNDS: usize = 5;
 const LEAST_NOISE: f32 = 1e-4;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RunFactors {
     /// For each factor, its score in each run.
     scores: Vec<Vec<f32>>,

@@ -23,6 +23,7 @@ use std::ops::Range;
 
 pub use at_known_place::{confirm_step, locate_step};
 pub use profile::Profile;
+use serde::{Deserialize, Serialize};
 use window::Window;
 
 use crate::Scale;
@@ -59,7 +60,7 @@ impl Sensitivity {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum ShiftKind {
     Step,
     /// A gradual move over these points.
@@ -68,7 +69,7 @@ pub enum ShiftKind {
     Shape,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Shift {
     /// The first point after the shift.
     pub at: usize,
@@ -101,7 +102,7 @@ impl Shift {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Segmentation {
     /// Ascending.
     pub shifts: Vec<Shift>,
@@ -109,31 +110,68 @@ pub struct Segmentation {
     pub residuals: Vec<i8>,
 }
 
-/// The shifts of finite `values` .
+/// The search of one window: the costly part of [`find_shifts`].
+#[derive(Debug, Clone)]
+pub struct WindowSearch<'a> {
+    pub values: &'a [f64],
+    pub sensitivity: Sensitivity,
+    /// The places in `values` that get their residuals from this window.
+    pub own: Range<usize>,
+}
+
+impl WindowSearch<'_> {
+    /// Depends on the fields alone. Positions count from the window's start.
+    pub fn run(&self) -> Segmentation {
+        let scale = Scale::of(self.values);
+        let scaled = scale.apply_all(self.values);
+        let window = Window::fit(&scaled, self.sensitivity);
+        let shifts = window.shifts(scale);
+        let residuals = &window.residuals()[self.own.clone()];
+        Segmentation { shifts, residuals: residuals.iter().map(|residual| (residual * 32.0) as i8).collect() }
+    }
+}
+
+/// The shifts of finite `values`.
 ///
 /// Windows lie at fixed positions, so appending a point leaves every shift before the last window
 /// as it was, except a drift that runs into that window.
 pub fn find_shifts(values: &[f64], sensitivity: Sensitivity) -> Segmentation {
-    let mut found = search_windows(values, sensitivity);
+    find_shifts_with(values, sensitivity, |search, _| search.run())
+}
+
+/// As [`find_shifts`], for a caller that remembers searches. `run` is given each one, with the point
+/// before which its window ends, and must answer as [`WindowSearch::run`] does.
+pub fn find_shifts_with(
+    values: &[f64],
+    sensitivity: Sensitivity,
+    run: impl FnMut(WindowSearch, usize) -> Segmentation,
+) -> Segmentation {
+    let mut found = search_windows_with(values, sensitivity, run);
     slow_drift::add_slow_drifts(&mut found.shifts, values, sensitivity);
     found
 }
 
 fn search_windows(values: &[f64], sensitivity: Sensitivity) -> Segmentation {
+    search_windows_with(values, sensitivity, |search, _| search.run())
+}
+
+fn search_windows_with(
+    values: &[f64],
+    sensitivity: Sensitivity,
+    mut run: impl FnMut(WindowSearch, usize) -> Segmentation,
+) -> Segmentation {
     let mut found = Segmentation { shifts: Vec::new(), residuals: Vec::with_capacity(values.len()) };
     let mut settled = 0_usize;
     while settled < values.len() && values.len() >= LEAST_POINTS {
         let end = values.len().min(settled.saturating_sub(MARGIN) + WINDOW);
         let start = settled.saturating_sub(MARGIN).min(end.saturating_sub(WINDOW / 2));
         let frontier = if end == values.len() { end } else { end - MARGIN };
-        let scale = Scale::of(&values[start..end]);
-        let scaled = scale.apply_all(&values[start..end]);
-        let window = Window::fit(&scaled, sensitivity);
-        let mut shifts: Vec<Shift> = window.shifts(scale).into_iter().map(|it| it.moved(start)).collect();
+        let own = settled - start..frontier - start;
+        let mut window = run(WindowSearch { values: &values[start..end], sensitivity, own }, end);
+        let mut shifts: Vec<Shift> = window.shifts.into_iter().map(|it| it.moved(start)).collect();
         shifts.retain(|shift| shift.at < frontier && is_new(shift, found.shifts.last(), settled));
         found.shifts.append(&mut shifts);
-        let residuals = &window.residuals()[settled - start..frontier - start];
-        found.residuals.extend(residuals.iter().map(|residual| (residual * 32.0) as i8));
+        found.residuals.append(&mut window.residuals);
         settled = frontier;
     }
     found.residuals.resize(values.len(), 0);

@@ -2,10 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 /// Positions that are this many nats less likely than the best are ruled out.
 const RULED_OUT: f32 = 9.0;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     first: usize,
     /// How many nats less likely than the best each position is, from `first` on.
