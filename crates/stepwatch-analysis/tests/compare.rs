@@ -183,3 +183,24 @@ fn a_side_that_could_be_either_mode_moved_proves_no_direction() {
     let diff = [1054.0, 1073.0, 1073.0, 1085.0, 1092.0, 1094.0, 1098.0, 1100.0, 1134.0, 1165.0];
     assert_eq!(judge(rows(&base), rows(&diff)).verdict, Verdict::Inconclusive);
 }
+
+#[test]
+fn an_interval_ends_at_zero_where_the_values_do() {
+    for sign in [1.0, -1.0] {
+        let [base, diff] = [[2.0, 9.0, 5.0], [0.0, 1.0, 0.0]].map(|side| rows(&side.map(|it| it * sign)));
+        assert_eq!(judge(base, diff).judged_interval().unwrap()[0], 0.0);
+    }
+}
+
+#[test]
+fn equal_timings_get_the_allowance_and_equal_sizes_do_not() {
+    for (unit, width) in [(Unit::Nanoseconds, 0.056), (Unit::Bytes, 0.0)] {
+        let side = Measurement { unit, ..measurement([vec![64.0; 10]]) };
+        let comparison = judge(side.clone(), side);
+        let [low, high] = comparison.judged_interval().unwrap();
+        assert!(
+            comparison.verdict == Verdict::Unchanged && (high - low - width).abs() < 0.002,
+            "{comparison:?}"
+        );
+    }
+}

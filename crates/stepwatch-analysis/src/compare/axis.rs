@@ -6,15 +6,18 @@ pub(super) struct Axis {
     base: f64,
     typical: f64,
     is_logarithmic: bool,
+    /// The least and the most change. Where no value lies across zero, no interval should.
+    bounds: [f64; 2],
 }
 
 impl Axis {
     /// `base` is the base's median.
     pub fn new(base: f64, values: impl Iterator<Item = f64>) -> Self {
-        let (least, largest) = values
-            .fold((f64::INFINITY, 0.0_f64), |(least, largest), it| (least.min(it), largest.max(it.abs())));
+        let (least, most) = values.fold((base, base), |(least, most), it| (least.min(it), most.max(it)));
+        let largest = least.abs().max(most.abs());
+        let bounds = [if least >= 0.0 { -1.0 } else { f64::MIN }, if most <= 0.0 { 1.0 } else { f64::MAX }];
         let typical = [base.abs(), largest].into_iter().find(|&size| size > 0.0).unwrap_or(1.0);
-        Self { base, typical, is_logarithmic: least > 0.0 }
+        Self { base, typical, is_logarithmic: least > 0.0, bounds }
     }
 
     pub fn apply(self, value: f64) -> f64 {
@@ -33,7 +36,7 @@ impl Axis {
             0.0 => 0.0,
             _ if self.base == 0.0 => f64::INFINITY.copysign(shift),
             _ if self.is_logarithmic => shift.exp_m1().min(f64::MAX),
-            _ => shift,
+            _ => shift.clamp(self.bounds[0], self.bounds[1]),
         }
     }
 

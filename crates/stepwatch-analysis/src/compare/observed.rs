@@ -1,7 +1,7 @@
 //! What the samples of one pair of measurements say, before the rest of the table is heard.
 
 use stepwatch_model::comparison::Evidence;
-use stepwatch_model::{Measurement, median};
+use stepwatch_model::{Measurement, Unit, median};
 use stepwatch_stats::Moments;
 use stepwatch_stats::samples::{Difference, Mix, difference, trimmed_mean};
 
@@ -19,7 +19,7 @@ pub(super) struct Observed<'a> {
     pub counts: [usize; 2],
     /// There is none for an exact count, or with too few observations.
     pub difference: Option<Difference>,
-    /// Every sample on both sides is the same number.
+    /// Every sample on both sides is the same number, and another process would give it too.
     pub is_constant: bool,
     /// The error of one process's value, where a process has several samples.
     pub error_within_process: Option<f64>,
@@ -68,6 +68,9 @@ impl<'a> Observed<'a> {
         let squares =
             |side: &[f64]| Moments::of(side.iter().copied()).variance * (side.len().max(1) - 1) as f64;
         let freedom = (base.len() + diff.len()).saturating_sub(2).max(1);
+        // Equal timings from one process only show that the harness prints few digits.
+        let is_timed = matches!(sides[0].unit, Unit::Nanoseconds | Unit::BytesPerSecond | Unit::PerSecond(_));
+        let depends_on_luck = is_timed && evidence == Evidence::Samples && medians[0] != 0.0;
         Self {
             pair,
             medians,
@@ -76,7 +79,7 @@ impl<'a> Observed<'a> {
             evidence,
             counts: [base.len(), diff.len()],
             difference,
-            is_constant: samples().all(|value| value == medians[0]),
+            is_constant: !depends_on_luck && samples().all(|value| value == medians[0]),
             error_within_process,
             allowed_error: 0.0,
             p_value_with_allowance: None,

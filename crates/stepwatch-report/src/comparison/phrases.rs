@@ -65,6 +65,7 @@ pub fn change(comparison: &Comparison) -> String {
 pub fn interval(comparison: &Comparison) -> String {
     match comparison.change.and_then(|change| change.interval) {
         _ if comparison.evidence == Evidence::Exact => "exact".into(),
+        Some([0.0, 0.0]) => "constant".into(),
         Some([low, high]) => format!("{} to {}", signed(low), signed(high)),
         None => String::new(),
     }
