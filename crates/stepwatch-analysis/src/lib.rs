@@ -26,7 +26,7 @@ mod timeline;
 mod together;
 mod undo;
 
-pub use compare::{CompareError, CompareOptions, compare};
+pub use compare::{CompareError, CompareOptions, Past, PastPoint, compare, compare_with_past};
 pub use lane::{ChangedMemos, LaneFindings, LaneSource, analyze, analyze_lane, group_lanes};
 pub use settings::{AnalysisSettings, MachineSettings, PolicyRule};
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use stepwatch_analysis::{CompareError, CompareOptions};
+use stepwatch_analysis::{CompareError, CompareOptions, Past};
 use stepwatch_formats::{ReadError, ReadOptions};
 use stepwatch_model::Results;
 use stepwatch_model::comparison::{ComparisonTable, SIDES};
@@ -18,9 +18,11 @@ pub enum SidesError {
 }
 
 /// The results of the base and of the diff.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Sides {
     pub results: [Results; 2],
+    /// The earlier points of the base's series, where the base is a stored commit.
+    pub past: Past,
     /// What the user should know about how they were read.
     pub notes: Vec<String>,
 }
@@ -36,7 +38,7 @@ impl Sides {
             return Err(SidesError::StandardInputTwice);
         }
         let options = ReadOptions { main_branch: settings.source.branch.clone(), ..options };
-        let mut sides = Self { results: Default::default(), notes: Vec::new() };
+        let mut sides = Self::default();
         for (side, files) in files.into_iter().enumerate() {
             let reading = stepwatch_formats::read_results(files, &options)?;
             sides.notes.extend(reading.notes.iter().map(|note| format!("in the {}: {note}", SIDES[side])));
@@ -51,6 +53,6 @@ impl Sides {
         options: &CompareOptions,
     ) -> Result<ComparisonTable, CompareError> {
         let [base, diff] = &self.results;
-        stepwatch_analysis::compare(base, diff, &settings.analysis, options)
+        stepwatch_analysis::compare_with_past(base, diff, &self.past, &settings.analysis, options)
     }
 }

@@ -7,6 +7,9 @@ pub const SIDES: [&str; 2] = ["base", "diff"];
 /// The most that a table of unchanged benchmarks may risk any proven change, in either direction.
 pub const FALSE_ALARM_RATE: f64 = 0.01;
 
+/// Fewer earlier points do not show a series' noise.
+pub const LEAST_PAST: usize = 8;
+
 /// Medians leap between modes all the time, so only a mix this unlikely is worth a look.
 const ODD_MIX: f64 = 0.05;
 
@@ -32,11 +35,14 @@ pub struct Comparison {
     pub config: Labels,
     pub unit: Unit,
     pub better: Better,
+    /// Where a past stands in for a base that ran on another machine, the base's is that of the past.
     pub medians: [f64; 2],
     pub samples: [usize; 2],
     pub processes: [usize; 2],
     pub evidence: Evidence,
-    /// The change that was judged. There is none from a base of zero.
+    /// Where the evidence is the past: its points on the diff's machine since the series last changed.
+    pub past_points: Option<usize>,
+    /// The change that was judged. There is none from a base of zero, or across machines.
     pub change: Option<RelativeChange>,
     /// The least change that matters, as a fraction.
     pub threshold: f64,
@@ -75,6 +81,8 @@ pub enum Evidence {
     Processes,
     /// Each side is a single process, so the spread between processes is an allowance.
     Samples,
+    /// The diff is judged as further points of the base's series.
+    Past,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -99,6 +107,14 @@ pub enum Reason {
     WideInterval,
     /// The modes stayed, and the medians differ through shares that chance explains.
     MixWithinChance,
+    /// The diff is beyond the past's noise, but so few runs could be spikes.
+    PossibleSpike,
+    /// The base, or a commit just before it, had itself left the past's level.
+    UnusualBase,
+    /// Too few points on the diff's machine since the series last changed.
+    ShortPast,
+    /// Neither the base nor any point of the past ran on the diff's machine.
+    OtherMachine,
 }
 
 /// A number for each side.
@@ -153,8 +169,16 @@ impl ComparisonTable {
 }
 
 impl Comparison {
-    /// Of the medians. There is none from a base of zero, unless the diff is zero too.
+    /// The medians say nothing of each other.
+    pub fn is_across_machines(&self) -> bool {
+        self.reason == Reason::OtherMachine
+    }
+
+    /// Of the medians. There is none across machines, or from a base of zero unless the diff is zero too.
     pub fn ratio(&self) -> Option<f64> {
+        if self.is_across_machines() {
+            return None;
+        }
         let [base, diff] = self.medians;
         if base == diff { Some(1.0) } else { Some(diff / base).filter(|ratio| ratio.is_finite()) }
     }
@@ -180,13 +204,19 @@ impl Comparison {
     pub fn is_large_and_unproven(&self) -> bool {
         let is_large = match self.change {
             Some(change) => change.size != 0.0 && change.size.abs() >= self.threshold,
-            None => self.medians[0] != self.medians[1],
+            None => self.medians[0] != self.medians[1] && !self.is_across_machines(),
         };
+        // The base may have been a gain that the diff undoes.
+        let [base, diff] = self.medians;
+        let is_worse_than_base = self.reason == Reason::UnusualBase
+            && Direction::of(diff > base, self.better) == Direction::Regression
+            && (diff - base).abs() >= self.threshold * base.abs();
         // A mode that one side never fell into may as well be a change that few samples cannot show.
-        let has_one_sided_mode = self.modes.iter().any(|mode| mode.centers.contains(&None));
+        let has_one_sided_mode =
+            self.past_points.is_none() && self.modes.iter().any(|mode| mode.centers.contains(&None));
         let is_odd_mix = self.reason == Reason::MixWithinChance
             && (has_one_sided_mode || self.mix_p_value.is_some_and(|p_value| p_value.alone <= ODD_MIX));
-        self.verdict == Verdict::Inconclusive && (is_large || is_odd_mix)
+        self.verdict == Verdict::Inconclusive && (is_large || is_odd_mix || is_worse_than_base)
     }
 }
 
@@ -202,6 +232,7 @@ impl Evidence {
             Self::Exact => "exact",
             Self::Processes => "processes",
             Self::Samples => "samples",
+            Self::Past => "past",
         }
     }
 }
@@ -236,6 +267,10 @@ impl Reason {
             Self::Unproven => "unproven",
             Self::WideInterval => "wide_interval",
             Self::MixWithinChance => "mix_within_chance",
+            Self::PossibleSpike => "possible_spike",
+            Self::UnusualBase => "unusual_base",
+            Self::ShortPast => "short_past",
+            Self::OtherMachine => "other_machine",
         }
     }
 }

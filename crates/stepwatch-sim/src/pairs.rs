@@ -1,7 +1,7 @@
 //! A base and a diff with a known answer.
 
 use rand::Rng;
-use rand_distr::{StandardNormal, StudentT};
+use rand_distr::{Exp1, StandardNormal, StudentT};
 use stepwatch_model::{Measurement, Process, Results, Unit};
 
 use crate::noise::log_uniform;
@@ -15,6 +15,10 @@ pub enum Shape {
     HeavyTailed,
     /// This share of the samples takes 1.1 to 2.2 times as long.
     Spiky {
+        share: f64,
+    },
+    /// This share of the samples is slower by an exponential fraction, a half on average.
+    OftenSpiky {
         share: f64,
     },
     /// This share of the samples is slower by the fraction `gap`.
@@ -58,6 +62,9 @@ impl Shape {
         let value = level * (noise * deviation).exp();
         match self {
             Self::Spiky { share } if random.random_bool(share) => value * random.random_range(1.1..2.2),
+            Self::OftenSpiky { share } if random.random_bool(share) => {
+                value * (1.0 + 0.5 * random.sample::<f64, _>(Exp1))
+            }
             Self::TwoModes { gap, share } if random.random_bool(share) => value * (1.0 + gap),
             Self::Ticks { count } => (value * count).round() / count,
             _ => value,

@@ -4,6 +4,7 @@ use stepwatch_model::comparison::PValue;
 use stepwatch_stats::samples::holm;
 
 use super::observed::Observed;
+use super::spikes::Surprises;
 
 /// Modes elsewhere in the table could mimic a shift if they lie at least this share of it apart.
 const COMPARABLE_GAP: f64 = 2.0 / 3.0;
@@ -15,7 +16,9 @@ pub(super) fn p_values(rows: &[Observed]) -> Vec<[Option<PValue>; 2]> {
     let mut gaps: Vec<f64> = rows.iter().filter_map(|row| row.mode_gap).collect();
     gaps.sort_unstable_by(f64::total_cmp);
     let tested = rows.iter().filter(|row| row.tested().is_some()).count() as f64;
-    let alone = |row: &Observed| [row.tested().map(|difference| difference.p_value), row.mix_p_value()];
+    // A series may stay in a mode for many commits, so a mix against the past proves nothing.
+    let mix_to_prove = |row: &Observed| row.mix_p_value().filter(|_| row.precedent.is_none());
+    let alone = |row: &Observed| [row.tested().map(|difference| difference.p_value), mix_to_prove(row)];
     let alone: Vec<[Option<f64>; 2]> = rows.iter().map(alone).collect();
 
     // A test that could not raise an alarm, however the samples were dealt to the sides, takes no
@@ -23,6 +26,7 @@ pub(super) fn p_values(rows: &[Observed]) -> Vec<[Option<PValue>; 2]> {
     let contenders = rows.iter().zip(&alone).filter(|(row, _)| row.could_reach_threshold);
     let contenders: Vec<f64> = contenders.flat_map(|(_, tests)| tests).flatten().copied().collect();
     let mut by_holm = holm(&contenders).into_iter();
+    let surprises = Surprises::of(rows);
     let adjust = |(row, tests): (&Observed, [Option<f64>; 2])| {
         let [shift, mix] = tests.map(|alone| {
             let adjusted = if row.could_reach_threshold && alone.is_some() { by_holm.next() } else { None };
@@ -30,11 +34,12 @@ pub(super) fn p_values(rows: &[Observed]) -> Vec<[Option<PValue>; 2]> {
         });
         // The luck of a process can strike any row, however tight its samples.
         let by_luck = row.p_value_with_allowance.unwrap_or(0.0);
+        let mimicked = chance_of_parting(row, &gaps).max(surprises.chance_of_spike(row));
         let guard = |it: PValue| PValue {
             alone: it.alone.max(by_luck),
-            adjusted: it.adjusted.max(by_luck * tested).max(chance_of_parting(row, &gaps)).min(1.0),
+            adjusted: it.adjusted.max(by_luck * tested).max(mimicked).min(1.0),
         };
-        [shift.map(guard), mix]
+        [shift.map(guard), mix.or_else(|| Some(PValue { alone: row.mix_p_value()?, adjusted: 1.0 }))]
     };
     rows.iter().zip(alone).map(adjust).collect()
 }

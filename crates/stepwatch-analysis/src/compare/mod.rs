@@ -1,4 +1,25 @@
 //! Two sets of results side by side; `docs/compare.md` explains how a verdict is reached.
+//!
+//! [`compare`] needs only the two sides. Where the base is a stored commit, [`compare_with_past`]
+//! also takes the points of each series up to and including that commit, oldest first:
+//!
+//! ```
+//! # use stepwatch_analysis::{AnalysisSettings, CompareOptions, Past, PastPoint, compare_with_past};
+//! # use stepwatch_model::{Measurement, Process, Results};
+//! # let processes = vec![Process { values: vec![100.0], ..Process::default() }];
+//! # let measurements = vec![Measurement { processes, ..Measurement::default() }];
+//! # let base = Results { measurements, ..Results::default() };
+//! # let (diff, facts) = (base.clone(), std::sync::Arc::default());
+//! # let (settings, options) = (AnalysisSettings::default(), CompareOptions::default());
+//! let mut past = Past::default();
+//! past.insert(&base.measurements[0], vec![PastPoint { value: 100.0, samples: 1, facts }]);
+//! let table = compare_with_past(&base, &diff, &past, &settings, &options)?;
+//! # Ok::<(), stepwatch_analysis::CompareError>(())
+//! ```
+//!
+//! Pass the points of every machine, about 200 of them; they are sorted out here. A measurement with
+//! a past, even an empty one, is never compared across machines. One without is judged by [`compare`]'s
+//! rules.
 
 mod allowance;
 mod axis;
@@ -7,9 +28,13 @@ mod needed;
 mod observed;
 mod overview;
 mod pairing;
+mod past;
+mod precedent;
+mod spikes;
 mod verdict;
 
 pub use pairing::CompareError;
+pub use past::{Past, PastPoint};
 use rayon::prelude::*;
 use stepwatch_model::Results;
 use stepwatch_model::comparison::{ComparisonTable, FALSE_ALARM_RATE};
@@ -44,8 +69,25 @@ pub fn compare(
     settings: &AnalysisSettings,
     options: &CompareOptions,
 ) -> Result<ComparisonTable, CompareError> {
+    compare_with_past(base, diff, &Past::default(), settings, options)
+}
+
+pub fn compare_with_past(
+    base: &Results,
+    diff: &Results,
+    past: &Past,
+    settings: &AnalysisSettings,
+    options: &CompareOptions,
+) -> Result<ComparisonTable, CompareError> {
     let Pairing { pairs, unpaired, unmeasured, mut notes } = pairing::pair([base, diff], settings, options)?;
-    let mut rows: Vec<Observed> = pairs.par_iter().map(Observed::new).collect();
+    let observe = |pair| {
+        let mut row = Observed::new(pair);
+        if let Some(points) = past.of(pair.sides[0]) {
+            precedent::apply(&mut row, points, &settings.machine);
+        }
+        row
+    };
+    let mut rows: Vec<Observed> = pairs.par_iter().map(observe).collect();
     let allowances = Allowances::new(&rows, options.process_spread);
     rows.iter_mut().for_each(|row| allowances.apply(row));
     notes.extend(allowances.note(&rows));
@@ -59,7 +101,7 @@ pub fn compare(
     Ok(ComparisonTable {
         geometric_means: overview::geometric_means(&comparisons),
         newly_failed: overview::newly_failed(&unmeasured),
-        machine_differences: overview::machine_differences(&pairs, &settings.machine),
+        machine_differences: overview::machine_differences(&rows, &settings.machine),
         comparisons,
         unpaired,
         unmeasured,

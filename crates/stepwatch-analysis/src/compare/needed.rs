@@ -6,6 +6,7 @@ use stepwatch_model::comparison::{Evidence, Needed, Reason};
 use stepwatch_stats::samples::Estimate;
 
 use super::observed::Observed;
+use super::precedent::ENOUGH_PROCESSES;
 use super::verdict::matters;
 
 /// Stands in for the noise where one sample a side shows none.
@@ -31,6 +32,21 @@ pub(super) fn to_decide(row: &Observed, reason: Reason, level: f64) -> Option<Ne
             !estimate.interval().into_iter().any(|end| matters(row, row.axis.change(end)))
         }
     };
+    if let Some(precedent) = &row.precedent {
+        let shift = row.difference.as_ref().map_or(row.axis.shift_to(row.medians[1]), |it| it.shift.value);
+        let by_past =
+            precedent.usual.as_ref().filter(|_| matters(row, row.axis.change(shift))).and_then(|usual| {
+                let each = row.pair.sides[1].processes.len().div_ceil(row.counts[1]);
+                let points = first(row.counts[1] + 1, ENOUGH_PROCESSES, |count| {
+                    usual.p_value(&vec![shift; count]) <= level
+                })?;
+                Some(points * each)
+            });
+        let spread = precedent.usual.as_ref().map_or(ASSUMED_SPREAD, |usual| usual.spread());
+        let shift = if precedent.is_across_machines { 0.0 } else { shift };
+        let on_their_own = || first(ENOUGH_PROCESSES, MOST, |count| decides(shift, spread, 0.0, count));
+        return by_past.or_else(on_their_own).map(Needed::Processes);
+    }
     let Some(difference) = &row.difference else {
         let shift = row.axis.shift_to(row.medians[1]);
         return first(LEAST_GUESSED, MOST, |count| decides(shift, ASSUMED_SPREAD, 0.0, count)).map(in_kind);

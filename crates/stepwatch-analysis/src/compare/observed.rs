@@ -7,6 +7,7 @@ use stepwatch_stats::samples::{Difference, Mix, difference, trimmed_mean};
 
 use super::axis::Axis;
 use super::pairing::Pair;
+use super::precedent::Precedent;
 
 pub(super) struct Observed<'a> {
     pub pair: &'a Pair<'a>,
@@ -33,22 +34,43 @@ pub(super) struct Observed<'a> {
     pub mode_gap: Option<f64>,
     /// Some way of dealing the observations to the sides would part their medians by the threshold.
     pub could_reach_threshold: bool,
+    /// Where the evidence is the past.
+    pub precedent: Option<Precedent>,
 }
 
 impl<'a> Observed<'a> {
+    pub fn untested(pair: &'a Pair<'a>, medians: [f64; 2], axis: Axis, evidence: Evidence) -> Self {
+        Self {
+            pair,
+            medians,
+            axis,
+            threshold: threshold(pair, medians[0]),
+            evidence,
+            counts: [0; 2],
+            difference: None,
+            is_constant: false,
+            error_within_process: None,
+            allowed_error: 0.0,
+            p_value_with_allowance: None,
+            spread: 0.0,
+            mode_gap: None,
+            could_reach_threshold: false,
+            precedent: None,
+        }
+    }
+
     pub fn new(pair: &'a Pair<'a>) -> Self {
         let sides = pair.sides;
         let medians = sides.map(Measurement::value);
         let samples = || sides.into_iter().flat_map(Measurement::samples);
         let axis = Axis::new(medians[0], samples());
-        let floor = pair.floor.filter(|_| medians[0] != 0.0).map_or(0.0, |floor| floor / medians[0].abs());
-        let threshold = pair.threshold.max(floor);
+        let threshold = threshold(pair, medians[0]);
         let evidence = evidence(sides, medians, threshold);
 
         let scaled = |values: &[f64]| values.iter().map(|&value| axis.apply(value)).collect::<Vec<_>>();
         let mut variances_within = Vec::new();
         let [base, diff] = sides.map(|side| match evidence {
-            Evidence::Exact => Vec::new(),
+            Evidence::Exact | Evidence::Past => Vec::new(),
             Evidence::Samples => side.samples().map(|value| axis.apply(value)).collect(),
             Evidence::Processes => (side.processes.iter())
                 .map(|process| match process.values[..] {
@@ -72,21 +94,15 @@ impl<'a> Observed<'a> {
         let is_timed = matches!(sides[0].unit, Unit::Nanoseconds | Unit::BytesPerSecond | Unit::PerSecond(_));
         let depends_on_luck = is_timed && evidence == Evidence::Samples && medians[0] != 0.0;
         Self {
-            pair,
-            medians,
-            axis,
-            threshold,
-            evidence,
             counts: [base.len(), diff.len()],
             difference,
             is_constant: !depends_on_luck && samples().all(|value| value == medians[0]),
             error_within_process,
-            allowed_error: 0.0,
-            p_value_with_allowance: None,
             spread: ((squares(&base) + squares(&diff)) / freedom as f64).sqrt(),
             mode_gap,
             could_reach_threshold: mode_gap.is_some()
                 || axis.change(widest_parting(&base, &diff)) >= threshold,
+            ..Self::untested(pair, medians, axis, evidence)
         }
     }
 
@@ -104,7 +120,7 @@ impl<'a> Observed<'a> {
         Some(match self.evidence {
             // Samples of one process come in streaks, and the allowance must hold here too.
             Evidence::Samples => mix.p_value().max(mix.whole.with_added_error(self.allowed_error).p_value()),
-            Evidence::Exact | Evidence::Processes => mix.p_value(),
+            Evidence::Exact | Evidence::Processes | Evidence::Past => mix.p_value(),
         })
     }
 
@@ -112,6 +128,10 @@ impl<'a> Observed<'a> {
     pub fn error_per_spread(&self) -> f64 {
         self.counts.iter().map(|&count| 1.0 / count as f64).sum::<f64>().sqrt()
     }
+}
+
+fn threshold(pair: &Pair, base: f64) -> f64 {
+    pair.threshold.max(pair.floor.filter(|_| base != 0.0).map_or(0.0, |floor| floor / base.abs()))
 }
 
 /// The most that the medians could differ if the observations were dealt to the sides anew.

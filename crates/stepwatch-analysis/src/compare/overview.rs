@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use stepwatch_model::comparison::{Comparison, GeometricMean, MachineDifference};
 use stepwatch_model::{Outcome, Unmeasured};
 
-use super::pairing::Pair;
+use super::observed::Observed;
 use crate::MachineSettings;
 
 pub(super) fn geometric_means(comparisons: &[Comparison]) -> Vec<GeometricMean> {
     let mut logs: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
-    for comparison in comparisons.iter().filter(|it| it.medians.iter().all(|&median| median > 0.0)) {
+    let comparable = comparisons.iter().filter(|it| !it.is_across_machines());
+    for comparison in comparable.filter(|it| it.medians.iter().all(|&median| median > 0.0)) {
         let [base, diff] = comparison.medians;
         logs.entry(&comparison.metric).or_default().push(diff.ln() - base.ln());
     }
@@ -34,10 +35,12 @@ pub(super) fn newly_failed([base, diff]: &[Vec<Unmeasured>; 2]) -> Vec<Unmeasure
         .collect()
 }
 
-pub(super) fn machine_differences(pairs: &[Pair], machine: &MachineSettings) -> Vec<MachineDifference> {
+/// A row that is judged against its past stays on one machine.
+pub(super) fn machine_differences(rows: &[Observed], machine: &MachineSettings) -> Vec<MachineDifference> {
     let difference = |fact: &String| {
         let values = [0, 1].map(|side| {
-            let processes = pairs.iter().flat_map(|pair| &pair.sides[side].processes);
+            let direct = rows.iter().filter(|row| row.precedent.is_none());
+            let processes = direct.flat_map(|row| &row.pair.sides[side].processes);
             let values: BTreeSet<&String> = processes.filter_map(|process| process.facts.get(fact)).collect();
             values.into_iter().cloned().collect::<Vec<_>>()
         });

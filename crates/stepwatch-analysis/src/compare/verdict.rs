@@ -9,6 +9,9 @@ use stepwatch_stats::samples::{Difference, Estimate, SharedMode};
 use super::needed;
 use super::observed::Observed;
 
+/// The p-value, under Gaussian noise, below which a point is either a change or a spike.
+const BEYOND_NOISE: f64 = 1e-4;
+
 struct Judgement {
     verdict: Verdict,
     reason: Reason,
@@ -23,6 +26,8 @@ pub(super) fn judge(row: &Observed, p_values: [Option<PValue>; 2], level: f64) -
         Some(difference) => by_tests(row, difference, p_values.map(|it| it.is_some_and(PValue::is_proof))),
         None => by_medians(row),
     };
+    let (verdict, reason) = in_light_of_past(row, verdict, reason, change.size);
+    let is_across_machines = row.precedent.as_ref().is_some_and(|it| it.is_across_machines);
     let sides = row.pair.sides;
     let mode = |mode: &SharedMode| ComparedMode {
         centers: mode.centers.map(|center| center.map(|center| row.axis.undo(center))),
@@ -40,7 +45,8 @@ pub(super) fn judge(row: &Observed, p_values: [Option<PValue>; 2], level: f64) -
         samples: sides.map(|side| side.samples().count()),
         processes: sides.map(|side| side.processes.len()),
         evidence: row.evidence,
-        change: is_finite.then_some(change),
+        past_points: row.precedent.as_ref().map(|precedent| precedent.points),
+        change: (is_finite && !is_across_machines).then_some(change),
         threshold: row.threshold,
         verdict,
         reason,
@@ -49,6 +55,27 @@ pub(super) fn judge(row: &Observed, p_values: [Option<PValue>; 2], level: f64) -
         modes: mix.iter().flat_map(|mix| &mix.modes).map(mode).collect(),
         mix_p_value,
     }
+}
+
+/// Says what kept a past from deciding.
+fn in_light_of_past(row: &Observed, verdict: Verdict, reason: Reason, change: f64) -> (Verdict, Reason) {
+    let Some(precedent) = &row.precedent else { return (verdict, reason) };
+    let is_proven = matches!(verdict, Verdict::Regression | Verdict::Improvement);
+    let is_one_mode = row.difference.as_ref().is_none_or(|difference| difference.mix.is_none());
+    // With one mode, only an unusual base takes the medians' change out of the interval.
+    let of_medians = row.axis.change_to(row.medians[1]);
+    let is_at_odds = is_one_mode && of_medians != change && matters(row, of_medians) != matters(row, change);
+    let reason = match &row.difference {
+        None if precedent.is_across_machines => Reason::OtherMachine,
+        None if verdict == Verdict::Inconclusive => Reason::ShortPast,
+        _ if precedent.has_head_start && !is_proven => Reason::UnusualBase,
+        Some(_) if is_at_odds => Reason::UnusualBase,
+        Some(difference) if reason == Reason::Unproven && difference.shift.p_value() <= BEYOND_NOISE => {
+            Reason::PossibleSpike
+        }
+        _ => return (verdict, reason),
+    };
+    (Verdict::Inconclusive, reason)
 }
 
 /// Whether a change is worth a verdict. From zero, only the policy's floor can say that it is not.

@@ -91,7 +91,7 @@ impl Page<'_> {
             text += &row(&[self.name(comparison), base, diff, change, interval, samples, needed][..columns]);
         }
         let remark =
-            |it: &&Comparison| Some(format!("- {}: {}\n", self.name(it), prose(&phrases::modes(it)?)));
+            |it: &&Comparison| Some(format!("- {}: {}\n", self.name(it), prose(&phrases::remark(it)?)));
         let remarks: String = shown.iter().filter_map(remark).collect();
         let remarks = if remarks.is_empty() { remarks } else { remarks + "\n" };
         text + "\n" + &remarks + &left_out(members.len(), most)

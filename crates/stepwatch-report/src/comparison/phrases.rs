@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use stepwatch_model::comparison::{
-    ComparedMode, Comparison, ComparisonTable, Evidence, MachineDifference, Needed, Reason, SIDES, Verdict,
+    ComparedMode, Comparison, ComparisonTable, Evidence, LEAST_PAST, MachineDifference, Needed, Reason,
+    SIDES, Verdict,
 };
 use stepwatch_model::{Labels, Unmeasured, format_number, format_percent};
 
@@ -57,6 +58,7 @@ pub fn change(comparison: &Comparison) -> String {
     let mark = if is_estimated(comparison) { ESTIMATE_MARK } else { "" };
     match comparison.change {
         Some(change) => format!("{mark}{}", signed(change.size)),
+        None if comparison.is_across_machines() => String::new(),
         None if comparison.medians[0] == comparison.medians[1] => signed(0.0),
         None => "from zero".into(),
     }
@@ -71,14 +73,19 @@ pub fn interval(comparison: &Comparison) -> String {
     }
 }
 
-/// `10`, `10, 12` where the sides differ, and `3×10` for three processes of ten samples.
+/// `10`, `10, 12` where the sides differ, and `3×10` for three processes of ten samples. Against
+/// a past, `1 vs 80 commits`.
 pub fn samples(comparison: &Comparison) -> String {
     let [base, diff] = [0, 1].map(|side| match (comparison.processes[side], comparison.samples[side]) {
         (processes, samples) if processes == 1 || processes == samples => samples.to_string(),
         (processes, samples) if samples % processes == 0 => format!("{processes}×{}", samples / processes),
         (processes, samples) => format!("{samples} in {processes}"),
     });
-    if base == diff { base } else { format!("{base}, {diff}") }
+    match comparison.past_points {
+        Some(points) => format!("{diff} vs {}", count(points, "commit")),
+        None if base == diff => base,
+        None => format!("{base}, {diff}"),
+    }
 }
 
 /// What would decide: `20 samples`, `4 runs`. Empty where there is a verdict.
@@ -91,8 +98,30 @@ pub fn needed(comparison: &Comparison) -> String {
     }
 }
 
+/// What a row's numbers do not say.
+pub fn remark(comparison: &Comparison) -> Option<String> {
+    let sentences: Vec<String> = past(comparison).into_iter().chain(modes(comparison)).collect();
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+fn past(comparison: &Comparison) -> Option<String> {
+    let commits = count(comparison.past_points?, "earlier commit");
+    Some(match comparison.reason {
+        Reason::Shift => format!("Judged against {commits}."),
+        Reason::PossibleSpike => format!("Beyond the noise of {commits}, but so few runs could be spikes."),
+        Reason::UnusualBase => format!("The base is not known to be at the level of {commits}."),
+        Reason::ShortPast => {
+            format!(
+                "Only {commits} on a like machine since the last change; {LEAST_PAST} would show the noise."
+            )
+        }
+        Reason::OtherMachine => "No earlier commit ran on a like machine.".into(),
+        _ => return None,
+    })
+}
+
 /// The modes, and whether they moved or their mix did.
-pub fn modes(comparison: &Comparison) -> Option<String> {
+fn modes(comparison: &Comparison) -> Option<String> {
     let mix_p_value = comparison.mix_p_value?;
     let each = |mode: &ComparedMode| {
         let center = comparison.unit.format(mode.centers[0].or(mode.centers[1]).unwrap_or_default());
@@ -100,6 +129,8 @@ pub fn modes(comparison: &Comparison) -> Option<String> {
     };
     let listed = comparison.modes.iter().map(each).collect::<Vec<_>>().join(" and ");
     let finding = match (comparison.reason, mix_p_value.is_proof()) {
+        (Reason::Shift, _) if comparison.past_points.is_some() => "the diff is in none of them",
+        _ if comparison.past_points.is_some() => "a run in any of them is no change",
         (Reason::Shift, true) => "the modes moved, and their mix differs beyond chance",
         (Reason::Shift, false) => "the modes moved; chance explains their mix",
         (_, true) => "their mix differs beyond chance",
@@ -150,7 +181,12 @@ pub fn threshold(table: &ComparisonTable) -> String {
     } else {
         ""
     };
-    format!("The threshold is {range}, and verdicts allow for the size of the table.{advice}")
+    let past = if table.comparisons.iter().any(|it| it.past_points.is_some()) {
+        " \"vs N commits\" is judged against that many earlier commits on a like machine."
+    } else {
+        ""
+    };
+    format!("The threshold is {range}, and verdicts allow for the size of the table.{advice}{past}")
 }
 
 pub fn machine_difference(difference: &MachineDifference) -> String {

@@ -139,7 +139,7 @@ impl Sides {
 }
 
 /// The smallest step between values, if some are equal. Without ties the timer is fine enough.
-fn tick(sorted: &[f64]) -> f64 {
+pub(super) fn tick(sorted: &[f64]) -> f64 {
     let steps = || sorted.windows(2).map(|pair| pair[1] - pair[0]);
     let smallest = steps().filter(|&step| step > 0.0).reduce(f64::min);
     smallest.filter(|_| steps().any(|step| step == 0.0)).unwrap_or(0.0)

@@ -9,13 +9,16 @@ mod fit;
 mod holm;
 mod mix;
 mod partition;
+mod tails;
 mod trimmed;
+mod usual;
 
 pub use estimate::Estimate;
 pub use fisher::fisher_exact;
 pub use holm::holm;
 pub use mix::{Mix, SharedMode};
 pub use trimmed::trimmed_mean;
+pub use usual::Usual;
 
 use self::fit::{Fit, Sides};
 

@@ -102,8 +102,8 @@ fn print_sections(screen: &mut Screen, table: &ComparisonTable, limit: &mut Limi
         screen.line(&[vec![title], columns.numbers(headings, |_| FAINT)].concat())?;
         for (comparison, cells) in rows {
             columns.print_row(screen, &cells, accent)?;
-            if let Some(modes) = phrases::modes(comparison).filter(|_| section != Section::Unchanged) {
-                screen.paragraph(2 * GAP, &[(FAINT, &modes)])?;
+            if let Some(remark) = phrases::remark(comparison).filter(|_| section != Section::Unchanged) {
+                screen.paragraph(2 * GAP, &[(FAINT, &remark)])?;
             }
         }
         print_rest(screen, rest)?;

@@ -1,0 +1,56 @@
+//! How far a further value may stray, where the weight of the tails is itself unknown.
+//!
+//! Student's t is fitted with several degrees of freedom, and the fits are averaged by their
+//! likelihood. A few dozen values cannot rule out heavy tails, so those decide the far distances.
+
+use statrs::function::gamma::ln_gamma;
+
+use super::Estimate;
+
+const FREEDOMS: [f64; 6] = [1.5, 3.0, 5.0, 10.0, 30.0, 1000.0];
+const TURNS: usize = 5;
+
+#[derive(Debug, Clone)]
+pub(super) struct Tails([Fit; FREEDOMS.len()]);
+
+#[derive(Debug, Clone, Copy)]
+struct Fit {
+    weight: f64,
+    scale: f64,
+    freedom: f64,
+}
+
+impl Tails {
+    /// `residuals` lie about `spread` from zero, and tell as much as `worth` independent ones would.
+    pub fn fit(residuals: &[f64], spread: f64, least_spread: f64, worth: f64) -> Self {
+        let count = residuals.len() as f64;
+        let fits = FREEDOMS.map(|freedom| {
+            // The iteration of Kent, Tyler and Vardi (1994).
+            let mut variance = spread.powi(2);
+            for _ in 0..TURNS {
+                let (squares, weights) = residuals.iter().fold((0.0, 0.0), |(squares, weights), it| {
+                    let weight = (freedom * variance + it * it).recip();
+                    (squares + weight * it * it, weights + weight)
+                });
+                variance = (squares / weights).max(least_spread.powi(2));
+            }
+            let misfit: f64 = residuals.iter().map(|it| (it * it / (freedom * variance)).ln_1p()).sum();
+            let height =
+                ln_gamma((freedom + 1.0) / 2.0) - ln_gamma(freedom / 2.0) - (freedom * variance).ln() / 2.0;
+            let log_likelihood = worth * (height - (freedom + 1.0) / 2.0 * misfit / count);
+            // The level and the scale are estimates, which widens the tails and adds to their weight.
+            let scale = (variance * (worth + 1.0) / (worth - 1.0)).sqrt();
+            (log_likelihood, scale, (freedom.recip() + (worth - 1.0).recip()).recip())
+        });
+        let best = fits.iter().map(|fit| fit.0).fold(f64::MIN, f64::max);
+        let total: f64 = fits.iter().map(|fit| (fit.0 - best).exp()).sum();
+        Self(fits.map(|(log, scale, freedom)| Fit { weight: (log - best).exp() / total, scale, freedom }))
+    }
+
+    /// The chance of a value more than `distance` out, on one given side.
+    pub fn chance_beyond(&self, distance: f64) -> f64 {
+        let beyond =
+            |fit: &Fit| Estimate { value: distance, error: fit.scale, freedom: fit.freedom }.p_value();
+        self.0.iter().map(|fit| fit.weight * beyond(fit) / 2.0).sum()
+    }
+}

@@ -1,0 +1,200 @@
+//! What the earlier values of an unchanged series make usual, and how far new ones depart from it.
+
+use std::f64::consts::E;
+
+use statrs::function::beta::checked_beta_reg;
+
+use super::tails::Tails;
+use super::{Estimate, Mix, SharedMode};
+use crate::robust::{self, MAD_TO_SPREAD};
+use crate::{Moments, find_modes};
+
+/// Values that never vary still get this much noise, so that distances stay finite.
+const LEAST_SPREAD: f64 = 1e-4;
+/// Closer modes are left as noise.
+const LEAST_GAP: f64 = 0.02;
+/// Residuals count toward the spread up to this many median deviations.
+const REACH: f64 = 3.5;
+/// A residual beyond this many spreads is a spike.
+const SPIKE: f64 = 5.0;
+/// A value between two modes is the nearer one moved, if the other is this many times as far.
+const CLEARLY_NEARER: f64 = 2.0;
+/// The latest values are looked at in stretches of these lengths...
+const LATEST: [usize; 3] = [1, 3, 7];
+/// ...and have left their level if this many standard errors off it.
+const OFF_LEVEL: f64 = 2.5;
+/// However few the values, a spike is not the rule.
+const MOST_UNSEEN: f64 = 0.25;
+
+#[derive(Debug, Clone)]
+pub struct Usual {
+    /// Ascending; never empty.
+    centers: Vec<f64>,
+    /// Oldest first.
+    values: Vec<f64>,
+    /// From the nearest center.
+    residuals: Vec<f64>,
+    spread: f64,
+    /// How many independent values would tell as much.
+    worth: f64,
+    tails: Tails,
+}
+
+impl Usual {
+    /// `values` are oldest first, and at least four.
+    pub fn of(values: Vec<f64>) -> Self {
+        let mut sorted = values.clone();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let tick = super::fit::tick(&sorted);
+        // Modes are found in single precision.
+        let narrowed: Vec<f32> = values.iter().map(|value| value.clamp(-1e12, 1e12) as f32).collect();
+        let modes = find_modes(&narrowed, LEAST_GAP as f32);
+        let centers: Vec<f64> = modes.iter().map(|mode| f64::from(mode.center)).collect();
+        let residuals: Vec<f64> =
+            values.iter().map(|&value| value - centers[nearest(&centers, value)]).collect();
+
+        let least_spread = (tick / 12.0_f64.sqrt()).max(LEAST_SPREAD);
+        let deviation = MAD_TO_SPREAD * robust::median(residuals.iter().map(|it| it.abs().min(1e12) as f32));
+        let reach = REACH * f64::from(deviation).max(least_spread);
+        let clipped: Vec<f32> = residuals.iter().map(|it| it.clamp(-reach, reach) as f32).collect();
+        let count = values.len() as f64;
+        let squares: f64 = clipped.iter().map(|&it| f64::from(it).powi(2)).sum();
+        let spread = (squares / (count - centers.len() as f64)).sqrt().max(least_spread);
+        let worth = (count / f64::from(robust::inflation(robust::lag_correlation(&clipped)))).max(3.0);
+        let tails = Tails::fit(&residuals, spread, least_spread, worth);
+        Self { centers, values, residuals, spread, worth, tails }
+    }
+
+    pub fn count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// The standard deviation within a mode, spikes aside.
+    pub fn spread(&self) -> f64 {
+        self.spread
+    }
+
+    /// How far each of `new` lies from the mode that it came from, and whether its direction is clear. A
+    /// value between two modes is the nearer one moved, unless others lie beyond all the modes.
+    pub fn departures(&self, new: &[f64]) -> Vec<(f64, bool)> {
+        let noise = OFF_LEVEL * self.spread;
+        let is_beyond = |sign: f64| {
+            new.iter().any(|value| self.centers.iter().all(|center| (value - center) * sign > 2.0 * noise))
+        };
+        let direction = f64::from(i8::from(is_beyond(1.0)) - i8::from(is_beyond(-1.0)));
+        let departure = |&value: &f64| {
+            let near = value - self.centers[nearest(&self.centers, value)];
+            let opposed = self.centers.iter().map(|center| value - center).filter(|other| other * near < 0.0);
+            match opposed.min_by(|a, b| a.abs().total_cmp(&b.abs())) {
+                Some(far) if near * direction < -noise => (far, true),
+                Some(far) => (near, near * direction > 0.0 || far.abs() >= CLEARLY_NEARER * near.abs()),
+                None => (near, true),
+            }
+        };
+        new.iter().map(departure).collect()
+    }
+
+    /// The median of `residuals`, with the error of one value: runs made together may share their luck.
+    pub fn shift(&self, residuals: &[f64]) -> Estimate {
+        let mut sorted = residuals.to_vec();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let value = sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2]);
+        Estimate { value, error: self.spread * (1.0 + self.worth.recip()).sqrt(), freedom: self.worth - 1.0 }
+    }
+
+    /// How far the latest values had already gone toward `sign`, if beyond their noise. No search for
+    /// shifts can tell so few from spikes.
+    pub fn head_start(&self, sign: f64) -> f64 {
+        let origin = if sign > 0.0 { self.centers[0] } else { self.centers[self.centers.len() - 1] };
+        let of_latest = |count: usize| {
+            let from = self.count().checked_sub(count)?;
+            let level = self.shift(&self.residuals[from..]).value;
+            let is_off = level.abs() > OFF_LEVEL * self.spread * (1.5 / count as f64).min(1.0).sqrt();
+            // A value that is in no mode may have come from any.
+            let furthest = self.shift(&self.values[from..]).value - origin;
+            is_off.then_some(if count == 1 { furthest * sign } else { level * sign })
+        };
+        LATEST.into_iter().filter_map(of_latest).fold(0.0, f64::max)
+    }
+
+    /// The chance that one value strays as far as `residual`, on that side, as the values show it.
+    pub fn chance_of(&self, residual: f64) -> f64 {
+        self.tails.chance_beyond(residual).max(self.chance_of_spike(residual))
+    }
+
+    fn chance_of_spike(&self, residual: f64) -> f64 {
+        let spikes =
+            self.residuals.iter().map(|it| it * residual.signum()).filter(|&it| it > SPIKE * self.spread);
+        let (count, largest) =
+            spikes.fold((0.0, 0.0_f64), |(count, largest), it| (count + 1.0, largest.max(it)));
+        // The next spike may be larger than any so far, so they thin out slowly.
+        count / (self.count() + 1) as f64 * (largest / residual.abs()).min(1.0).powi(2)
+    }
+
+    /// The most that the chance can be, for each of `spikes` new values, of being a spike of a kind that
+    /// no earlier value was. At any rate q, `q^s (1 - q)^n` is at most `(s / e n)^s`.
+    pub fn chance_of_unseen(&self, spikes: usize) -> f64 {
+        (spikes as f64 / (E * self.count() as f64)).min(MOST_UNSEEN)
+    }
+
+    /// Two-sided, of new values with these residuals. For one value it leaves out
+    /// [`Self::chance_of_unseen`], which other series can tell more about.
+    pub fn p_value(&self, residuals: &[f64]) -> f64 {
+        let shift = self.shift(residuals);
+        let sign = shift.value.signum();
+        let mut distances: Vec<f64> = residuals.iter().map(|it| (it * sign).max(0.0)).collect();
+        distances.sort_unstable_by(|a, b| b.total_cmp(a));
+        let count = distances.len();
+        // The chance that so many of the values stray so far: all of them, or a majority.
+        let agreeing = |many: usize| {
+            let unseen = if count > 1 { self.chance_of_unseen(many) } else { 0.0 };
+            let each = self.chance_of(distances[many - 1] * sign).max(unseen).min(1.0);
+            checked_beta_reg(many as f64, (count - many + 1) as f64, each).unwrap_or(1.0)
+        };
+        let majority = (3 * count).div_ceil(4).min(count - usize::from(count > 2));
+        let strays =
+            if majority == count { agreeing(count) } else { 2.0 * agreeing(count).min(agreeing(majority)) };
+        (2.0 * strays).max(shift.p_value()).min(1.0)
+    }
+
+    /// The lowest and the highest residual where they reach `least`, each with the p-value that the
+    /// other values would have given it.
+    pub fn surprises(&self, least: f64) -> Vec<(f64, f64)> {
+        let extreme = |sign: f64| {
+            let order =
+                |&a: &usize, &b: &usize| (self.residuals[a] * sign).total_cmp(&(self.residuals[b] * sign));
+            let at = (0..self.count()).max_by(order).filter(|&at| self.residuals[at] * sign >= least)?;
+            let mut others = self.values.clone();
+            others.remove(at);
+            let residual = self.residuals[at];
+            Some((residual, Self::of(others).p_value(&[residual])))
+        };
+        [-1.0, 1.0].into_iter().filter_map(extreme).collect()
+    }
+
+    /// How the earlier values and the `new` ones fall into the modes, where there are several.
+    pub fn mix(&self, new: &[f64]) -> Option<Mix> {
+        let mode = |(at, &center): (usize, &f64)| {
+            let members = [&self.values[..], new].map(|side| {
+                Moments::of(side.iter().copied().filter(|&value| nearest(&self.centers, value) == at))
+            });
+            SharedMode {
+                centers: [Some(center), (members[1].count > 0).then_some(members[1].mean)],
+                counts: members.map(|it| it.count),
+            }
+        };
+        (self.centers.len() > 1).then(|| {
+            let [before, after] = [&self.values[..], new].map(|side| Moments::of(side.iter().copied()));
+            let whole = Estimate {
+                value: after.mean - before.mean,
+                error: before.variance.sqrt(),
+                freedom: self.worth - 1.0,
+            };
+            Mix { modes: self.centers.iter().enumerate().map(mode).collect(), whole }
+        })
+    }
+}
+
+fn nearest(centers: &[f64], value: f64) -> usize {
+    centers.windows(2).take_while(|pair| value > pair[0].midpoint(pair[1])).count()
+}
