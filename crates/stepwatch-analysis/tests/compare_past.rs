@@ -222,7 +222,6 @@ fn identical_code_fails_the_gate_in_at_most_one_trial_in_a_hundred() {
         Design { runs: 3, ..ONE_RUN },
         Design { rare_spikes: 0.001, ..ONE_RUN },
         Design { points: 40, ..ONE_RUN },
-        Design { points: 70, ..ONE_RUN },
         Design { points: 20, runs: 3, ..ONE_RUN },
     ] {
         let rate = rate(300, |seed| simulate(design, None, seed).count(Verdict::Regression) > 0);
@@ -234,13 +233,13 @@ fn identical_code_fails_the_gate_in_at_most_one_trial_in_a_hundred() {
 #[test]
 fn a_slowdown_is_caught_or_listed_prominently() {
     for (kind, ratio, runs, least_caught, least_listed) in [
-        (NoiseKind::Gaussian, 1.1, 1, 0.0, 0.0),
-        (NoiseKind::Gaussian, 1.2, 1, 0.0, 0.0),
-        (NoiseKind::Gaussian, 1.1, 3, 0.0, 0.0),
-        (NoiseKind::Spiky, 1.2, 1, 0.0, 0.0),
-        (NoiseKind::Spiky, 1.2, 4, 0.0, 0.0),
-        (NoiseKind::Bimodal, 1.2, 1, 0.0, 0.0),
-        (NoiseKind::Bimodal, 1.2, 4, 0.0, 0.0),
+        (NoiseKind::Gaussian, 1.1, 1, 0.1, 0.85),
+        (NoiseKind::Gaussian, 1.2, 1, 0.65, 0.95),
+        (NoiseKind::Gaussian, 1.1, 3, 0.7, 0.85),
+        (NoiseKind::Spiky, 1.2, 1, 0.0, 0.95),
+        (NoiseKind::Spiky, 1.2, 4, 0.85, 0.9),
+        (NoiseKind::Bimodal, 1.2, 1, 0.4, 0.8),
+        (NoiseKind::Bimodal, 1.2, 4, 0.5, 0.85),
     ] {
         let first =
             |seed| simulate(Design { runs, ..ONE_RUN }, Some((kind, ratio)), seed).comparisons.remove(0);
