@@ -1,18 +1,21 @@
 #!/usr/bin/env python3
 """Puts the false alarms and catches of `stepwatch compare` beside its peers' rules, on the same samples.
 
-Needs SciPy. benchstat is in neither Debian nor conda-forge, so its Mann-Whitney rule runs through SciPy.
+Needs SciPy. benchstat is the program given with --benchstat, or else its Mann-Whitney rule through SciPy.
 Google Benchmark's U test is its own code where Debian's libbenchmark-tools is installed.
 """
 
 import argparse
+import csv
 import importlib
 import math
 import random
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -24,6 +27,7 @@ BENCHMARKS = 200
 SAMPLES = 10
 LEVEL = 0.05
 THRESHOLD = 1.05
+GO_OUTPUT = ("goos: linux\n", "BenchmarkCase{}\t100\t{} ns/op\n")
 
 Samples = list[float]
 Pair = tuple[Samples, Samples]
@@ -47,6 +51,10 @@ def clean() -> Shape:
 def spiky() -> Shape:
     share = RANDOM.uniform(0.04, 0.1)
     return lambda: RANDOM.uniform(1.1, 2.2) if RANDOM.random() < share else 1.0
+
+
+def often_spiky() -> Shape:
+    return lambda: 1 + RANDOM.expovariate(2) if RANDOM.random() < 0.2 else 1.0
 
 
 def two_modes(least_gap: float = 0.08, most_gap: float = 1.4) -> Shape:
@@ -90,19 +98,39 @@ def simulate(slower: Callable[[], Shape] | None) -> list[Pair]:
     return table
 
 
+def write_sides(folder: str, table: list[Pair], header: str, line: str) -> list[Path]:
+    files = [Path(folder, name) for name in ["base", "diff"]]
+    for side, file in enumerate(files):
+        lines = (line.format(at, value) for at, pair in enumerate(table) for value in pair[side])
+        file.write_text(header + "".join(lines))
+    return files
+
+
 def stepwatch(programs: Programs, header: str, line: str) -> Gate:
     def gate(table: list[Pair], watched: int) -> bool:
         with tempfile.TemporaryDirectory(dir=programs.scratch) as folder:
-            files = [Path(folder, name) for name in ["base", "diff"]]
-            for side, file in enumerate(files):
-                lines = (line.format(at, value) for at, pair in enumerate(table) for value in pair[side])
-                file.write_text(header + "".join(lines))
+            files = write_sides(folder, table, header, line)
             comparisons = programs.stepwatch("compare", *files)["comparisons"]
         names = {f"Case{at}" for at in range(watched)}
         return any(
             it["verdict"] == "regression" and it["benchmark"].rpartition("Benchmark")[2] in names
             for it in comparisons
         )
+
+    return gate
+
+
+def benchstat(program: Path, level: float = LEVEL, threshold: float = 1.0) -> Gate:
+    def gate(table: list[Pair], watched: int) -> bool:
+        with tempfile.TemporaryDirectory() as folder:
+            # It judges each row alone, so the others need not be measured.
+            files = write_sides(folder, table[:watched], *GO_OUTPUT)
+            command: list[str | Path] = [program, "-format=csv", f"-alpha={level}", *files]
+            output = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
+        changes = [row[5] for row in csv.reader(output.splitlines()) if row and row[0].startswith("Case")]
+        if len(changes) != watched:
+            sys.exit(f"{program} compared {len(changes)} of {watched} benchmarks")
+        return any(it != "~" and 1 + float(it.rstrip("%")) / 100 > threshold for it in changes)
 
     return gate
 
@@ -138,10 +166,13 @@ def main() -> None:
         "--trials", type=positive, default=100, help="for each catch; false alarms get four times as many"
     )
     parser.add_argument("--gbench", type=Path, default=Path("/usr/share/benchmark"), metavar="DIR")
+    parser.add_argument("--benchstat", type=Path, metavar="PROGRAM")
     arguments = parser.parse_args()
+    peer = partial(benchstat, arguments.benchstat) if arguments.benchstat else partial(rule, exact_u_test)
     slowdowns: dict[str, Callable[[], Shape]] = {
         "clean": clean,
         "spiky": spiky,
+        "often spiky": often_spiky,
         "modes 18-140% apart": lambda: two_modes(0.18, 1.4),
         "modes 8-18% apart": lambda: two_modes(0.08, 0.18),
     }
@@ -149,13 +180,10 @@ def main() -> None:
         programs = Programs.find_or_build(arguments.binaries, Path(scratch))
         gates = [
             ("stepwatch, a process a sample", stepwatch(programs, "benchmark,value\n", "Case{},{}\n")),
-            (
-                "stepwatch, Go output",
-                stepwatch(programs, "goos: linux\n", "BenchmarkCase{}\t100\t{} ns/op\n"),
-            ),
-            ("benchstat's rule, through SciPy", rule(exact_u_test)),
-            ("the same, and at least 5%", rule(exact_u_test, threshold=THRESHOLD)),
-            ("the same, and Bonferroni's correction", rule(exact_u_test, LEVEL / BENCHMARKS, THRESHOLD)),
+            ("stepwatch, Go output", stepwatch(programs, *GO_OUTPUT)),
+            ("benchstat" if arguments.benchstat else "benchstat's rule, through SciPy", peer()),
+            ("the same, and at least 5%", peer(threshold=THRESHOLD)),
+            ("the same, and Bonferroni's correction", peer(LEVEL / BENCHMARKS, THRESHOLD)),
             google_benchmark(arguments.gbench),
         ]
         rows = [{"gate": name} for name, _ in gates]
