@@ -1,5 +1,6 @@
 //! What a user can settle when a file leaves it open.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
@@ -21,6 +22,8 @@ pub struct ReadOptions {
     pub ignore_columns: Vec<String>,
     /// `[source] branch`. Without it, `main` and `master` are the main branch.
     pub main_branch: Option<String>,
+    /// How a store has sorted the undeclared columns of earlier tables, by their keys. Flags outrank it.
+    pub remembered_columns: BTreeMap<String, ColumnSort>,
 }
 
 /// A word that is none of an option's choices.
@@ -112,5 +115,14 @@ choices! {
     DecimalMark, "decimal mark" {
         Point = "point",
         Comma = "comma",
+    }
+}
+
+choices! {
+    /// What a table's undeclared column is taken for.
+    ColumnSort, "sort of column" {
+        Config = "config",
+        Fact = "fact",
+        Ignored = "ignored",
     }
 }

@@ -5,7 +5,7 @@ mod order;
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use stepwatch_model::{
     Better, CommitIndex, Commits, FactsIndex, History, Labels, Samples, Series, SeriesKey, Timestamp, Unit,
     Unmeasured,
@@ -15,7 +15,7 @@ use crate::date::{Micros, SECOND};
 use crate::interner::Interner;
 use crate::message::{Tally, counted, quoted};
 use crate::units::better_by_unit;
-use crate::{Note, Place, Reading};
+use crate::{ColumnSort, Note, Place, Reading};
 
 const NO_TIME: Micros = Micros::MIN;
 
@@ -50,6 +50,12 @@ pub(crate) struct Collector {
     pub repository_url: Option<String>,
     /// How many points were made of rows that have neither a commit nor a time.
     pub numbered_rows: u32,
+    /// The ids of the points that were made of rows that have a time but no commit.
+    pub dated_points: HashSet<String>,
+    /// Whether some table has a column of branches.
+    pub names_branches: bool,
+    /// How the tables' undeclared columns were sorted, by their keys.
+    pub column_sorts: BTreeMap<String, ColumnSort>,
     /// Whether samples remember their run. They do so by their facts, which then repeat for each run.
     pub keeps_runs: bool,
     /// What failed or was skipped at the newest commit.

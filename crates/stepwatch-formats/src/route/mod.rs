@@ -19,6 +19,8 @@ pub(crate) enum Wanted {
     /// Histories also keep which samples one process measured.
     Results,
     Both,
+    /// As `Both`, and histories keep which samples one process measured.
+    Upload,
 }
 
 /// What a file turned out to hold.
@@ -56,7 +58,7 @@ impl<'a> Router<'a> {
             wanted,
             histories: registry::histories(options.format),
             harnesses: registry::harnesses(options.format),
-            collector: Collector::new(wanted == Wanted::Results),
+            collector: Collector::new(matches!(wanted, Wanted::Results | Wanted::Upload)),
             sink: Sink::default(),
         }
     }

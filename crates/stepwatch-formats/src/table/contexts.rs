@@ -6,6 +6,7 @@ use super::batch::not_a_number;
 use super::layout::{Layout, Leaning};
 use super::names;
 use super::records::Record;
+use super::spreadsheet::unguarded;
 use crate::interner::Interner;
 use crate::message::quoted;
 use crate::text::clean_name;
@@ -115,7 +116,11 @@ impl Contexts {
             self.declared.push(Declared::of(cell, layout)?);
         }
         let labels = layout.loose.iter().zip(&mut self.loose).map(|(loose, seen)| {
-            if seen.dropped { 0 } else { seen.values.intern(&clean_name(cell.record.cell(loose.column))) }
+            if seen.dropped {
+                0
+            } else {
+                seen.values.intern(&clean_name(unguarded(cell.record.cell(loose.column))))
+            }
         });
         let run = Some(cell.record.optional(layout.run))
             .filter(|run| !run.is_empty())
@@ -140,7 +145,7 @@ impl Contexts {
 impl Declared {
     fn of(cell: ValueCell, layout: &Layout) -> Result<Self, String> {
         let said = |column| Some(cell.record.optional(column)).filter(|text| !number::is_missing(text));
-        let unit = said(layout.unit);
+        let unit = said(layout.unit).map(unguarded);
         let scale = if cell.suffix.is_empty() {
             unit.map(Scale::of)
         } else {

@@ -11,6 +11,7 @@ use super::contexts::{Contexts, JOINT, ValueCell};
 use super::draft::Draft;
 use super::layout::Layout;
 use super::records::Record;
+use super::spreadsheet::unguarded;
 use crate::collect::{Collector, NUMBERED_ROW};
 use crate::date::{self, Micros};
 use crate::interner::Interner;
@@ -214,15 +215,17 @@ impl<'a> Drafts<'a> {
 
     fn add_spelling(&mut self, record: Record) {
         let layout = self.layout;
-        let config =
-            layout.configs.iter().map(|(column, key)| (key.clone(), clean_name(record.cell(*column))));
-        let branch = clean_name(record.optional(layout.branch));
+        let config = layout
+            .configs
+            .iter()
+            .map(|(column, key)| (key.clone(), clean_name(unguarded(record.cell(*column)))));
+        let branch = clean_name(unguarded(record.optional(layout.branch)));
         let branch = branch.strip_prefix("refs/heads/").unwrap_or(&branch);
         let is_main = branch.is_empty()
             || self.main_branch.map_or_else(|| is_among(branch, "main master"), |main| main == branch);
         let key = SeriesKey {
-            benchmark: clean_name(record.optional(layout.benchmark)),
-            metric: canonical_metric(record.optional(layout.metric)),
+            benchmark: clean_name(unguarded(record.optional(layout.benchmark))),
+            metric: canonical_metric(unguarded(record.optional(layout.metric))),
             config: config.filter(|(_, value)| !value.is_empty()).collect(),
             branch: (!is_main).then(|| branch.into()),
         };
@@ -267,11 +270,11 @@ impl<'a> Drafts<'a> {
         number: u32,
     ) -> Result<CommitIndex, String> {
         let (layout, collector) = (self.layout, &mut *self.collector);
-        let id = record.optional(layout.commit);
+        let id = unguarded(record.optional(layout.commit));
         if !id.is_empty() {
             let commit = collector.commit(id, time);
             if let Some(subject) = layout.subject {
-                collector.describe(commit, record.cell(subject));
+                collector.describe(commit, unguarded(record.cell(subject)));
             }
             return Ok(commit);
         }
@@ -280,7 +283,9 @@ impl<'a> Drafts<'a> {
                 let text = record.optional(layout.time);
                 let is_unix_time = text.bytes().take_while(u8::is_ascii_digit).count() > 8;
                 let is_day = layout.clock.is_none() && !text.contains(':') && !is_unix_time;
-                collector.commit(&date::iso(time, is_day), Some(time))
+                let id = date::iso(time, is_day);
+                collector.dated_points.insert(id.clone());
+                collector.commit(&id, Some(time))
             }));
         }
         if let Some(column) = layout.commit.or(layout.time) {

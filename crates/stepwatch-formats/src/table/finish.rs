@@ -29,6 +29,8 @@ pub(super) fn finish(mut drafts: Drafts) -> Result<(), ReadError> {
     drafts.collector.notes.extend(layout.notes.iter().map(|note| file.clone().note(note)));
     let decimal = drafts.decimals.finish(drafts.file, layout.delimiter, &mut drafts.collector.notes)?;
     let sorts = sorting::sort_columns(&drafts);
+    let chosen = sorting::choices(layout, &sorts);
+    drafts.collector.column_sorts.extend(chosen);
     let notes = [
         sorting::describe(&drafts, &sorts),
         drafts.missing.first.map(|line| {

@@ -21,6 +21,7 @@ mod names;
 mod records;
 mod separators;
 mod sorting;
+mod spreadsheet;
 
 use rayon::prelude::*;
 
@@ -30,6 +31,7 @@ use self::drafts::Drafts;
 use self::header::Header;
 use self::layout::Layout;
 pub(crate) use self::likelihood::{Likelihood, likelihood};
+pub use self::spreadsheet::text_cell;
 use crate::collect::Collector;
 use crate::message::quoted;
 use crate::registry::{InFolder, Reader};
@@ -69,6 +71,7 @@ fn read(source: Source, options: &ReadOptions, collector: &mut Collector) -> Res
         Layout::of(&header, options).map_err(|problem| Place::line(file, header.line).error(problem))?;
     // Which process a sample came from does not matter to a point, and it costs memory.
     layout.run = layout.run.filter(|_| collector.keeps_runs);
+    collector.names_branches |= layout.branch.is_some();
     blocks.resume(&start[header.data_offset..], header.delimiter);
     let mut drafts = Drafts::new(file, &layout, options, header.data_line, collector);
     drop((header, start));

@@ -5,7 +5,8 @@ use foldhash::HashSet;
 use super::contexts::Contexts;
 use super::draft::Draft;
 use super::drafts::Drafts;
-use super::layout::Leaning;
+use super::layout::{Layout, Leaning};
+use crate::ColumnSort;
 use crate::message::listed;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +31,20 @@ pub(super) fn sort_columns(drafts: &Drafts) -> Vec<Sort> {
         if is_config { Sort::Config } else { Sort::Fact }
     };
     (0..drafts.layout.loose.len()).map(sort).collect()
+}
+
+/// What a store should remember of the sorting, by the columns' names in lower case.
+pub(super) fn choices(layout: &Layout, sorts: &[Sort]) -> Vec<(String, ColumnSort)> {
+    let name = |column: usize| layout.names[column].to_lowercase();
+    let undeclared =
+        layout.loose.iter().zip(sorts).filter(|(loose, _)| loose.leaning != Leaning::DeclaredFact);
+    let by_content = undeclared.map(|(loose, sort)| match sort {
+        Sort::Config => (name(loose.column), ColumnSort::Config),
+        Sort::Fact => (name(loose.column), ColumnSort::Fact),
+        Sort::Dropped => (name(loose.column), ColumnSort::Ignored),
+    });
+    let by_name = layout.named_configs.iter().map(|&column| (name(column), ColumnSort::Config));
+    by_content.chain(by_name).chain(layout.settled.iter().cloned()).collect()
 }
 
 /// Says how the columns were sorted, unless all were declared.

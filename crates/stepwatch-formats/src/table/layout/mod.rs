@@ -3,6 +3,8 @@
 mod measures;
 mod roles;
 
+use crate::ColumnSort;
+
 /// A column of values: the only one of a long table, or one for each benchmark or metric.
 #[derive(Default)]
 pub(super) struct Measure {
@@ -51,6 +53,8 @@ pub(super) struct Layout {
     pub named_configs: Vec<usize>,
     pub ignored: Vec<usize>,
     pub notes: Vec<String>,
+    /// The undeclared columns that a flag or a store's memory sorted, by their keys.
+    pub settled: Vec<(String, ColumnSort)>,
 }
 
 impl Layout {

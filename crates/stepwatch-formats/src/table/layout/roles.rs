@@ -1,13 +1,13 @@
 //! Gives each column its role, by flag, by name and by what its first cells hold.
 
 use super::{Layout, Leaning, Loose};
-use crate::ReadOptions;
 use crate::message::{listed, quoted};
 use crate::table::columns::{Column, Content};
 use crate::table::header::Header;
 use crate::table::names;
 use crate::text::keyword;
 use crate::units::Scale;
+use crate::{ColumnSort, ReadOptions};
 
 /// The columns that have no purpose yet.
 pub(super) struct Free<'a>(Vec<&'a Column>);
@@ -34,6 +34,10 @@ fn index(column: Option<&Column>) -> Option<usize> {
     column.map(|column| column.index)
 }
 
+fn loose_key(column: &Column) -> String {
+    column.name.to_lowercase()
+}
+
 impl Layout {
     pub fn of(header: &Header, options: &ReadOptions) -> Result<Self, String> {
         let names = header.columns.iter().map(|column| column.name.clone()).collect();
@@ -48,6 +52,7 @@ impl Layout {
         layout.take_descriptions(&mut free);
         layout.take_points(&mut free);
         layout.take_measures(&mut free)?;
+        layout.sort_as_before(&mut free, options);
         layout.sort_by_name(free);
         Ok(layout)
     }
@@ -72,9 +77,14 @@ impl Layout {
             }
         }
 
+        let flagged = [ColumnSort::Config, ColumnSort::Fact, ColumnSort::Ignored].into_iter().zip(flags);
+        for (sort, (_, names)) in flagged {
+            let columns = free.0.iter().filter(|column| is_in(column, names) && own_key(column).is_none());
+            self.settled.extend(columns.map(|column| (loose_key(column), sort)));
+        }
         free.take_all(|column| is_in(column, &options.ignore_columns));
         let is_fact = |column: &Column| is_in(column, &options.fact_columns);
-        let key = |column: &Column| own_key(column).unwrap_or_else(|| column.name.to_lowercase());
+        let key = |column: &Column| own_key(column).unwrap_or_else(|| loose_key(column));
         let is_config = |column: &Column| {
             is_in(column, &options.config_columns) || column.key_after("config").is_some() && !is_fact(column)
         };
@@ -163,9 +173,27 @@ impl Layout {
         }
     }
 
+    /// One run's table cannot show how its columns behave over a history, and series must not split
+    /// differently from one upload to the next.
+    fn sort_as_before(&mut self, free: &mut Free, options: &ReadOptions) {
+        let before = |column: &Column| options.remembered_columns.get(&loose_key(column)).copied();
+        for column in free.take_all(|column| before(column).is_some()) {
+            let key = loose_key(column);
+            match before(column) {
+                Some(ColumnSort::Config) => self.configs.push((column.index, key)),
+                Some(ColumnSort::Fact) => {
+                    let is_cpu = column.is(names::CPU) && !column.is_numeric();
+                    let key = if is_cpu { "cpu".into() } else { key };
+                    self.loose.push(Loose { column: column.index, key, leaning: Leaning::DeclaredFact });
+                }
+                _ => {}
+            }
+        }
+    }
+
     fn sort_by_name(&mut self, free: Free) {
         for column in free.0 {
-            let mut key = column.name.to_lowercase();
+            let mut key = loose_key(column);
             let leaning = if !column.is_named || column.is(names::IGNORED) {
                 self.ignored
                     .extend((column.is_named || column.content != Content::Empty).then_some(column.index));
