@@ -2,17 +2,21 @@
 //! in any release.
 //!
 //! Open a [`Repository`] and let it [`order`](Repository::order) a history. A commit's id is any
-//! text, so git is only ever handed hexadecimal digits; tags and branches are looked up here, in
-//! git's own list of them.
+//! text, so git's arguments are only ever hashes; tags and branches are looked up here, in git's own
+//! list of them, or passed on standard input.
 
+mod checkout;
 mod line;
 mod order;
 mod placement;
 mod repository;
 mod resolve;
 mod url;
+mod walk;
 
 pub use line::FirstParentLine;
 pub use order::Ancestry;
 pub use repository::{GitError, Repository};
+pub use resolve::{GitCommit, looks_like_hash};
 pub use url::web_url;
+pub use walk::LinkedCommit;

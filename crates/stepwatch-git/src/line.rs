@@ -77,7 +77,7 @@ impl Repository {
     }
 }
 
-fn branch_tips<'a>(references: &'a References, branches: &[&str]) -> Vec<&'a str> {
+pub(crate) fn branch_tips<'a>(references: &'a References, branches: &[&str]) -> Vec<&'a str> {
     branches
         .iter()
         .flat_map(|branch| [format!("refs/remotes/origin/{branch}"), format!("refs/heads/{branch}")])

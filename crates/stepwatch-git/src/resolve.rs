@@ -18,7 +18,7 @@ const LONGEST_QUERY: usize = 32;
 const PROBES: usize = 64;
 
 #[derive(Debug, Clone)]
-pub(crate) struct GitCommit {
+pub struct GitCommit {
     pub hash: String,
     /// When it was committed.
     pub time: Option<Timestamp>,
@@ -28,6 +28,16 @@ pub(crate) struct GitCommit {
 pub(crate) type KnownCommits = BTreeMap<CommitIndex, GitCommit>;
 
 impl Repository {
+    /// The commits that git has, by hash or tag. An unrelated repository has none.
+    pub fn identify(&self, commits: &Commits) -> Result<BTreeMap<CommitIndex, GitCommit>, GitError> {
+        let references = self.references()?;
+        if self.knows_any(commits, &references)? {
+            self.resolve(commits, &references)
+        } else {
+            Ok(BTreeMap::new())
+        }
+    }
+
     /// Tells a related repository from an unrelated one, at a cost that does not grow with the history.
     pub(crate) fn knows_any(&self, commits: &Commits, references: &References) -> Result<bool, GitError> {
         // Counting from the newest, since a shallow clone has only that end.
@@ -102,6 +112,7 @@ fn tagged<'a>(id: &str, references: &'a References) -> Option<&'a str> {
     references.get(&format!("refs/tags/{}", id.trim_start_matches("refs/tags/"))).map(String::as_str)
 }
 
-fn looks_like_hash(id: &str) -> bool {
+/// Whether the text could be a commit's hash, whole or abbreviated.
+pub fn looks_like_hash(id: &str) -> bool {
     (SHORTEST_HASH..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
