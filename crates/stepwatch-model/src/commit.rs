@@ -93,10 +93,8 @@ impl Commits {
         &self.ids[start..self.id_ends[commit.get()]]
     }
 
-    /// The id for display: a long hash is cut to ten digits, other text stays whole.
     pub fn short_id(&self, commit: CommitIndex) -> &str {
-        let id = self.id(commit);
-        if id.len() > 12 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) { &id[..10] } else { id }
+        short_id(self.id(commit))
     }
 
     pub fn time(&self, commit: CommitIndex) -> Option<Timestamp> {
@@ -117,4 +115,9 @@ impl Commits {
         let depth = |commit| self.details(commit)?.depth;
         depth(range.first_bad)?.checked_sub(depth(range.last_good)?)
     }
+}
+
+/// A commit's id for display: a long hash is cut to ten digits, other text stays whole.
+pub fn short_id(id: &str) -> &str {
+    if id.len() > 12 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) { &id[..10] } else { id }
 }

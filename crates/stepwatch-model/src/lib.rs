@@ -16,7 +16,7 @@ mod series;
 mod unit;
 
 pub use change::{Change, ChangeKind, Check, DECLARED_MACHINE, Direction, MachineChange, Mode, Side};
-pub use commit::{CommitDetails, CommitIndex, CommitRange, Commits};
+pub use commit::{CommitDetails, CommitIndex, CommitRange, Commits, short_id};
 pub use findings::{Adjusted, Adjustment, BadRun, Findings, Rules, SeriesSummary};
 pub use history::History;
 pub use incident::{Incident, IncidentId, IncidentState};

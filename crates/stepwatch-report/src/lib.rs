@@ -3,6 +3,7 @@
 //! A [`Report`] turns a history and its findings into text and does no I/O of its own. Names, units,
 //! configs and commit ids are other people's text: each format has one place that makes them inert.
 
+mod case;
 pub mod comparison;
 mod excerpt;
 mod explanation;
@@ -20,6 +21,7 @@ pub mod wording;
 
 use std::io;
 
+pub use case::{ArtifactLink, ArtifactRow, Case, Suspect};
 pub use graph::Sparkline;
 pub use settings::{GraphFormat, LinkSettings, ReportSettings, SettingsError, SourceKind};
 use stepwatch_model::{Change, Findings, History, Incident, Series};
@@ -59,7 +61,15 @@ impl<'a> Report<'a> {
 
     /// `incident-<id>.md`, followed by the graphs that it shows.
     pub fn markdown(&self, incident: &Incident) -> Vec<ReportFile> {
-        markdown::files(self, incident)
+        markdown::files(self, incident, None)
+    }
+
+    /// The same for a stored incident. One whose changes are no longer among the findings has no graphs.
+    pub fn case_markdown(&self, case: &Case) -> Vec<ReportFile> {
+        match self.findings.incidents.iter().find(|incident| incident.id == case.incident.id) {
+            Some(incident) => markdown::files(self, incident, Some(case)),
+            None => vec![markdown::without_changes(self, case)],
+        }
     }
 
     /// Writes one page that needs no other file, a series at a time.

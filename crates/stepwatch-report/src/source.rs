@@ -26,7 +26,17 @@ impl Source {
     }
 
     pub fn commit(&self, commits: &Commits, commit: CommitIndex) -> Option<String> {
-        Some(format!("{}/commit/{}", self.base, revision(commits.id(commit))?))
+        self.commit_named(commits.id(commit))
+    }
+
+    pub fn commit_named(&self, id: &str) -> Option<String> {
+        Some(format!("{}/commit/{}", self.base, revision(id)?))
+    }
+
+    /// GitHub and Gitea both lead from an issue's address to the pull request of that number.
+    pub fn pull_request(&self, number: u64) -> String {
+        let kind = if self.base.ends_with("/-") { "merge_requests" } else { "issues" };
+        format!("{}/{kind}/{number}", self.base)
     }
 
     pub fn diff(&self, commits: &Commits, range: CommitRange) -> Option<String> {

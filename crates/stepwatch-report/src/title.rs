@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use stepwatch_model::{Direction, Incident, Labels};
+use stepwatch_model::{CommitRange, Commits, Direction, Incident, Labels, SeriesKey};
 
 use crate::Report;
 use crate::wording::{self, count, shorten};
@@ -23,15 +23,18 @@ pub(crate) struct Title {
 impl Title {
     pub fn of(report: &Report, incident: &Incident) -> Self {
         let keys: Vec<_> = report.changes_of(incident).iter().map(|it| &report.series_of(it).key).collect();
-        let commits = &report.history.commits;
-        let (preposition, moment) = match wording::date(commits, incident.range.first_bad) {
+        Self::new(&keys, &report.history.commits, incident.range, incident.direction)
+    }
+
+    pub fn new(keys: &[&SeriesKey], commits: &Commits, range: CommitRange, direction: Direction) -> Self {
+        let (preposition, moment) = match wording::date(commits, range.first_bad) {
             Some(date) => ("on", date),
-            None => ("at", commits.short_id(incident.range.first_bad).into()),
+            None => ("at", commits.short_id(range.first_bad).into()),
         };
         Self {
             branch: keys.first().and_then(|key| key.branch.clone()),
             configs: name_configs(&keys.iter().map(|key| &key.config).collect()),
-            changes: count(keys.len(), noun(incident.direction)),
+            changes: count(keys.len(), noun(direction)),
             preposition,
             moment,
         }

@@ -56,7 +56,7 @@ pub fn labels(labels: &Labels) -> String {
 }
 
 /// What tells a series from the others of its benchmark. The usual metric, `time`, goes unsaid.
-pub(crate) fn qualifiers(key: &SeriesKey) -> Vec<String> {
+pub fn qualifiers(key: &SeriesKey) -> Vec<String> {
     let metric = (key.metric != "time").then(|| key.metric.clone());
     let config = (!key.config.is_empty()).then(|| labels(&key.config));
     let branch = key.branch.as_ref().map(|branch| format!("branch {branch}"));
@@ -74,18 +74,25 @@ pub fn subject(commits: &Commits, commit: CommitIndex) -> Option<&str> {
 
 /// A change's size in a word or two: `+12.3%`, `×15`, `from zero`, `more noise`.
 pub fn size(change: &Change) -> String {
-    match (change.kind, change.ratio) {
-        (ChangeKind::Noise, _) if change.after.noise > change.before.noise => "more noise".into(),
-        (ChangeKind::Noise, _) => "less noise".into(),
-        (_, Some(ratio)) if ratio >= 10.0 => format!("×{}", stepwatch_model::format_number(ratio)),
-        (_, Some(ratio)) => {
+    match change.kind {
+        ChangeKind::Noise if change.after.noise > change.before.noise => "more noise".into(),
+        ChangeKind::Noise => "less noise".into(),
+        _ => size_of_move([change.before.value, change.after.value], change.ratio),
+    }
+}
+
+/// The same for a move between two levels.
+pub fn size_of_move([before, after]: [f64; 2], ratio: Option<f64>) -> String {
+    match ratio {
+        Some(ratio) if ratio >= 10.0 => format!("×{}", stepwatch_model::format_number(ratio)),
+        Some(ratio) => {
             // Between two negative levels, a ratio above 1 is a fall.
-            let sign = if change.after.value < change.before.value { '-' } else { '+' };
+            let sign = if after < before { '-' } else { '+' };
             format!("{sign}{}", format_percent((ratio - 1.0).abs()))
         }
-        (_, None) if change.before.value == 0.0 => "from zero".into(),
-        (_, None) if change.after.value == 0.0 => "to zero".into(),
-        (_, None) => "across zero".into(),
+        None if before == 0.0 => "from zero".into(),
+        None if after == 0.0 => "to zero".into(),
+        None => "across zero".into(),
     }
 }
 
@@ -111,7 +118,7 @@ pub(crate) fn interval(change: &Change) -> Option<String> {
 }
 
 /// `27 ns (60%) and 31 ns (40%)`.
-pub(crate) fn modes(modes: &[Mode], unit: &Unit) -> String {
+pub fn modes(modes: &[Mode], unit: &Unit) -> String {
     let each = modes.iter().map(|mode| format!("{} ({:.0}%)", unit.format(mode.center), mode.share * 100.0));
     each.collect::<Vec<_>>().join(" and ")
 }
@@ -126,7 +133,11 @@ pub fn suspects(commits: &Commits, range: CommitRange) -> String {
 
 /// `open`, `partly fixed` or `fixed`. An improvement that goes away is not fixed but `undone`.
 pub fn state(incident: &Incident) -> &'static str {
-    match (incident.state, incident.recoveries.is_empty(), incident.direction) {
+    state_of(incident.state, incident.direction, !incident.recoveries.is_empty())
+}
+
+pub(crate) fn state_of(state: IncidentState, direction: Direction, has_recoveries: bool) -> &'static str {
+    match (state, !has_recoveries, direction) {
         (IncidentState::Open, true, _) => "open",
         (IncidentState::Open, false, Direction::Regression) => "partly fixed",
         (IncidentState::Open, false, Direction::Improvement) => "partly undone",

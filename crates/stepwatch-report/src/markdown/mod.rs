@@ -1,5 +1,6 @@
 //! An incident as the body of an issue: what to act on first, the evidence folded away below.
 
+mod case;
 mod evidence;
 mod links;
 mod overview;
@@ -9,15 +10,16 @@ pub(crate) mod text;
 
 use std::collections::BTreeMap;
 
-use stepwatch_model::{Change, CommitIndex, Incident, Labels, Rules};
+use stepwatch_model::{Change, CommitIndex, Incident, Labels, Rules, Timestamp, short_id};
 
+pub(crate) use self::case::without_changes;
 use self::evidence::Evidence;
 use self::links::Links;
 use self::table::Row;
 use crate::source::Source;
 use crate::title::Title;
 use crate::wording::{self, count};
-use crate::{Report, ReportFile};
+use crate::{Case, Report, ReportFile};
 
 /// GitHub refuses a body of more than 65,536 characters. The rest is left for whoever files it.
 const MOST_BYTES: usize = 60_000;
@@ -32,6 +34,8 @@ const LEAST_EVIDENCE: usize = 5;
 struct Page<'a> {
     report: &'a Report<'a>,
     incident: &'a Incident,
+    /// What a store knows of it.
+    case: Option<&'a Case>,
     /// Largest first.
     changes: Vec<&'a Change>,
     largest_by_config: BTreeMap<&'a Labels, &'a Change>,
@@ -40,12 +44,13 @@ struct Page<'a> {
     links: Links,
 }
 
-pub(crate) fn files(report: &Report, incident: &Incident) -> Vec<ReportFile> {
+pub(crate) fn files(report: &Report, incident: &Incident, case: Option<&Case>) -> Vec<ReportFile> {
     let changes = report.changes_of(incident);
     let key = |change| &report.series_of(change).key;
     let page = Page {
         report,
         incident,
+        case,
         // The last entry for a key is the one that stays.
         largest_by_config: changes.iter().rev().map(|&change| (&key(change).config, change)).collect(),
         is_only_time: changes.iter().all(|&change| key(change).metric == "time"),
@@ -77,6 +82,7 @@ impl Page<'_> {
     fn render(&self, rows: &[Row], evidence: &[Evidence]) -> String {
         let title = Title::of(self.report, self.incident).render(text::prose);
         let mut page = format!("# [Perf] {title}\n\n");
+        page.extend(self.case.map(|case| case::cause(self.report, case)));
         page += &overview::lead(self);
         page += &overview::run_information(self);
 
@@ -89,7 +95,9 @@ impl Page<'_> {
         }
         page += &self.left_out(rows.len());
         page.extend(evidence.first().map(|largest| largest.graph.as_str()));
+        page.extend(self.case.map(case::artifacts));
         page += &repro::section(self);
+        page.extend(self.case.map(case::log));
 
         page += "### Histograms and detection logic\n\n";
         if evidence.len() < self.changes.len() {
@@ -129,8 +137,22 @@ impl Page<'_> {
 
     /// The commit's id, linked where it can be.
     fn commit(&self, commit: CommitIndex) -> String {
-        let commits = &self.report.history.commits;
-        let address = self.source.as_ref().and_then(|source| source.commit(commits, commit));
-        text::link(&text::code(commits.short_id(commit)), address.as_deref())
+        linked_commit(self.source.as_ref(), self.report.history.commits.id(commit))
     }
+}
+
+fn linked_commit(source: Option<&Source>, id: &str) -> String {
+    text::link(&text::code(short_id(id)), source.and_then(|source| source.commit_named(id)).as_deref())
+}
+
+/// A commit's linked id, its time and its subject.
+fn described_commit(
+    source: Option<&Source>,
+    id: &str,
+    time: Option<Timestamp>,
+    subject: Option<&str>,
+) -> String {
+    let time = time.map(|time| time.strftime("%Y-%m-%d %H:%M UTC").to_string());
+    let subject = subject.map(|it| text::code(&wording::shorten(it, 100)));
+    [Some(linked_commit(source, id)), time, subject].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

@@ -2,7 +2,8 @@
 
 use stepwatch_model::{Better, Change, ChangeKind, CommitIndex, Direction, IncidentState, Labels};
 
-use super::{Page, text};
+use super::{Page, case, described_commit, text};
+use crate::Suspect;
 use crate::template::Scope;
 use crate::wording::{self, count};
 
@@ -56,6 +57,7 @@ pub(super) fn run_information(page: &Page) -> String {
         ("Compare", commit_in_full(page, range.first_bad)),
         ("Suspects", suspects(page)),
     ];
+    rows.extend(page.case.into_iter().flat_map(case::rows));
     if let Some(branch) = page.changes.first().and_then(|it| page.report.series_of(it).key.branch.as_ref()) {
         rows.push(("Branch", text::code(branch)));
     }
@@ -80,15 +82,26 @@ fn state(page: &Page) -> String {
 
 fn commit_in_full(page: &Page, commit: CommitIndex) -> String {
     let commits = &page.report.history.commits;
-    let time = commits.time(commit).map(|time| time.strftime("%Y-%m-%d %H:%M UTC").to_string());
-    let subject = wording::subject(commits, commit).map(|it| text::code(&wording::shorten(it, 100)));
-    [Some(page.commit(commit)), time, subject].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    described_commit(
+        page.source.as_ref(),
+        commits.id(commit),
+        commits.time(commit),
+        wording::subject(commits, commit),
+    )
 }
 
 fn suspects(page: &Page) -> String {
     let (commits, range) = (&page.report.history.commits, page.incident.range);
-    let how_many = wording::suspects(commits, range);
-    let mut suspects = match (commits.count_in_git(range), range.width()) {
+    let (how_many, counts) = match page.case {
+        Some(case) => {
+            (case.count_suspects(), (case.knows_unmeasured.then_some(case.suspect_count), case.suspect_count))
+        }
+        None => {
+            let in_git = commits.count_in_git(range).map(|count| count as usize);
+            (wording::suspects(commits, range), (in_git, range.width() as usize))
+        }
+    };
+    let mut suspects = match counts {
         (Some(1), _) => page.commit(range.first_bad),
         (Some(_), _) => format!("{how_many} after the baseline"),
         (None, 1) => {
@@ -106,19 +119,33 @@ fn suspects(page: &Page) -> String {
     }
 }
 
-/// Only measured commits are known here. The diff link has the others.
+/// Without a store, only measured commits are known here. The diff link has the others.
 fn suspect_list(page: &Page) -> String {
     let range = page.incident.range;
-    let measured = range.width() as usize;
-    if measured < 2 {
+    let (listed, total, noun): (Vec<String>, _, _) = match page.case {
+        Some(case) => {
+            let describe =
+                |it: &Suspect| described_commit(page.source.as_ref(), &it.id, it.time, it.subject.as_deref());
+            let noun = if case.knows_unmeasured { "suspect" } else { "measured suspect" };
+            (case.suspects.iter().take(MOST_SUSPECTS).map(describe).collect(), case.suspect_count, noun)
+        }
+        None => {
+            let commits = (range.last_good.0 + 1..=range.first_bad.0).map(CommitIndex).take(MOST_SUSPECTS);
+            (
+                commits.map(|commit| commit_in_full(page, commit)).collect(),
+                range.width() as usize,
+                "measured suspect",
+            )
+        }
+    };
+    if total < 2 {
         return String::new();
     }
-    let commits = (range.last_good.0 + 1..=range.first_bad.0).map(CommitIndex).take(MOST_SUSPECTS);
-    let mut list: String = commits.map(|commit| format!("- {}\n", commit_in_full(page, commit))).collect();
-    if measured > MOST_SUSPECTS {
-        list += &format!("- and {}\n", count(measured - MOST_SUSPECTS, "later commit"));
+    let mut list: String = listed.iter().map(|commit| format!("- {commit}\n")).collect();
+    if total > MOST_SUSPECTS {
+        list += &format!("- and {}\n", count(total - MOST_SUSPECTS, "later commit"));
     }
-    text::details(&count(measured, "measured suspect"), &(list + "\n"))
+    text::details(&count(total, noun), &(list + "\n"))
 }
 
 fn configs(page: &Page) -> Option<(&'static str, String)> {

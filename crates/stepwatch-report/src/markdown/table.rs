@@ -85,7 +85,12 @@ fn notes(page: &Page, change: &Change) -> String {
     let kind = (change.kind != ChangeKind::Step).then(|| change.kind.as_str().to_owned());
     let back = change.reverted_at.filter(|&commit| Some(commit) != page.incident.fixed_by);
     let back = back.map(|commit| format!("back at {}", page.commit(commit)));
-    [kind, back].into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let key = &page.report.series_of(change).key;
+    let members = page.case.iter().flat_map(|case| &case.incident.members);
+    let verdict = members.filter(|member| member.series == *key).find_map(|member| member.verdict);
+    let verdict =
+        verdict.map(|verdict| verdict.as_str()).filter(|&verdict| verdict != page.incident.state.as_str());
+    [kind, back, verdict.map(str::to_owned)].into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 /// Groups come in the order of their largest change. Benchmarks that have no group share a table.
