@@ -37,14 +37,26 @@ impl Sides {
         if files.into_iter().flatten().filter(|&file| file == Path::new("-")).count() > 1 {
             return Err(SidesError::StandardInputTwice);
         }
-        let options = ReadOptions { main_branch: settings.source.branch.clone(), ..options };
         let mut sides = Self::default();
-        for (side, files) in files.into_iter().enumerate() {
-            let reading = stepwatch_formats::read_results(files, &options)?;
-            sides.notes.extend(reading.notes.iter().map(|note| format!("in the {}: {note}", SIDES[side])));
-            sides.results[side] = reading.results;
-        }
+        files
+            .into_iter()
+            .enumerate()
+            .try_for_each(|(side, files)| sides.read_side(side, files, &options, settings))?;
         Ok(sides)
+    }
+
+    pub(crate) fn read_side(
+        &mut self,
+        side: usize,
+        files: &[PathBuf],
+        options: &ReadOptions,
+        settings: &Settings,
+    ) -> Result<(), SidesError> {
+        let options = ReadOptions { main_branch: settings.source.branch.clone(), ..options.clone() };
+        let reading = stepwatch_formats::read_results(files, &options)?;
+        self.notes.extend(reading.notes.iter().map(|note| format!("in the {}: {note}", SIDES[side])));
+        self.results[side] = reading.results;
+        Ok(())
     }
 
     pub fn compare(

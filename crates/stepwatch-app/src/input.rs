@@ -72,11 +72,7 @@ impl Input {
     fn consult(&mut self, repository: &Repository, settings: &Settings) {
         let source = &settings.source;
         let commits = self.history.commits.len();
-        let advice = if repository.is_shallow() {
-            "the clone is shallow: `git fetch --unshallow` brings the rest"
-        } else {
-            "`git fetch` may bring them"
-        };
+        let advice = advice_on_missing_commits(repository);
         match repository.order(&mut self.history, source.branch.as_deref()) {
             Ok(Some(ancestry)) => {
                 if ancestry.unknown > 0 {
@@ -97,7 +93,15 @@ impl Input {
     }
 }
 
-fn open_repository(
+pub(crate) fn advice_on_missing_commits(repository: &Repository) -> &'static str {
+    if repository.is_shallow() {
+        "the clone is shallow: `git fetch --unshallow` brings the rest"
+    } else {
+        "`git fetch` may bring them"
+    }
+}
+
+pub(crate) fn open_repository(
     settings: &Settings,
     notes: &mut Vec<String>,
 ) -> Result<Option<Repository>, SettingsError> {

@@ -9,6 +9,7 @@ mod input;
 pub mod json;
 mod outputs;
 mod settings;
+pub mod stored;
 mod suspects;
 
 pub use comparison::{Sides, SidesError};

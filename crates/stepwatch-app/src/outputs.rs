@@ -150,7 +150,7 @@ fn probe_file(file: &Path) -> io::Result<()> {
 }
 
 /// There is none between two Windows drives.
-fn relative_link(from_folder: &Path, to_file: &Path) -> Option<String> {
+pub(crate) fn relative_link(from_folder: &Path, to_file: &Path) -> Option<String> {
     let (from, to) = (from_folder.canonicalize().ok()?, to_file.canonicalize().ok()?);
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
     let ups = from.iter().skip(shared).map(|_| Some(".."));

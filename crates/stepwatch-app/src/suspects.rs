@@ -7,7 +7,7 @@ use stepwatch_model::{CommitIndex, CommitRange};
 use crate::Input;
 
 /// A longer list helps nobody, and a wide range in each of many incidents would swamp the output.
-const MOST_SUSPECTS: usize = 1000;
+pub(crate) const MOST_SUSPECTS: usize = 1000;
 
 pub(crate) struct Suspects<'a> {
     input: &'a Input,

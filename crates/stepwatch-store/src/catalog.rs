@@ -47,8 +47,7 @@ impl Transaction<'_> {
 
     /// In the order of their slots.
     pub fn series(&self, config: ConfigId) -> Result<Vec<StoredSeries>> {
-        let query =
-            "SELECT benchmark, metric, unit, higher_is_better, exact FROM series WHERE config = ?1 ORDER BY slot";
+        let query = "SELECT benchmark, metric, unit, higher_is_better, exact FROM series WHERE config = ?1 ORDER BY slot";
         self.sql.all(query, values![config], |row| {
             let better = if row.get(3)? { Better::Higher } else { Better::Lower };
             let meaning = Meaning { unit: read_unit(row.get(2)?)?, better, exact: row.get(4)? };

@@ -60,6 +60,11 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    pub fn is_measured(&self, commit: CommitId) -> Result<bool> {
+        let query = "SELECT id FROM runs WHERE project = ?1 AND commit_id = ?2 LIMIT 1";
+        Ok(self.sql.first(query, values![self.project, commit], |_| Ok(()))?.is_some())
+    }
+
     /// Moves what was measured at one commit to another that turned out to be the same.
     pub fn move_runs(&self, from: CommitId, to: CommitId) -> Result<()> {
         let statement = "UPDATE runs SET commit_id = ?3 WHERE project = ?1 AND commit_id = ?2";

@@ -51,15 +51,15 @@ impl Transaction<'_> {
     }
 
     pub fn declared_machines(&self) -> Result<Vec<DeclaredMachine>> {
-        let query =
-            "SELECT commit_id, labels, name FROM declared_machines WHERE project = ?1 ORDER BY commit_id, labels";
+        let query = "SELECT commit_id, labels, name FROM declared_machines WHERE project = ?1 ORDER BY commit_id, labels";
         self.sql.all(query, values![self.project], |row| {
             Ok(DeclaredMachine { commit: row.get(0)?, labels: row.json(1)?, name: row.get(2)? })
         })
     }
 
     pub fn declare_machine(&self, machine: &DeclaredMachine) -> Result<()> {
-        let statement = "INSERT INTO declared_machines (project, commit_id, labels, name) VALUES (?1, ?2, ?3, ?4)
+        let statement =
+            "INSERT INTO declared_machines (project, commit_id, labels, name) VALUES (?1, ?2, ?3, ?4)
                          ON CONFLICT (project, commit_id, labels) DO UPDATE SET name = ?4";
         let labels = json(&machine.labels)?;
         self.sql.execute(statement, values![self.project, machine.commit, &labels, &machine.name]).map(drop)

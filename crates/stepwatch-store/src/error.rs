@@ -13,13 +13,19 @@ pub enum StoreError {
          it is; upgrade stepwatch"
     )]
     Newer { found: i64, known: usize },
-    #[error("this stepwatch keeps its store in SQLite only, not at a `{scheme}://` address; give --db a path")]
+    #[error(
+        "this stepwatch keeps its store in SQLite only, not at a `{scheme}://` address; give --db a path"
+    )]
     UnsupportedDatabase { scheme: String },
     #[error("there is no project `{name}`; {}", choices(known))]
     NoSuchProject { name: String, known: Vec<String> },
-    #[error("the disk is full or refused the write ({0}); nothing of this command was stored, so free some space and run it again")]
+    #[error(
+        "the disk is full or refused the write ({0}); nothing of this command was stored, so free some space and run it again"
+    )]
     CannotWrite(String),
-    #[error("another command has been writing for over {minutes} minutes; run this one again when it is done")]
+    #[error(
+        "another command has been writing for over {minutes} minutes; run this one again when it is done"
+    )]
     Busy { minutes: u64 },
     #[error("cannot open or write the store ({0}); check that it and its folder may be written")]
     Inaccessible(String),

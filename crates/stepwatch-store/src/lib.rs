@@ -10,6 +10,7 @@ mod catalog;
 mod commits;
 mod declarations;
 mod error;
+mod incidents;
 mod project;
 mod runs;
 mod schema;
@@ -27,7 +28,7 @@ pub use declarations::DeclaredMachine;
 pub use error::StoreError;
 pub use project::Project;
 pub use runs::{NewRun, Run, RunId};
-pub use tile::{Bucket, Content, Group, Origin, Tile};
+pub use tile::{Bucket, Content, Group, Origin, Tile, TileCopy};
 
 use crate::sql::Connection;
 

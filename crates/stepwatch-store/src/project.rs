@@ -31,7 +31,8 @@ impl Transaction<'_> {
     }
 
     pub fn project(&self) -> Result<Project> {
-        let query = "SELECT revision, analysed_revision, main_tip, repository_url FROM projects WHERE id = ?1";
+        let query =
+            "SELECT revision, analysed_revision, main_tip, repository_url FROM projects WHERE id = ?1";
         let project = self.sql.first(query, values![self.project], |row| {
             Ok(Project {
                 revision: row.get(0)?,
@@ -55,7 +56,8 @@ impl Transaction<'_> {
 
     /// Marks the history as edited since the last analysis.
     pub fn next_revision(&self) -> Result<()> {
-        self.sql.execute("UPDATE projects SET revision = revision + 1 WHERE id = ?1", values![self.project])?;
+        self.sql
+            .execute("UPDATE projects SET revision = revision + 1 WHERE id = ?1", values![self.project])?;
         Ok(())
     }
 }

@@ -41,7 +41,8 @@ pub struct Run {
     pub varying_facts: BTreeSet<String>,
 }
 
-const RUNS: &str = "SELECT id, config, branch, commit_id, label, stored_at, series_count, sample_count, facts,
+const RUNS: &str =
+    "SELECT id, config, branch, commit_id, label, stored_at, series_count, sample_count, facts,
                     varying_facts FROM runs";
 
 fn run_of(row: Row) -> Result<Run> {
@@ -118,7 +119,8 @@ impl Transaction<'_> {
         }
         let query = "SELECT sets FROM sample_facts WHERE run = ?1";
         let sets: Option<Vec<Labels>> = self.sql.first(query, values![run.id], |row| row.json(0))?;
-        let mut sets = sets.ok_or_else(|| StoreError::Damaged(format!("run {} lacks its facts", run.id.0)))?;
+        let mut sets =
+            sets.ok_or_else(|| StoreError::Damaged(format!("run {} lacks its facts", run.id.0)))?;
         sets.iter_mut().for_each(|set| set.extend(run.facts.clone()));
         Ok(sets)
     }
@@ -156,7 +158,8 @@ impl Transaction<'_> {
     /// Deletes the runs with their samples and artifacts.
     pub fn delete_runs(&self, runs: &[RunId]) -> Result<()> {
         for &run in runs {
-            self.sql.execute("DELETE FROM runs WHERE project = ?1 AND id = ?2", values![self.project, run])?;
+            self.sql
+                .execute("DELETE FROM runs WHERE project = ?1 AND id = ?2", values![self.project, run])?;
         }
         self.delete_unused_files()
     }

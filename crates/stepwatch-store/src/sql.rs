@@ -34,12 +34,21 @@ pub(crate) trait Connection {
     fn run_script(&self, statements: &str) -> Result<()>;
     /// Returns how many rows changed.
     fn execute(&self, statement: &str, parameters: &[Value]) -> Result<usize>;
-    fn for_each(&self, query: &str, parameters: &[Value], visit: &mut dyn FnMut(Row) -> Result<()>)
-    -> Result<()>;
+    fn for_each(
+        &self,
+        query: &str,
+        parameters: &[Value],
+        visit: &mut dyn FnMut(Row) -> Result<()>,
+    ) -> Result<()>;
 }
 
 impl dyn Connection + '_ {
-    pub fn all<T>(&self, query: &str, parameters: &[Value], read: impl Fn(Row) -> Result<T>) -> Result<Vec<T>> {
+    pub fn all<T>(
+        &self,
+        query: &str,
+        parameters: &[Value],
+        read: impl Fn(Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut rows = Vec::new();
         self.for_each(query, parameters, &mut |row| read(row).map(|it| rows.push(it)))?;
         Ok(rows)

@@ -31,7 +31,8 @@ impl Sqlite {
         let path = std::path::absolute(path).map_err(inaccessible)?;
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(inaccessible)?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
-        let connection = rusqlite::Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        let connection =
+            rusqlite::Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         connection.busy_timeout(LONGEST_WAIT)?;
         connection.set_prepared_statement_cache_capacity(64);
         let sqlite = Self(connection);

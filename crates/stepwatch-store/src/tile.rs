@@ -35,12 +35,6 @@ impl Slot {
     }
 }
 
-impl Bucket {
-    pub fn slots(self) -> Range<u32> {
-        self.0 * SLOTS_PER_BUCKET..(self.0 + 1) * SLOTS_PER_BUCKET
-    }
-}
-
 /// Where some samples came from.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Origin {
@@ -92,7 +86,8 @@ pub(crate) fn encode(content: &Content, groups: &[Group], data: &mut Vec<u8>) {
     let mut previous = FIRST_SHAPE;
     for group in groups {
         let Origin { facts, process, is_estimate, standard_error } = group.origin;
-        let flags = u32::from(is_estimate) * IS_ESTIMATE + u32::from(standard_error.is_some()) * HAS_STANDARD_ERROR;
+        let flags =
+            u32::from(is_estimate) * IS_ESTIMATE + u32::from(standard_error.is_some()) * HAS_STANDARD_ERROR;
         let shape = [flags, facts, process.map_or(0, |process| process + 1), group.values.len() as u32];
         let place = (group.slot.0 % SLOTS_PER_BUCKET) as u8;
         if std::mem::replace(&mut previous, shape) == shape {
@@ -127,7 +122,21 @@ pub struct Tile<'a> {
     pub(crate) data: &'a [u8],
 }
 
+/// A tile that outlives its query.
+#[derive(Debug, Clone)]
+pub struct TileCopy(Bucket, Box<[u8]>);
+
+impl TileCopy {
+    pub fn tile(&self) -> Tile<'_> {
+        Tile { bucket: self.0, data: &self.1 }
+    }
+}
+
 impl Tile<'_> {
+    pub fn copy(self) -> TileCopy {
+        TileCopy(self.bucket, self.data.into())
+    }
+
     /// Calls `visit` with each group's slot, origin and values, as [`f64::from_le_bytes`] takes them.
     #[inline]
     pub fn for_each(self, visit: impl FnMut(Slot, Origin, &[[u8; 8]])) -> Result<()> {

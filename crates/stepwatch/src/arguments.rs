@@ -1,6 +1,8 @@
 //! The command line. Doc comments here are the text of `--help`.
 
 mod compare;
+pub mod incidents;
+pub mod store;
 
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -16,7 +18,8 @@ Examples:
   stepwatch detect history.csv
   stepwatch detect history.csv --markdown issues --html report.html
   stepwatch compare old.txt new.txt
-  stepwatch read history.csv";
+  stepwatch read history.csv
+  cargo bench | stepwatch ingest - && stepwatch analyze";
 
 const DETECT_EXAMPLES: &str = "\
 Examples:
@@ -52,6 +55,9 @@ pub struct Arguments {
     /// Use these settings, not the stepwatch.toml of the working folder or above
     #[arg(long, global = true, value_name = "FILE", display_order = 101)]
     pub settings: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub database: store::DatabaseArguments,
 }
 
 #[derive(Debug, Subcommand)]
@@ -65,6 +71,34 @@ pub enum Command {
     /// Show what was understood of the input
     #[command(after_help = READ_EXAMPLES)]
     Read(ReadArguments),
+    /// Store a run, or a whole history
+    #[command(after_help = store::INGEST_EXAMPLES)]
+    Ingest(Box<store::IngestArguments>),
+    /// Bring the store's changes and incidents up to date
+    #[command(after_help = incidents::ANALYZE_EXAMPLES)]
+    Analyze(incidents::AnalyzeArguments),
+    /// Show the open incidents, what stopped reporting, and the noisiest series
+    Status(incidents::StatusArguments),
+    /// List every incident that was ever opened
+    Incidents(incidents::IncidentsArguments),
+    /// Print the report of an incident, as Markdown
+    Report(incidents::ReportArguments),
+    /// Judge, merge or split incidents, or record their cause
+    #[command(after_help = incidents::TRIAGE_EXAMPLES)]
+    Triage(incidents::TriageArguments),
+    /// Print the stored samples as a history table
+    Export,
+    /// List the stored runs
+    Runs(store::RunsArguments),
+    /// Delete runs, for good
+    #[command(after_help = store::DELETE_EXAMPLES)]
+    Delete(store::RunFilterArguments),
+    /// Give a renamed benchmark its history
+    Rename(store::RenameArguments),
+    /// Say that another machine measured from some commit on
+    DeclareMachine(store::DeclareMachineArguments),
+    /// Print a stored artifact
+    Artifact(store::ArtifactArguments),
 }
 
 #[derive(Debug, Args)]
@@ -106,7 +140,7 @@ pub struct ReadArguments {
 #[derive(Debug, Args)]
 pub struct InputArguments {
     /// A history (a CSV or TSV table, github-action-benchmark's data.js, an asv results folder) or,
-    /// for `read`, what a harness printed or saved; a .gz of a file; or - for standard input
+    /// for `read` and `ingest`, what a harness printed or saved; a .gz of a file; or - for standard input
     #[arg(required = true, value_name = "FILE", help_heading = "Arguments")]
     pub files: Vec<PathBuf>,
 

@@ -1,9 +1,11 @@
 //! Findings, for a person at a terminal.
 
+mod cases;
 mod comparison;
 mod incidents;
 mod leftovers;
 mod screen;
+mod status;
 mod summary;
 mod table;
 #[cfg(test)]
@@ -13,8 +15,10 @@ use std::io::{self, Write};
 
 use stepwatch_report::Report;
 
+pub use self::cases::{print_analysis, print_cases, print_triaged};
 pub use self::comparison::print_comparison;
 use self::screen::{FAINT, Screen};
+pub use self::status::{print_runs, print_status};
 
 /// Without `all_changes`, each list keeps only its worst entries.
 pub fn print_findings(out: &mut dyn Write, report: &Report, all_changes: bool) -> io::Result<()> {
@@ -22,7 +26,7 @@ pub fn print_findings(out: &mut dyn Write, report: &Report, all_changes: bool) -
 }
 
 fn print_on(screen: &mut Screen, report: &Report, all_changes: bool) -> io::Result<()> {
-    let mut limit = Limit { lifted: all_changes, reached: false };
+    let mut limit = Limit::new(all_changes);
     summary::print(screen, report)?;
     incidents::print(screen, report, &mut limit)?;
     leftovers::print_changes(screen, report, &mut limit)?;
@@ -41,6 +45,18 @@ struct Limit {
 }
 
 impl Limit {
+    fn new(lifted: bool) -> Self {
+        Self { lifted, reached: false }
+    }
+
+    fn print_hint(&self, screen: &mut Screen) -> io::Result<()> {
+        if !self.reached {
+            return Ok(());
+        }
+        screen.blank()?;
+        screen.paragraph(0, &[(FAINT, "--all lists everything.")])
+    }
+
     /// The entries to show, and those to only count.
     fn split<'a, T>(&mut self, entries: &'a [T], most: usize) -> (&'a [T], &'a [T]) {
         // "And 1 more" would take the very line that it saves.

@@ -37,7 +37,7 @@ pub(super) struct ChangeJson<'a> {
 }
 
 #[derive(Serialize)]
-struct ModeJson {
+pub(super) struct ModeJson {
     center: f64,
     share: f64,
 }
@@ -98,6 +98,6 @@ impl<'a> ChangeJson<'a> {
     }
 }
 
-fn modes(modes: &[Mode]) -> Vec<ModeJson> {
+pub(super) fn modes(modes: &[Mode]) -> Vec<ModeJson> {
     modes.iter().map(|mode| ModeJson { center: mode.center, share: mode.share }).collect()
 }

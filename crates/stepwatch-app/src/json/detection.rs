@@ -1,7 +1,7 @@
 //! The object that `detect` prints.
 
 use serde::Serialize;
-use stepwatch_model::{Labels, Rules};
+use stepwatch_model::{Findings, History, Labels, Rules};
 
 use super::change::ChangeJson;
 use super::incident::IncidentJson;
@@ -42,27 +42,39 @@ struct BadRunJson<'a> {
 
 pub fn detection(detection: &Detection) -> impl Serialize {
     let Detection { input, findings, .. } = detection;
-    let history = &input.history;
+    let incidents = Streamed(move || {
+        let suspects = Suspects::new(input);
+        findings.incidents.iter().map(move |incident| IncidentJson::new(detection, &suspects, incident))
+    });
+    let counts = [findings.incidents.len(), detection.open_regressions()];
+    with_incidents((&input.history, findings), incidents, counts, input.source_url.as_deref(), &input.notes)
+}
+
+/// `counts` are those of the incidents and of the open regressions among them.
+pub(super) fn with_incidents<'a>(
+    (history, findings): (&'a History, &'a Findings),
+    incidents: impl Serialize,
+    [incident_count, open_regressions]: [usize; 2],
+    source_url: Option<&'a str>,
+    notes: &'a [String],
+) -> impl Serialize {
     DetectionJson {
         rules: match findings.rules {
             Rules::Default => "default",
             Rules::Autofiler => "autofiler",
         },
-        source_url: input.source_url.as_deref(),
+        source_url,
         summary: SummaryJson {
             series: history.series.len(),
             commits: history.commits.len(),
-            points: history.series.iter().map(|series| series.points().count()).sum(),
+            points: findings.series.iter().map(|series| series.points).sum(),
             changes: findings.changes.len(),
             actionable_changes: findings.changes.iter().filter(|change| change.actionable()).count(),
-            incidents: findings.incidents.len(),
-            open_regressions: detection.open_regressions(),
+            incidents: incident_count,
+            open_regressions,
         },
         changes: Streamed(|| findings.changes.iter().map(|change| ChangeJson::new(history, change))),
-        incidents: Streamed(move || {
-            let suspects = Suspects::new(input);
-            findings.incidents.iter().map(move |incident| IncidentJson::new(detection, &suspects, incident))
-        }),
+        incidents,
         bad_runs: Streamed(|| {
             findings.bad_runs.iter().map(|run| BadRunJson {
                 commit: history.commits.id(run.commit),
@@ -72,6 +84,6 @@ pub fn detection(detection: &Detection) -> impl Serialize {
                 series_count: run.series,
             })
         }),
-        notes: &input.notes,
+        notes,
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use stepwatch_model::{Incident, Labels};
+use stepwatch_model::{Commits, Incident, Labels};
+use stepwatch_report::Case;
 
 use super::commit_time;
 use crate::Detection;
@@ -33,6 +34,32 @@ pub(super) struct IncidentJson<'a> {
 }
 
 impl<'a> IncidentJson<'a> {
+    pub(super) fn stored(case: &'a Case, commits: &'a Commits) -> Self {
+        let incident = &case.incident;
+        let keys = || incident.members.iter().map(|member| &member.series);
+        let suspects = case.suspects.iter().map(|suspect| suspect.id.as_str());
+        Self {
+            id: incident.id.0,
+            title: format!("[Perf] {}", case.headline(commits)),
+            direction: incident.direction.as_str(),
+            state: incident.state.as_str(),
+            branch: incident.branch.as_deref(),
+            last_good: commits.id(incident.range.last_good),
+            first_bad: commits.id(incident.range.first_bad),
+            time: commit_time(commits, incident.range.first_bad),
+            commit_count: case.knows_unmeasured.then_some(case.suspect_count as u32),
+            suspects: (case.suspects.len() == case.suspect_count).then(|| suspects.collect()),
+            culprit: None,
+            fixed_by: incident.fixed_by.map(|commit| commits.id(commit)),
+            benchmarks: keys().map(|key| key.benchmark.as_str()).collect(),
+            configs: keys().map(|key| &key.config).collect(),
+            series_count: incident.members.len(),
+            recovered_series_count: case.recovered(),
+            related: incident.related.iter().map(|related| related.0).collect(),
+            historical: incident.historical,
+        }
+    }
+
     pub(super) fn new(detection: &'a Detection, suspects: &Suspects<'a>, incident: &'a Incident) -> Self {
         let history = &detection.input.history;
         let series_of = |&change: &usize| detection.findings.changes[change].series;

@@ -1,16 +1,22 @@
 //! The JSON that commands print. Scripts rely on these names: add fields, never rename or remove one.
 
+mod case;
 mod change;
 mod comparison;
 mod detection;
 mod incident;
 mod reading;
+mod status;
+mod uploads;
 
+pub use case::{analysis, incidents, report};
 pub use comparison::comparison;
 pub use detection::detection;
 pub use reading::reading;
 use serde::{Serialize, Serializer};
+pub use status::status;
 use stepwatch_model::{CommitIndex, Commits, Labels, Series};
+pub use uploads::{ingested, runs};
 
 /// A list that is written as it is made, since the whole of it may outweigh the history.
 struct Streamed<F>(F);

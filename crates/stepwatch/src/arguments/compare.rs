@@ -1,12 +1,14 @@
 //! The arguments of `compare`. Doc comments here are the text of `--help`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::Args;
 use stepwatch_app::CompareOptions;
+use stepwatch_app::stored::Side;
 
 use super::ReadingArguments;
+use super::store::{LabelArguments, text};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -14,6 +16,8 @@ Examples:
   stepwatch compare old.json new.json --fail-on-regression --markdown comment.md
   stepwatch compare --base old-*.json --diff new-*.json
   stepwatch compare runs.json runs.json --base-name 'grep x' --diff-name 'rg x'
+  stepwatch compare main new.json
+  stepwatch compare main pull/17
 
 Exit status:
   0  done
@@ -22,7 +26,8 @@ Exit status:
 
 #[derive(Debug, Args)]
 pub struct CompareArguments {
-    /// The results before the change: a file, a folder that a harness wrote, or - for standard input
+    /// The results before the change: a file, a folder that a harness wrote, - for standard input,
+    /// or a commit or branch in the store
     #[arg(value_name = "BASE")]
     base_file: Option<PathBuf>,
 
@@ -45,7 +50,25 @@ pub struct CompareArguments {
     pub judging: JudgingArguments,
 
     #[command(flatten)]
+    pub store: StoreArguments,
+
+    #[command(flatten)]
     pub reading: ReadingArguments,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "With a store")]
+pub struct StoreArguments {
+    /// The base is this stored commit or branch, even if a file has its name
+    #[arg(long, value_name = "COMMIT", value_parser = text, conflicts_with = "base")]
+    base_commit: Option<String>,
+
+    /// The same for the diff
+    #[arg(long, value_name = "COMMIT", value_parser = text, conflicts_with = "diff")]
+    diff_commit: Option<String>,
+
+    #[command(flatten)]
+    pub labels: LabelArguments,
 }
 
 #[derive(Debug, Args)]
@@ -100,16 +123,33 @@ pub struct JudgingArguments {
 }
 
 impl CompareArguments {
-    /// Those of the base and those of the diff.
-    pub fn files(&self) -> anyhow::Result<[&[PathBuf]; 2]> {
-        match (self.base_file.as_slice(), self.diff_file.as_slice(), &self.base[..], &self.diff[..]) {
-            (base @ [_], diff @ [_], [], []) | ([], [], base @ [_, ..], diff @ [_, ..]) => Ok([base, diff]),
-            ([_], [], [], []) if self.output.markdown.as_ref().is_some_and(|it| it.as_os_str() != "-") => {
+    /// The base and the diff. Where `has_store`, a bare name that is no file stands for a stored commit.
+    pub fn sides(&self, has_store: impl Fn() -> bool) -> anyhow::Result<[Side<'_>; 2]> {
+        let mut bare = [&self.base_file, &self.diff_file].into_iter().flatten().map(|path| {
+            let is_file = path.as_os_str() == "-" || path.exists() || has_file_extension(path);
+            let name = path.to_str().filter(|_| !is_file && has_store());
+            name.map_or(Side::Files(std::slice::from_ref(path)), Side::Stored)
+        });
+        let StoreArguments { base_commit, diff_commit, .. } = &self.store;
+        let is_mixed = self.base_file.is_some() && !(self.base.is_empty() && self.diff.is_empty());
+        let [base, diff] = [(&self.base, base_commit), (&self.diff, diff_commit)].map(|(files, commit)| {
+            let files = (!files.is_empty()).then_some(Side::Files(files));
+            files.or(commit.as_deref().map(Side::Stored)).or_else(|| bare.next())
+        });
+        match (base, diff, bare.next()) {
+            (Some(base), Some(diff), None) if !is_mixed => Ok([base, diff]),
+            (Some(_), None, _) if self.output.markdown.as_ref().is_some_and(|it| it.as_os_str() != "-") => {
                 bail!("a side is missing, as --markdown took the name after it; put --markdown last")
             }
             _ => bail!("name both sides, either as `BASE DIFF` or as `--base FILE... --diff FILE...`"),
         }
     }
+}
+
+/// A mistyped file should be reported as a missing file. The ends of tags such as `v1.2` are digits.
+fn has_file_extension(path: &Path) -> bool {
+    let known = ["csv", "tsv", "txt", "json", "jsonl", "js", "log", "out", "xml", "md", "gz"];
+    path.extension().is_some_and(|extension| known.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 impl JudgingArguments {

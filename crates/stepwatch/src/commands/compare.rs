@@ -3,24 +3,43 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use stepwatch_app::{MarkdownFile, Settings, Sides, json};
+use stepwatch_app::stored::{self, Side, StoredSides};
+use stepwatch_app::{MarkdownFile, Sides, json};
 use stepwatch_model::comparison::Verdict;
 use stepwatch_report::comparison::{markdown, phrases};
 
-use super::Outcome;
+use super::{Invocation, Outcome};
 use crate::arguments::CompareArguments;
 use crate::{console, terminal};
 
-pub fn run(arguments: &CompareArguments, settings: &Settings, as_json: bool) -> anyhow::Result<Outcome> {
-    let (files, output) = (arguments.files()?, &arguments.output);
+pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
+    let Invocation { settings, database, as_json } = invocation;
+    let ([base, diff], output) = (arguments.sides(|| stored::exists(database))?, &arguments.output);
+    let files = [base, diff].map(|side| if let Side::Files(files) = side { files } else { &[] });
     let prints_markdown = output.markdown.as_deref() == Some(Path::new("-"));
-    ensure!(!(prints_markdown && as_json), "--json takes standard output; give --markdown a file");
-    let inputs: Vec<&Path> =
-        files.into_iter().flatten().map(PathBuf::as_path).chain(settings.file()).collect();
+    ensure!(!(prints_markdown && *as_json), "--json takes standard output; give --markdown a file");
+    let inputs: Vec<&Path> = files
+        .into_iter()
+        .flatten()
+        .map(PathBuf::as_path)
+        .chain(settings.file())
+        .chain([&*database.location])
+        .collect();
     let markdown_file = output.markdown.as_deref().filter(|_| !prints_markdown);
     let markdown_file = markdown_file.map(|file| MarkdownFile::prepare(file, &inputs)).transpose()?;
 
-    let sides = Sides::read(files, arguments.reading.read_options(), settings)?;
+    let (reading, labels) = (arguments.reading.read_options(), &arguments.store.labels);
+    let sides = if files.iter().all(|files| !files.is_empty()) {
+        ensure!(
+            !labels.is_given(),
+            "--config, --fact and --measured-elsewhere only apply beside a stored commit"
+        );
+        Sides::read(files, reading, settings)?
+    } else {
+        let (config, facts, measured_elsewhere) =
+            (&labels.config()?, &labels.facts()?, labels.measured_elsewhere);
+        StoredSides { base, diff, config, facts, measured_elsewhere }.read(database, reading, settings)?
+    };
     sides.notes.iter().for_each(|note| console::note(note));
     let table = sides.compare(settings, &arguments.judging.options())?;
 
@@ -28,7 +47,7 @@ pub fn run(arguments: &CompareArguments, settings: &Settings, as_json: bool) -> 
     if let Some(file) = &markdown_file {
         file.write(&markdown(&table))?;
     }
-    if as_json {
+    if *as_json {
         // A script may never look at these fields, and its log should still show them.
         table.machine_differences.iter().for_each(|it| console::note(&phrases::machine_difference(it)));
         for failure in &table.newly_failed {

@@ -2,8 +2,14 @@
 
 mod compare;
 mod detect;
+mod incidents;
 mod read;
+mod store;
 
+use std::io::{self, Write};
+
+use serde::Serialize;
+use stepwatch_app::stored::{self, Database};
 use stepwatch_app::{Input, Settings};
 
 use crate::arguments::{Arguments, Command, InputArguments};
@@ -14,12 +20,53 @@ pub enum Outcome {
     RegressionFound,
 }
 
+/// What the global flags say.
+pub struct Invocation {
+    settings: Settings,
+    database: Database,
+    as_json: bool,
+}
+
 pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
     let settings = Settings::load(arguments.settings.as_deref())?;
-    match arguments.command {
-        Command::Detect(detect) => detect::run(&detect, &settings, arguments.json),
-        Command::Compare(compare) => compare::run(&compare, &settings, arguments.json),
-        Command::Read(read) => read::run(&read, &settings, arguments.json),
+    let invocation =
+        &Invocation { settings, database: arguments.database.database(), as_json: arguments.json };
+    let outcome = match &arguments.command {
+        Command::Detect(it) => detect::run(it, &invocation.settings, arguments.json),
+        Command::Compare(it) => compare::run(it, invocation),
+        Command::Read(it) => read::run(it, &invocation.settings, arguments.json),
+        Command::Ingest(it) => store::ingest(it, invocation),
+        Command::Analyze(it) => incidents::analyze(it, invocation),
+        Command::Status(it) => incidents::status(it, invocation),
+        Command::Incidents(it) => incidents::incidents(it, invocation),
+        Command::Report(it) => incidents::report(it, invocation),
+        Command::Triage(it) => incidents::triage(it, invocation),
+        Command::Export => store::export(invocation),
+        Command::Runs(it) => store::runs(it, invocation),
+        Command::Delete(it) => store::delete(it, invocation),
+        Command::Rename(it) => store::rename(it, invocation),
+        Command::DeclareMachine(it) => store::declare_machine(it, invocation),
+        Command::Artifact(it) => store::artifact(it, invocation),
+    };
+    outcome.map_err(|error| match error.downcast_ref() {
+        Some(stored::Error::Store(_)) => error.context(invocation.database.name()),
+        _ => error,
+    })
+}
+
+impl Invocation {
+    /// Prints the JSON, or else what `write` makes for a person.
+    fn show(
+        &self,
+        json: &impl Serialize,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<Outcome> {
+        if self.as_json { console::print_json(json) } else { console::print(write) }?;
+        Ok(Outcome::Done)
+    }
+
+    fn say(&self, json: &impl Serialize, sentence: &str) -> anyhow::Result<Outcome> {
+        self.show(json, |out| writeln!(out, "{}", console::printable(sentence)))
     }
 }
 

@@ -59,7 +59,7 @@ fn print_list(
             reasons.try_for_each(|reason| screen.paragraph(4, &[(FAINT, &reason)]))?;
         }
     }
-    print_rest(screen, hidden.len(), "smaller change")
+    screen.rest(hidden.len(), "smaller change")
 }
 
 /// `(failed checks: 12 size, 3 machine)`.
@@ -93,14 +93,7 @@ pub fn print_bad_runs(screen: &mut Screen, report: &Report, limit: &mut Limit) -
         let line = format!("{}{config}: {}", commit_and_date(report, run.commit), wording::bad_run(run));
         screen.paragraph(2, &[(PLAIN, &line)])?;
     }
-    print_rest(screen, hidden.len(), "milder run")
-}
-
-fn print_rest(screen: &mut Screen, number: usize, noun: &str) -> io::Result<()> {
-    if number == 0 {
-        return Ok(());
-    }
-    screen.paragraph(2, &[(FAINT, &format!("and {}", count(number, noun)))])
+    screen.rest(hidden.len(), "milder run")
 }
 
 fn commit_and_date(report: &Report, commit: CommitIndex) -> String {

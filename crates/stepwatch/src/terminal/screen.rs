@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use stepwatch_model::Direction;
-use stepwatch_report::wording::printable;
+use stepwatch_report::wording::{count, printable};
 use unicode_width::UnicodeWidthStr;
 
 pub const PLAIN: Style = Style::new();
@@ -45,6 +45,46 @@ impl<'a> Screen<'a> {
             write!(self.out, "{style}{}{style:#}", printable(text))?;
         }
         self.blank()
+    }
+
+    pub fn heading(&mut self, text: &str) -> io::Result<()> {
+        self.blank()?;
+        self.paragraph(0, &[(BOLD, text)])
+    }
+
+    /// The last line of a list that was cut short.
+    pub fn rest(&mut self, number: usize, noun: &str) -> io::Result<()> {
+        if number == 0 {
+            Ok(())
+        } else {
+            self.paragraph(2, &[(FAINT, &format!("and {}", count(number, noun)))])
+        }
+    }
+
+    /// Rows of cells, of which the first `headings` are faint. The widest column gives way, and an
+    /// empty one takes no room.
+    pub fn columns(&mut self, rows: &[Vec<String>], styles: &[Style], headings: usize) -> io::Result<()> {
+        const GAP: usize = 2;
+        let width_of =
+            |column: usize| rows.iter().map(|row| printable(&row[column]).width()).max().unwrap_or(0);
+        let mut widths: Vec<usize> =
+            (0..styles.len()).map(|column| width_of(column).min(self.width)).collect();
+        while widths.iter().filter(|&&width| width > 0).map(|width| GAP + width).sum::<usize>() > self.width {
+            widths.iter_mut().max().into_iter().for_each(|widest| *widest -= 1);
+        }
+        for (place, row) in rows.iter().enumerate() {
+            let last = row.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
+            let span = |column: usize| {
+                let cell = fit(&row[column], widths[column]);
+                let padding = if column < last { widths[column].saturating_sub(cell.width()) } else { 0 };
+                (
+                    if place < headings { FAINT } else { styles[column] },
+                    format!("{:GAP$}{cell}{:padding$}", "", ""),
+                )
+            };
+            self.line(&(0..=last).filter(|&column| widths[column] > 0).map(span).collect::<Vec<_>>())?;
+        }
+        Ok(())
     }
 
     /// Spans joined by spaces and wrapped between words.

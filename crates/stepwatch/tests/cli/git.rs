@@ -1,24 +1,18 @@
-use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
-use crate::sandbox::{self, POINTS, STEP, Sandbox, assert_contains, noisy, regression, stdout};
-
-fn git(sandbox: &Sandbox, arguments: &str) -> String {
-    let arguments = format!("-c user.name=Test -c user.email=test@example.com {arguments}");
-    stdout(sandbox.program("git", &arguments).assert().success().get_output())
-}
+use crate::sandbox::{self, POINTS, STEP, Sandbox, assert_contains, noisy, regression};
 
 /// A repository in `widget`, and a `history.csv` of its commits, newest first and without times,
 /// that misses the commit before the regression. Gives the hashes, oldest first.
 fn measured_repository() -> (Sandbox, Vec<String>) {
     let sandbox = Sandbox::new();
-    git(&sandbox, "init --initial-branch=main widget");
-    git(&sandbox, "-C widget remote add origin https://bot:secret@example.com/acme/widget.git");
+    sandbox.git("init --initial-branch=main widget");
+    sandbox.git("-C widget remote add origin https://bot:secret@example.com/acme/widget.git");
     for point in 0..POINTS {
-        git(&sandbox, &format!("-C widget commit --allow-empty -m work-{point}"));
+        sandbox.git(&format!("-C widget commit --allow-empty -m work-{point}"));
     }
     let hashes: Vec<String> =
-        git(&sandbox, "-C widget rev-list --reverse HEAD").lines().map(Into::into).collect();
+        sandbox.git("-C widget rev-list --reverse HEAD").lines().map(Into::into).collect();
     let row = |point: usize| format!("parse,{},{}\n", &hashes[point][..10], noisy(regression(point), point));
     let rows: String = (0..POINTS).rev().filter(|&point| point != STEP - 1).map(row).collect();
     sandbox.write("history.csv", &format!("benchmark,commit,value\n{rows}"));
@@ -53,8 +47,8 @@ fn the_source_path_is_relative_to_the_settings_and_their_url_wins() {
 #[test]
 fn an_unrelated_repository_lends_nothing_and_is_mentioned_only_if_it_was_named() {
     let sandbox = Sandbox::with_regression();
-    git(&sandbox, "init other");
-    git(&sandbox, "-C other remote add origin git@example.com:acme/other.git");
+    sandbox.git("init other");
+    sandbox.git("-C other remote add origin git@example.com:acme/other.git");
     let found = detect_in(&sandbox, "other");
     assert_eq!((&found["source_url"], &found["notes"]), (&Value::Null, &json!([])));
 
@@ -65,7 +59,7 @@ fn an_unrelated_repository_lends_nothing_and_is_mentioned_only_if_it_was_named()
 #[test]
 fn a_shallow_clone_gets_a_note() {
     let (sandbox, _) = measured_repository();
-    git(&sandbox, "clone --depth=5 --no-local widget shallow");
+    sandbox.git("clone --depth=5 --no-local widget shallow");
     let found = detect_in(&sandbox, "shallow");
     assert_contains(&found["notes"].to_string(), "git fetch --unshallow");
     assert_eq!(found["incidents"][0]["direction"], "regression");

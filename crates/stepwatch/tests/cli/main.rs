@@ -8,3 +8,4 @@ mod read;
 mod reports;
 mod sandbox;
 mod settings;
+mod store;

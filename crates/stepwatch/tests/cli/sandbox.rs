@@ -38,12 +38,15 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// A program that sees nothing of the developer's git or colour settings.
+    /// A program that sees nothing of the developer's git, colour or CI settings.
     pub fn program(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
         for (name, _) in std::env::vars_os() {
-            if name.to_str().is_some_and(|name| name.starts_with("GIT_") || name.contains("COLOR")) {
+            let is_set_aside = |name: &str| {
+                ["GIT", "CI_", "STEPWATCH_"].iter().any(|it| name.starts_with(it)) || name.contains("COLOR")
+            };
+            if name.to_str().is_some_and(is_set_aside) {
                 command.env_remove(name);
             }
         }
@@ -54,6 +57,12 @@ impl Sandbox {
 
     pub fn stepwatch(&self, arguments: &str) -> Command {
         self.program(env!("CARGO_BIN_EXE_stepwatch"), arguments)
+    }
+
+    /// What git prints, without its last line end.
+    pub fn git(&self, arguments: &str) -> String {
+        let arguments = format!("-c user.name=Test -c user.email=test@example.com {arguments}");
+        stdout(self.program("git", &arguments).assert().success().get_output()).trim_end().into()
     }
 
     /// The standard output of a run that succeeds.

@@ -1,0 +1,96 @@
+//! The findings of each lane: from the cache where nothing changed, else from the samples and memos.
+
+use sha2::{Digest, Sha256};
+use stepwatch_analysis::{ChangedMemos, FINGERPRINT, LaneFindings, analyze_lane};
+use stepwatch_model::{CommitIndex, DECLARED_MACHINE};
+use stepwatch_store::{AnalysedLane, Bucket, StoreError, Transaction};
+
+use super::source::{Heads, Source};
+use super::{Numbering, place_in};
+use crate::Settings;
+use crate::stored::branches::is_pull_request;
+use crate::stored::view::{Lane, View};
+
+pub(crate) struct LaneResult<'a> {
+    pub lane: &'a Lane,
+    pub heads: Heads,
+    /// Numbered by the lane's own commits.
+    findings: LaneFindings,
+    /// The ranks of the oldest and the newest commit that an earlier analysis saw.
+    pub analysed_before: Option<[CommitIndex; 2]>,
+    /// What to store, unless the cache had it.
+    fresh: Option<(AnalysedLane, ChangedMemos)>,
+}
+
+/// Pull requests are left out.
+pub(crate) fn analyse_lanes<'a>(
+    store: &Transaction,
+    view: &'a View,
+    settings: &Settings,
+) -> Result<Vec<LaneResult<'a>>, StoreError> {
+    let lanes = view.lanes.iter().filter(|lane| !lane.id.branch.as_deref().is_some_and(is_pull_request));
+    lanes.map(|lane| LaneResult::of(store, view, lane, settings)).collect()
+}
+
+impl<'a> LaneResult<'a> {
+    pub fn of(
+        store: &Transaction,
+        view: &View,
+        lane: &'a Lane,
+        settings: &Settings,
+    ) -> Result<Self, StoreError> {
+        let (heads, commits) = (Heads::of(store, view, lane)?, lane.commits());
+        let fingerprint = fingerprint(view, lane, heads.series.len(), settings);
+        let stored = store.analysed_lane(&lane.id)?;
+        let analysed_before = stored.as_ref().and_then(|stored| {
+            let [first, last] = stored.commits.map(|commit| view.lineage.rank(commit));
+            Some([first?, last?])
+        });
+        let cached = stored.filter(|stored| stored.fingerprint == fingerprint);
+        if let Some(findings) = cached.and_then(|cached| LaneFindings::from_bytes(&cached.findings)) {
+            return Ok(Self { lane, heads, findings, analysed_before, fresh: None });
+        }
+        let source =
+            Source::new(store, (lane, &heads), &settings.analysis.machine, |rank| place_in(&commits, rank))?;
+        let (findings, memos) = analyze_lane(&source, &settings.analysis, settings.rules)?;
+        let commits = [commits[0], commits[commits.len() - 1]].map(|rank| view.lineage.id(rank));
+        let analysed = AnalysedLane { commits, fingerprint, findings: findings.to_bytes() };
+        Ok(Self { lane, heads, findings, analysed_before, fresh: Some((analysed, memos)) })
+    }
+
+    pub fn save(&mut self, store: &Transaction) -> Result<(), StoreError> {
+        let Some((analysed, memos)) = self.fresh.take() else { return Ok(()) };
+        store.set_analysed_lane(&self.lane.id, &analysed)?;
+        memos
+            .into_iter()
+            .try_for_each(|(batch, memo)| store.set_memo(&self.lane.id, Bucket(batch as u32), &memo))
+    }
+
+    /// In the lane's own numbering.
+    pub fn own_findings(&self) -> &LaneFindings {
+        &self.findings
+    }
+
+    pub fn findings_in(&self, numbering: &Numbering) -> LaneFindings {
+        let indexes: Vec<_> = self.lane.commits().into_iter().map(|rank| numbering.index(rank)).collect();
+        let mut findings = self.findings.clone();
+        findings.map_commits(|own| indexes[own.get()]);
+        findings
+    }
+}
+
+/// A run's samples never change, so its id stands for them.
+fn fingerprint(view: &View, lane: &Lane, series: usize, settings: &Settings) -> Vec<u8> {
+    let mut hasher = Sha256::new();
+    let (rules, policy) = (settings.rules, settings.analysis.fingerprint());
+    hasher.update(format!("{:?}", (FINGERPRINT, rules, policy, &view.renames, series)));
+    for same_commit in lane.runs.chunk_by(|a, b| a.0 == b.0) {
+        hasher.update(same_commit.len().to_le_bytes());
+        for (_, run) in same_commit {
+            let machine = run.facts.get(DECLARED_MACHINE).map_or("", String::as_str);
+            hasher.update([run.id.0, machine.len() as i64].map(i64::to_le_bytes).as_flattened());
+            hasher.update(machine);
+        }
+    }
+    hasher.finalize().to_vec()
+}

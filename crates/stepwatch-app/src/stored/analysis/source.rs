@@ -1,0 +1,181 @@
+//! Serves one lane's samples to the analysis, a bucket at a time.
+
+use std::collections::{BTreeSet, HashMap};
+
+use stepwatch_analysis::{LaneSource, MachineSettings};
+use stepwatch_model::{CommitIndex, DECLARED_MACHINE, FactsIndex, Labels, Samples, Series, SeriesKey};
+use stepwatch_store::{Bucket, Meaning, RunId, Slot, StoreError, TileCopy, Transaction};
+
+use crate::stored::view::{Lane, View};
+
+/// A lane's series, without samples.
+pub(crate) struct Heads {
+    /// Sorted by key. It has every series of the config, whether or not this branch measured it.
+    pub series: Vec<Series>,
+    slots: Vec<Vec<Slot>>,
+}
+
+impl Heads {
+    pub fn of(store: &Transaction, view: &View, lane: &Lane) -> Result<Self, StoreError> {
+        let catalog = view.catalog(store, lane.id.config)?;
+        let stored_branch = lane.stored_branches()[0];
+        let mut heads = Self { series: Vec::new(), slots: Vec::new() };
+        for (stored, slots) in catalog.sorted() {
+            let Meaning { unit, better, exact } = catalog.meaning_on(store, stored_branch, slots)?.clone();
+            let key = SeriesKey {
+                benchmark: stored.benchmark.clone(),
+                metric: stored.metric.clone(),
+                config: lane.config.clone(),
+                branch: lane.id.branch.clone(),
+            };
+            heads.series.push(Series { key, unit, better, exact, samples: Samples::default() });
+            heads.slots.push(slots.to_vec());
+        }
+        Ok(heads)
+    }
+}
+
+pub(crate) struct Source<'a> {
+    store: &'a Transaction<'a>,
+    lane: &'a Lane,
+    heads: &'a Heads,
+    /// The series by the bucket of their first slot.
+    batches: Vec<Vec<usize>>,
+    /// Only the machine facts, which are all that analysis looks at. The first set is empty.
+    facts: Vec<Labels>,
+    places: HashMap<RunId, usize>,
+    /// For each run, its commit, and the place in `facts` of each of its own sets.
+    runs: Vec<(CommitIndex, Vec<FactsIndex>)>,
+}
+
+impl<'a> Source<'a> {
+    /// `number` gives each rank the index that its samples are to have.
+    pub fn new(
+        store: &'a Transaction<'a>,
+        (lane, heads): (&'a Lane, &'a Heads),
+        machine: &MachineSettings,
+        number: impl Fn(CommitIndex) -> CommitIndex,
+    ) -> Result<Self, StoreError> {
+        let mut batches = Vec::new();
+        for (series, slots) in heads.slots.iter().enumerate() {
+            let bucket = slots[0].bucket().0 as usize;
+            batches.resize(batches.len().max(bucket + 1), Vec::new());
+            batches[bucket].push(series);
+        }
+
+        let is_machines = |name: &String| {
+            name == DECLARED_MACHINE || machine.facts.iter().any(|it| it.eq_ignore_ascii_case(name))
+        };
+        let mut facts = vec![Labels::new()];
+        let mut known = HashMap::from([(Labels::new(), FactsIndex(0))]);
+        let mut intern = |set: &Labels| {
+            let set = set
+                .iter()
+                .filter(|(name, _)| is_machines(name))
+                .map(|(name, value)| (name.clone(), value.clone()));
+            *known.entry(set.collect()).or_insert_with_key(|set| {
+                facts.push(set.clone());
+                FactsIndex(facts.len() as u32 - 1)
+            })
+        };
+        let mut runs = Vec::with_capacity(lane.runs.len());
+        for (rank, run) in &lane.runs {
+            let sets = match run.varying_facts.iter().any(is_machines) {
+                true => store.facts_of(run)?.iter().map(&mut intern).collect(),
+                false => vec![intern(&run.facts)],
+            };
+            runs.push((number(*rank), sets));
+        }
+        let places = lane.runs.iter().enumerate().map(|(place, (_, run))| (run.id, place)).collect();
+        Ok(Self { store, lane, heads, batches, facts, places, runs })
+    }
+
+    /// The samples of any of the lane's series, given by their places.
+    pub fn samples_of(&self, series: &[usize]) -> Result<Vec<Samples>, StoreError> {
+        let slots = || {
+            series
+                .iter()
+                .enumerate()
+                .flat_map(|(at, &it)| self.heads.slots[it].iter().map(move |&slot| (slot, at)))
+        };
+        let first = slots().map(|(slot, _)| slot.0).min().unwrap_or(0);
+        let mut wanted =
+            vec![None; slots().map(|(slot, _)| (slot.0 - first) as usize + 1).max().unwrap_or(0)];
+        slots().for_each(|(slot, at)| wanted[(slot.0 - first) as usize] = Some(at));
+
+        let tiles = self.tiles(slots().map(|(slot, _)| slot.bucket()).collect())?;
+        let has_facts = self.facts.len() > 1;
+        let mut loaded = vec![Samples::default(); series.len()];
+        for (done, (run, tile)) in tiles.iter().enumerate() {
+            let (commit, sets) = &self.runs[*run];
+            tile.tile().for_each(|slot, origin, values| {
+                let Some(&Some(at)) = wanted.get(slot.0.wrapping_sub(first) as usize) else { return };
+                let samples = &mut loaded[at];
+                if samples.values.capacity() == 0 {
+                    // Most series are measured alike in every later run.
+                    let expected =
+                        (self.runs.len() - run).min(tiles.len() - done).min(4096) * values.len().min(16);
+                    samples.commits.reserve_exact(expected);
+                    samples.values.reserve_exact(expected);
+                    samples.facts.reserve_exact(if has_facts { expected } else { 0 });
+                }
+                let facts = *sets.get(origin.facts as usize).unwrap_or(&sets[0]);
+                for &value in values {
+                    samples.commits.push(*commit);
+                    samples.values.push(f64::from_le_bytes(value));
+                    if has_facts {
+                        samples.facts.push(facts);
+                    }
+                }
+            })?;
+        }
+        for samples in &mut loaded {
+            if samples.facts.iter().all(|&facts| facts == FactsIndex(0)) {
+                samples.facts = Vec::new();
+            }
+            samples.commits.shrink_to_fit();
+            samples.values.shrink_to_fit();
+            samples.facts.shrink_to_fit();
+        }
+        Ok(loaded)
+    }
+
+    /// Each tile with its run's place, in that order and then by bucket.
+    fn tiles(&self, buckets: BTreeSet<Bucket>) -> Result<Vec<(usize, TileCopy)>, StoreError> {
+        let mut tiles = Vec::new();
+        for branch in self.lane.stored_branches() {
+            for &bucket in &buckets {
+                self.store.for_each_tile(self.lane.id.config, branch, bucket, |run, tile| {
+                    tiles.extend(self.places.get(&run).map(|&place| (place, tile.copy())));
+                    Ok(())
+                })?;
+            }
+        }
+        tiles.sort_by_key(|(place, _)| *place);
+        Ok(tiles)
+    }
+}
+
+impl LaneSource for Source<'_> {
+    type Error = StoreError;
+
+    fn series(&self) -> &[Series] {
+        &self.heads.series
+    }
+
+    fn facts(&self) -> &[Labels] {
+        &self.facts
+    }
+
+    fn batches(&self) -> &[Vec<usize>] {
+        &self.batches
+    }
+
+    fn load(&self, batch: usize) -> Result<Vec<Samples>, StoreError> {
+        self.samples_of(&self.batches[batch])
+    }
+
+    fn memo(&self, batch: usize) -> Result<Option<Vec<u8>>, StoreError> {
+        self.store.memo(&self.lane.id, Bucket(batch as u32))
+    }
+}

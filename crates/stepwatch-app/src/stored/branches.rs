@@ -1,0 +1,50 @@
+//! The names that runs are stored under. The main branch has none.
+
+use crate::Settings;
+
+/// A pull request's own branch name is never used: a fork may call its branch `main`.
+pub(super) const PULL_REQUEST: &str = "pull/";
+/// Runs of the main branch whose commits its first-parent line has since left behind.
+pub const NOT_ON_MAIN: &str = "not-on-main";
+/// Runs of a commit that no branch holds.
+pub(super) const DETACHED: &str = "detached";
+
+/// Whether the branch is only kept for comparisons, and is never analysed.
+pub(super) fn is_pull_request(branch: &str) -> bool {
+    [PULL_REQUEST, "gh-readonly-queue/"].iter().any(|prefix| branch.starts_with(prefix))
+}
+
+/// Whether an incident on the branch would concern nobody.
+pub(super) fn has_no_incidents(branch: &str) -> bool {
+    is_pull_request(branch) || [NOT_ON_MAIN, DETACHED].contains(&branch)
+}
+
+/// The names that stand for the main branch, the likeliest first.
+pub(super) struct MainNames(Vec<String>);
+
+impl MainNames {
+    /// `default_branch` is what the forge or the clone says, for when the settings do not.
+    pub fn new(settings: &Settings, default_branch: impl FnOnce() -> Option<String>) -> Self {
+        Self(match &settings.source.branch {
+            Some(branch) => vec![branch.clone()],
+            None => default_branch().into_iter().chain(["main".into(), "master".into()]).collect(),
+        })
+    }
+
+    pub fn all(&self) -> Vec<&str> {
+        self.0.iter().map(String::as_str).collect()
+    }
+
+    /// The stored form of a branch or reference.
+    pub fn stored(&self, branch: &str) -> Option<String> {
+        let prefixes = ["refs/heads/", "refs/remotes/origin/", "origin/"];
+        let branch = prefixes.iter().find_map(|prefix| branch.strip_prefix(prefix)).unwrap_or(branch);
+        let request =
+            ["refs/pull/", "refs/merge-requests/"].iter().find_map(|prefix| branch.strip_prefix(prefix));
+        match request.and_then(|rest| rest.split('/').next()) {
+            Some(number) => Some(format!("{PULL_REQUEST}{number}")),
+            None if branch.is_empty() || self.0.iter().any(|main| main == branch) => None,
+            None => Some(branch.into()),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The incidents, each with what the store knows of its commits.
+
+use std::collections::BTreeMap;
+
+use stepwatch_model::{CommitIndex, CommitRange, Commits, Direction, IncidentState, Ledger, TrackedIncident};
+use stepwatch_report::{Case, Suspect};
+use stepwatch_store::{IfMissing, Run};
+
+use super::analysis::Numbering;
+use super::view::View;
+use super::{BENCHMARKS_COMMIT, Database, Result};
+use crate::Settings;
+use crate::suspects::MOST_SUSPECTS;
+
+#[derive(Debug)]
+pub struct Cases {
+    /// Those that the incidents name, at least.
+    pub commits: Commits,
+    /// By id.
+    pub cases: Vec<Case>,
+    pub source_url: Option<String>,
+    pub notes: Vec<String>,
+}
+
+/// The incidents as the last analysis and any triage since left them.
+pub fn incidents(database: &Database, settings: &Settings) -> Result<Cases> {
+    let mut store = database.open(IfMissing::Fail)?;
+    let store = store.read()?;
+    let view = View::open(&store)?;
+    Ok(Cases::stored(&view, view.ledger(&store)?, settings))
+}
+
+impl Cases {
+    /// The ledger has ranks for its commits.
+    pub(super) fn stored(view: &View, mut ledger: Ledger, settings: &Settings) -> Self {
+        let numbering = Numbering::new([], &mut ledger);
+        Self::new(view, ledger, &numbering, settings, view.note_if_unanalysed().into_iter().collect())
+    }
+
+    pub(super) fn new(
+        view: &View,
+        ledger: Ledger,
+        numbering: &Numbering,
+        settings: &Settings,
+        notes: Vec<String>,
+    ) -> Self {
+        let measured = view.commits_by_branch();
+        let case = |incident: TrackedIncident| {
+            let range = incident.range.map(|commit| numbering.rank(commit));
+            let in_git = view.lineage.between(range);
+            let (suspects, suspect_count) =
+                suspects(view, in_git.as_deref(), measured.get(&incident.branch), range);
+            Case {
+                benchmarks_edit: benchmarks_edit(view, &incident, range),
+                suspects,
+                suspect_count,
+                knows_unmeasured: in_git.is_some(),
+                artifacts: Vec::new(),
+                incident,
+            }
+        };
+        Self {
+            commits: view.lineage.select(numbering.ranks()),
+            cases: ledger.incidents.into_iter().map(case).collect(),
+            source_url: settings.source.url.clone().or_else(|| view.project.repository_url.clone()),
+            notes,
+        }
+    }
+
+    /// The open ones, worst first.
+    pub fn open(&self) -> Vec<&Case> {
+        let mut open: Vec<_> =
+            self.cases.iter().filter(|case| case.incident.state == IncidentState::Open).collect();
+        open.sort_by(Case::worst_first);
+        open
+    }
+
+    /// Historical ones do not count: they would fail every build until somebody triaged years of them.
+    pub fn open_regressions(&self) -> usize {
+        let incidents = self.cases.iter().map(|case| &case.incident).filter(|it| !it.historical);
+        incidents
+            .filter(|it| it.direction == Direction::Regression && it.state == IncidentState::Open)
+            .count()
+    }
+}
+
+/// The first suspects, and how many there are.
+fn suspects(
+    view: &View,
+    in_git: Option<&[CommitIndex]>,
+    measured: Option<&Vec<CommitIndex>>,
+    range: CommitRange,
+) -> (Vec<Suspect>, usize) {
+    let measured = measured.map_or(&[][..], Vec::as_slice);
+    let end_of = |rank| measured.partition_point(|&it| it <= rank);
+    let ranks = in_git.unwrap_or_else(|| &measured[end_of(range.last_good)..end_of(range.first_bad)]);
+    let suspect = |&rank: &CommitIndex| {
+        let commit = view.lineage.commit(rank);
+        Suspect { id: commit.name.clone(), time: commit.time, subject: commit.subject.clone() }
+    };
+    (ranks.iter().take(MOST_SUSPECTS).map(suspect).collect(), ranks.len())
+}
+
+/// The benchmarks' revisions before and after, if every config that recorded them saw them change
+/// across the incident. One that stepped without an edit clears the benchmarks.
+fn benchmarks_edit(view: &View, incident: &TrackedIncident, range: CommitRange) -> Option<[String; 2]> {
+    fn revisions(runs: &[(CommitIndex, Run)]) -> impl DoubleEndedIterator<Item = &String> {
+        runs.iter().filter_map(|(_, run)| run.facts.get(BENCHMARKS_COMMIT))
+    }
+    let lanes: BTreeMap<_, _> = incident.members.iter().map(|it| (&it.series.config, &it.series)).collect();
+    let edits: Vec<[&String; 2]> = (lanes.into_values())
+        .filter_map(|series| {
+            let lane = view.lane_of(series)?;
+            Some([
+                revisions(lane.runs_up_to(range.last_good)).next()?,
+                revisions(lane.runs_from(range.first_bad)).next_back()?,
+            ])
+        })
+        .collect();
+    edits
+        .first()
+        .filter(|_| edits.iter().all(|[before, after]| before != after))
+        .map(|edit| edit.map(String::clone))
+}
