@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from check_formats import check_samples
+import check_store
+from check_formats import EXPECT, check_samples
 from programs import Programs
 
 # A figure that is not here is only printed.
@@ -37,6 +38,10 @@ BOUNDS: dict[str, tuple[str, float]] = {
     "formats: samples refused": ("exactly", 0),
     "formats: wrong values": ("exactly", 0),
     "formats: wrong benchmark counts": ("exactly", 0),
+    "store: histories imported": ("at least", 9),
+    "store: analyses that differ from detect's": ("exactly", 0),
+    "store: samples stored twice": ("exactly", 0),
+    "store: harness samples that an export alters": ("exactly", 0),
 }
 
 SHUFFLE_SEED = 1
@@ -135,6 +140,13 @@ def formats(programs: Programs, shared: Path) -> Figures:
     yield "formats: wrong benchmark counts", tally.wrong_counts
 
 
+def store(programs: Programs, shared: Path) -> Figures:
+    expected = sorted(shared.glob(f"formats/*/*{EXPECT}"))
+    yield from check_store.histories(programs, shared)
+    yield from check_store.round_trips(programs, [it.with_name(it.name.removesuffix(EXPECT)) for it in expected])
+    yield from check_store.full_disk(programs)
+
+
 def meets(figure: float, relation: str, bound: float) -> bool:
     return {"at least": figure >= bound, "at most": figure <= bound, "exactly": figure == bound}[relation]
 
@@ -152,7 +164,7 @@ def main() -> None:
     missed = set(BOUNDS)
     with tempfile.TemporaryDirectory() as scratch:
         programs = Programs.find_or_build(arguments.binaries, Path(scratch))
-        for check in [labelled, simulated, fleet, real, formats]:
+        for check in [labelled, simulated, fleet, real, formats, store]:
             for name, figure in check(programs, shared):
                 verdict = ""
                 if name in BOUNDS:

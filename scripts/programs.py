@@ -61,21 +61,22 @@ class Programs:
 
     def time_detect(self, history: Path, repeats: int) -> Cost:
         """The whole process, from its start to its last byte of JSON: the run of median wall time."""
-        costs = sorted(
-            (self._time_detect_once(history) for _ in range(repeats)), key=lambda it: it.wall_seconds
-        )
-        return costs[len(costs) // 2]
+        return median_cost([self.time("detect", history, "--json") for _ in range(repeats)])
 
-    def _time_detect_once(self, history: Path) -> Cost:
-        command: list[str | Path] = [self.binaries / "stepwatch", "detect", history, "--json"]
+    def time(self, *arguments: str | Path) -> Cost:
+        command: list[str | Path] = [self.binaries / "stepwatch", *arguments]
         start = time.perf_counter()
         with subprocess.Popen(command, cwd=self.scratch, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         wall_seconds = time.perf_counter() - start
         if status != 0:
-            sys.exit(f"stepwatch detect {history} failed")
+            sys.exit(f"stepwatch {' '.join(map(str, arguments))} failed")
         peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         return Cost(wall_seconds, usage.ru_utime + usage.ru_stime, peak_bytes)
+
+
+def median_cost(costs: list[Cost]) -> Cost:
+    return sorted(costs, key=lambda it: it.wall_seconds)[len(costs) // 2]
 
 
 def positive(text: str) -> int:
