@@ -3,7 +3,7 @@
 use stepwatch_analysis::{AnalysisSettings, CompareOptions, compare};
 use stepwatch_model::comparison::{Comparison, ComparisonTable, Evidence, Needed, Reason, Verdict};
 use stepwatch_model::{Better, Measurement, Process, Results, Unit};
-use stepwatch_sim::pairs::{Design, pair};
+use stepwatch_sim::pairs::{Design, Shape, pair};
 
 fn measurement(processes: impl IntoIterator<Item = Vec<f64>>) -> Measurement {
     let processes = processes.into_iter().map(|values| Process { values, ..Process::default() }).collect();
@@ -157,7 +157,8 @@ fn extreme_values_give_finite_numbers() {
 
 #[test]
 fn the_number_of_threads_changes_nothing() {
-    let design = Design { benchmarks: 100, processes: 1, samples: 10, process_spread: 0.03 };
+    let design =
+        Design { benchmarks: 100, processes: 1, samples: 10, process_spread: 0.03, shapes: Shape::any };
     let [one, four] = [1, 4].map(|threads| {
         let sides = pair(design, None, 1).map(|side| side.measurements);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -202,5 +203,59 @@ fn equal_timings_get_the_allowance_and_equal_sizes_do_not() {
             comparison.verdict == Verdict::Unchanged && (high - low - width).abs() < 0.002,
             "{comparison:?}"
         );
+    }
+}
+
+fn summaries(values: &[f64], error: f64) -> Measurement {
+    let process = |&value| Process {
+        values: vec![value],
+        is_estimate: true,
+        standard_error: Some(error),
+        ..Process::default()
+    };
+    Measurement { processes: values.iter().map(process).collect(), ..measurement([]) }
+}
+
+#[test]
+fn a_summary_is_judged_as_the_samples_that_it_stands_for() {
+    let raw = |level| measurement([around(&[(level, 10)])]);
+    let summary = |level: f64| summaries(&[level], level * 0.002);
+    for (level, verdict) in
+        [(100.0, Verdict::Unchanged), (104.0, Verdict::Inconclusive), (110.0, Verdict::Regression)]
+    {
+        let of_samples = judge(raw(100.0), raw(level));
+        assert_eq!(of_samples.verdict, verdict);
+        for base in [summary(100.0), raw(100.0)] {
+            let comparison = judge(base, summary(level));
+            let [ours, theirs] = [&comparison, &of_samples].map(|it| it.judged_interval().unwrap());
+            assert!(comparison.verdict == verdict && (ours[0] - theirs[0]).abs() < 0.003, "{comparison:?}");
+        }
+    }
+}
+
+#[test]
+fn a_summary_with_a_wide_error_asks_for_runs() {
+    let comparison = judge(summaries(&[100.0], 4.0), summaries(&[110.0], 4.0));
+    assert!(comparison.is_large_and_unproven() && matches!(comparison.needed, Some(Needed::Processes(_))));
+    assert_eq!(judge(summaries(&[100.0], 0.1), rows(&[150.0])).reason, Reason::TooFewSamples);
+    let [base, diff] = [[100.0, 100.5], [110.0, 109.0]].map(|side| summaries(&side, 0.2));
+    assert_eq!(judge(base, diff).verdict, Verdict::Regression);
+}
+
+#[test]
+fn a_move_from_nearly_all_one_mode_to_nearly_all_the_other_is_a_mix() {
+    let mixed = |fast, slow| rows(&around(&[(100.0, fast), (140.0, slow)]));
+    for [base, diff] in
+        [[(9, 1), (1, 9)], [(19, 1), (1, 19)], [(48, 2), (2, 48)], [(30, 0), (2, 28)], [(97, 3), (0, 100)]]
+    {
+        let comparison = judge(mixed(base.0, base.1), mixed(diff.0, diff.1));
+        let found = (comparison.verdict, comparison.reason, comparison.modes.len());
+        assert_eq!(found, (Verdict::Regression, Reason::MixChanged, 2), "{base:?} to {diff:?}");
+    }
+    // Strays that miss the other side's level are spikes, and one stray may hit it by chance.
+    let spiky = rows(&around(&[(140.0, 18), (120.0, 1), (190.0, 1)]));
+    for (base, diff) in [(mixed(19, 1), spiky), (mixed(19, 1), mixed(0, 20))] {
+        let comparison = judge(base, diff);
+        assert_eq!((comparison.verdict, comparison.reason), (Verdict::Regression, Reason::Shift));
     }
 }

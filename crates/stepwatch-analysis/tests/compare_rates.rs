@@ -6,7 +6,8 @@ use stepwatch_model::comparison::{ComparisonTable, Verdict};
 use stepwatch_sim::pairs::{Design, Shape, Slowdown, pair};
 use stepwatch_sim::{Generator, generator};
 
-const ROWS_AS_PROCESSES: Design = Design { benchmarks: 200, processes: 10, samples: 1, process_spread: 0.0 };
+const ROWS_AS_PROCESSES: Design =
+    Design { benchmarks: 200, processes: 10, samples: 1, process_spread: 0.0, shapes: Shape::any };
 const ONE_PROCESS: Design = Design { processes: 1, samples: 10, ..ROWS_AS_PROCESSES };
 
 fn table(design: Design, slowdown: Option<Slowdown>, seed: u64) -> ComparisonTable {

@@ -52,6 +52,15 @@ impl Shape {
         }
     }
 
+    /// In turn, the shapes that a slowdown of a tenth is hardest to tell from, and the rest.
+    pub fn awkward(turn: usize, random: &mut Generator) -> Self {
+        match turn % 5 {
+            2 => Self::OftenSpiky { share: 0.2 },
+            3 => Self::two_modes([0.08, 0.18], random),
+            _ => Self::any(turn, random),
+        }
+    }
+
     fn sample(self, level: f64, noise: f64, random: &mut Generator) -> f64 {
         let deviation: f64 = match self {
             Self::HeavyTailed => {
@@ -81,6 +90,8 @@ pub struct Design {
     pub samples: usize,
     /// The spread of the luck that all samples of a benchmark share in one process.
     pub process_spread: f64,
+    /// The shape of each unchanged benchmark, such as [`Shape::any`].
+    pub shapes: fn(usize, &mut Generator) -> Shape,
 }
 
 /// The first benchmark of a pair, which is slower in the diff.
@@ -98,7 +109,7 @@ pub fn pair(design: Design, slowdown: Option<Slowdown>, seed: u64) -> [Results; 
         let random = &mut generator(seed, benchmark);
         let Slowdown { shape, noise, ratio } =
             slowdown.filter(|_| benchmark == 0).unwrap_or_else(|| Slowdown {
-                shape: Shape::any(benchmark, random),
+                shape: (design.shapes)(benchmark, random),
                 noise: log_uniform(0.003, 0.04, random),
                 ratio: 1.0,
             });

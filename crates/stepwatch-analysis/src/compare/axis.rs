@@ -26,6 +26,11 @@ impl Axis {
         if self.is_logarithmic { relative.max(1e-100).ln() } else { relative }
     }
 
+    /// A small `error` of `value`, on this scale.
+    pub fn error_at(self, value: f64, error: f64) -> f64 {
+        (error / if self.is_logarithmic { value } else { self.typical }).clamp(1e-50, 1e50)
+    }
+
     pub fn undo(self, scaled: f64) -> f64 {
         self.typical * if self.is_logarithmic { scaled.exp() } else { scaled }
     }

@@ -49,7 +49,8 @@ pub(super) fn p_values(rows: &[Observed]) -> Vec<[Option<PValue>; 2]> {
 fn chance_of_parting(row: &Observed, sorted_gaps: &[f64]) -> f64 {
     let least_gap = COMPARABLE_GAP * row.tested().map_or(0.0, |difference| difference.shift.value.abs());
     let witnesses = sorted_gaps.len() - sorted_gaps.partition_point(|&gap| gap < least_gap);
-    if witnesses < LEAST_WITNESSES {
+    // A summary stands for many samples.
+    if witnesses < LEAST_WITNESSES || row.is_summarised {
         return 0.0;
     }
     witnesses as f64 * 2.0 * 0.5_f64.powf((row.counts[0] + row.counts[1]) as f64)

@@ -31,6 +31,7 @@ mod pairing;
 mod past;
 mod precedent;
 mod spikes;
+mod summaries;
 mod verdict;
 
 pub use pairing::CompareError;

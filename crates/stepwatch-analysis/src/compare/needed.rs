@@ -61,6 +61,8 @@ pub(super) fn to_decide(row: &Observed, reason: Reason, level: f64) -> Option<Ne
     // Where the t-test is not what falls short, a token sample more would not help.
     let least = have + have.div_ceil(2);
     let more = first(least, MOST.max(least), |count| decides(value, spread, row.allowed_error, count));
+    // A summary does not say how many samples it stands for.
+    let more = more.filter(|_| !row.is_summarised);
     if more.is_some() || row.evidence != Evidence::Samples {
         return more.map(in_kind);
     }

@@ -3,11 +3,12 @@
 use stepwatch_model::comparison::Evidence;
 use stepwatch_model::{Measurement, Unit, median};
 use stepwatch_stats::Moments;
-use stepwatch_stats::samples::{Difference, Mix, difference, trimmed_mean};
+use stepwatch_stats::samples::{Difference, Mix, difference};
 
 use super::axis::Axis;
 use super::pairing::Pair;
 use super::precedent::Precedent;
+use super::summaries;
 
 pub(super) struct Observed<'a> {
     pub pair: &'a Pair<'a>,
@@ -22,7 +23,9 @@ pub(super) struct Observed<'a> {
     pub difference: Option<Difference>,
     /// Every sample on both sides is the same number, and another process would give it too.
     pub is_constant: bool,
-    /// The error of one process's value, where a process has several samples.
+    /// The one process of a side is only a harness's estimate with its error.
+    pub is_summarised: bool,
+    /// The error of one process's value, where a process has several samples or gives its error.
     pub error_within_process: Option<f64>,
     /// The error that the allowance for the spread between processes added to the shift.
     pub allowed_error: f64,
@@ -49,6 +52,7 @@ impl<'a> Observed<'a> {
             counts: [0; 2],
             difference: None,
             is_constant: false,
+            is_summarised: false,
             error_within_process: None,
             allowed_error: 0.0,
             p_value_with_allowance: None,
@@ -67,32 +71,31 @@ impl<'a> Observed<'a> {
         let threshold = threshold(pair, medians[0]);
         let evidence = evidence(sides, medians, threshold);
 
-        let scaled = |values: &[f64]| values.iter().map(|&value| axis.apply(value)).collect::<Vec<_>>();
         let mut variances_within = Vec::new();
         let [base, diff] = sides.map(|side| match evidence {
             Evidence::Exact | Evidence::Past => Vec::new(),
             Evidence::Samples => side.samples().map(|value| axis.apply(value)).collect(),
             Evidence::Processes => (side.processes.iter())
-                .map(|process| match process.values[..] {
-                    [only] => axis.apply(only),
-                    _ => {
-                        let mean = trimmed_mean(&scaled(&process.values));
-                        variances_within.push(mean.error.powi(2));
-                        mean.value
-                    }
+                .map(|process| {
+                    let estimate = summaries::estimate(process, axis);
+                    variances_within.extend(estimate.map(|it| it.error.powi(2)));
+                    estimate.map_or(axis.apply(process.values[0]), |it| it.value)
                 })
                 .collect(),
         });
         let error_within_process = (!variances_within.is_empty())
             .then(|| (variances_within.iter().sum::<f64>() / variances_within.len() as f64).sqrt());
-        let difference = difference(&base, &diff);
+        let only = (evidence == Evidence::Samples).then(|| sides.map(|side| &side.processes[0]));
+        let summarised = only.and_then(|processes| summaries::difference(processes, axis));
+        let is_summarised = summarised.is_some();
+        let difference = summarised.or_else(|| difference(&base, &diff));
         let mode_gap = difference.as_ref().and_then(|it| it.mix.as_ref()).map(Mix::gap);
         let squares =
             |side: &[f64]| Moments::of(side.iter().copied()).variance * (side.len().max(1) - 1) as f64;
         let freedom = (base.len() + diff.len()).saturating_sub(2).max(1);
         // Equal timings from one process only show that the harness prints few digits.
         let is_timed = matches!(sides[0].unit, Unit::Nanoseconds | Unit::BytesPerSecond | Unit::PerSecond(_));
-        let depends_on_luck = is_timed && evidence == Evidence::Samples && medians[0] != 0.0;
+        let depends_on_luck = is_summarised || is_timed && evidence == Evidence::Samples && medians[0] != 0.0;
         Self {
             counts: [base.len(), diff.len()],
             difference,
@@ -100,7 +103,9 @@ impl<'a> Observed<'a> {
             error_within_process,
             spread: ((squares(&base) + squares(&diff)) / freedom as f64).sqrt(),
             mode_gap,
-            could_reach_threshold: mode_gap.is_some()
+            is_summarised,
+            could_reach_threshold: is_summarised
+                || mode_gap.is_some()
                 || axis.change(widest_parting(&base, &diff)) >= threshold,
             ..Self::untested(pair, medians, axis, evidence)
         }

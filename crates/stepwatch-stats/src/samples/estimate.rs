@@ -38,6 +38,16 @@ impl Estimate {
         checked_beta_reg(self.freedom / 2.0, 0.5, unexplained).unwrap_or(1.0)
     }
 
+    /// The difference from an independent estimate, with Satterthwaite's degrees of freedom.
+    pub fn minus(self, other: Self) -> Self {
+        let freedom = satterthwaite([self.error.powi(2), other.error.powi(2)], [self.freedom, other.freedom]);
+        Self {
+            value: self.value - other.value,
+            error: self.error.hypot(other.error),
+            freedom: freedom.max(1.0),
+        }
+    }
+
     /// With a further error of known size, and Satterthwaite's (1946) degrees of freedom.
     pub fn with_added_error(self, added: f64) -> Self {
         if added == 0.0 {
@@ -55,4 +65,10 @@ impl Estimate {
         let variance = (self.freedom * self.error.powi(2) + prior_freedom * prior_error.powi(2)) / freedom;
         Self { error: variance.sqrt().max(self.error), freedom, ..self }
     }
+}
+
+/// The degrees of freedom of a sum of two variances.
+pub(super) fn satterthwaite(parts: [f64; 2], freedoms: [f64; 2]) -> f64 {
+    let shares = parts.map(|part| part / (parts[0] + parts[1]));
+    (shares[0].powi(2) / freedoms[0] + shares[1].powi(2) / freedoms[1]).recip()
 }

@@ -4,6 +4,7 @@
 //! the groups are found in turns, and the shift is then that of a two-way analysis of variance.
 
 use super::Estimate;
+use super::estimate::satterthwaite;
 use super::partition::Model;
 
 /// The search starts from the differences of these quantiles: whatever the mix on each side, one of
@@ -202,10 +203,4 @@ impl Fit<'_> {
         let freedom = satterthwaite(parts, counts.map(|count| count - 1.0)).min(freedom);
         Estimate { value, error: (variance * inflation).sqrt(), freedom }
     }
-}
-
-/// The degrees of freedom of a sum of two variances.
-fn satterthwaite(parts: [f64; 2], freedoms: [f64; 2]) -> f64 {
-    let shares = parts.map(|part| part / (parts[0] + parts[1]));
-    (shares[0].powi(2) / freedoms[0] + shares[1].powi(2) / freedoms[1]).recip()
 }

@@ -83,11 +83,13 @@ pub fn difference(base: &[f64], diff: &[f64]) -> Option<Difference> {
     Some(Difference { shift, p_value, mix: Mix::of(fit, whole), tick: sides.tick })
 }
 
-/// Whether the same modes in other shares explain the samples better than a shift does. A side
-/// must visit two of them, since any shift could be called a move from one mode to another.
+/// Whether the same modes in other shares explain the samples better than a shift does. Any shift
+/// could be called a move from one mode to another, so two samples must lie in their side's lesser mode.
 fn is_another_mix(fit: &Fit, shifted: &Fit) -> bool {
     let visits_two = |side: usize| fit.groups.iter().filter(|group| group.counts[side] >= 2).count() >= 2;
-    (visits_two(0) || visits_two(1))
+    let are_both_shared =
+        fit.groups.iter().filter(|it| it.size() >= 3 && !it.counts.contains(&0)).count() >= 2;
+    (visits_two(0) || visits_two(1) || are_both_shared)
         && fit.has_shared_group()
-        && fit.cost() - mix::gain_of_own_shares(fit) < shifted.cost()
+        && fit.cost().min(fit.cost_at(0.0)) - mix::gain_of_own_shares(fit) < shifted.cost()
 }
