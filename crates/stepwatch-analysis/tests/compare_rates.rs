@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use stepwatch_analysis::{AnalysisSettings, CompareOptions, compare};
 use stepwatch_model::comparison::{ComparisonTable, Verdict};
-use stepwatch_sim::pairs::{Design, Shape, Slowdown, pair};
+use stepwatch_sim::pairs::{Design, Shape, Slowdown, pair, summarise};
 use stepwatch_sim::{Generator, generator};
 
 const ROWS_AS_PROCESSES: Design =
@@ -36,7 +36,7 @@ fn caught(design: Design, name: &str, shape: impl Fn(&mut Generator) -> Shape + 
 
 #[test]
 fn identical_code_fails_the_gate_in_at_most_one_trial_in_a_hundred() {
-    for design in [ROWS_AS_PROCESSES, ONE_PROCESS] {
+    for design in [ROWS_AS_PROCESSES, ONE_PROCESS, Design { shapes: Shape::awkward, ..ROWS_AS_PROCESSES }] {
         assert!(false_alarms(design, 400) <= 0.01);
     }
 }
@@ -50,10 +50,20 @@ fn a_tenth_slower_is_caught_among_two_hundred_whatever_its_shape() {
     }
 }
 
-/// The diff's fast mode lands on the base's slow one, which an unchanged benchmark can mimic.
+/// Short of 95%: the diff's fast samples land on the base's slow ones, which an unchanged benchmark can
+/// mimic. `scripts/compare_bound.py` measures how often.
 #[test]
-fn a_slowdown_as_large_as_the_gap_between_modes_is_caught_more_often_than_not() {
-    assert!(caught(ROWS_AS_PROCESSES, "close modes", |random| Shape::two_modes([0.08, 0.18], random)) >= 0.6);
+fn a_slowdown_as_large_as_close_modes_or_frequent_spikes_is_mostly_caught() {
+    assert!(
+        caught(ROWS_AS_PROCESSES, "close modes", |random| Shape::two_modes([0.08, 0.18], random)) >= 0.85
+    );
+    assert!(caught(ROWS_AS_PROCESSES, "frequent spikes", |_| Shape::OftenSpiky { share: 0.2 }) >= 0.9);
+}
+
+#[test]
+fn fifteen_samples_catch_a_slowdown_as_large_as_close_modes() {
+    let design = Design { processes: 15, ..ROWS_AS_PROCESSES };
+    assert!(caught(design, "close modes", |random| Shape::two_modes([0.08, 0.18], random)) >= 0.95);
 }
 
 #[test]
@@ -61,6 +71,20 @@ fn the_luck_of_a_process_is_no_regression() {
     for processes in [1, 3] {
         assert!(false_alarms(Design { processes, process_spread: 0.03, ..ONE_PROCESS }, 200) <= 0.01);
     }
+}
+
+#[test]
+fn summaries_with_error_bars_pass_identical_code_and_catch_a_slowdown() {
+    let summarised = |slowdown, seed| {
+        let [base, diff] =
+            pair(Design { process_spread: 0.01, ..ONE_PROCESS }, slowdown, seed).map(summarise);
+        compare(&base, &diff, &AnalysisSettings::default(), &CompareOptions::default()).unwrap()
+    };
+    let false_alarms = rate(400, |seed| summarised(None, seed).count(Verdict::Regression) > 0);
+    let slowdown = Some(Slowdown { shape: Shape::Clean, noise: 0.02, ratio: 1.2 });
+    let caught = rate(120, |seed| summarised(slowdown, seed).comparisons[0].verdict == Verdict::Regression);
+    println!("false alarms {false_alarms:.4} and caught {caught:.3} in summaries");
+    assert!(false_alarms <= 0.01 && caught >= 0.95);
 }
 
 #[test]

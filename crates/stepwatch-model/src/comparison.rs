@@ -4,7 +4,7 @@ use crate::{Better, Direction, Labels, Unit, Unmeasured};
 
 pub const SIDES: [&str; 2] = ["base", "diff"];
 
-/// The most that a table of unchanged benchmarks may risk any proven change, in either direction.
+/// The most that a table of unchanged benchmarks may risk a proven regression.
 pub const FALSE_ALARM_RATE: f64 = 0.01;
 
 /// Fewer earlier points do not show a series' noise.

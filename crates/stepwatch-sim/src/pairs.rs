@@ -130,3 +130,15 @@ pub fn pair(design: Design, slowdown: Option<Slowdown>, seed: u64) -> [Results; 
     }
     sides
 }
+
+/// As a harness that prints only each process's mean and its standard error. Needs two samples each.
+pub fn summarise(mut results: Results) -> Results {
+    for process in results.measurements.iter_mut().flat_map(|measurement| &mut measurement.processes) {
+        let count = process.values.len() as f64;
+        let mean = process.values.iter().sum::<f64>() / count;
+        let squares: f64 = process.values.iter().map(|value| (value - mean).powi(2)).sum();
+        process.standard_error = Some((squares / (count - 1.0) / count).sqrt()).filter(|&error| error > 0.0);
+        (process.values, process.is_estimate) = (vec![mean], true);
+    }
+    results
+}

@@ -89,5 +89,7 @@ fn a_slight_shift_does_not_turn_another_mix_into_a_large_one() {
 fn ties_do_not_pass_for_precision() {
     let found = difference(&[0.0; 3], &[0.1; 3]).unwrap();
     assert!(found.p_value > 0.01, "{found:?}");
+    let found = difference(&[0.0; 10], &[[0.1; 8].as_slice(), &[0.0; 2]].concat()).unwrap();
+    assert!(found.p_value >= fisher_exact([[10, 0], [2, 8]]), "{found:?}");
     assert_eq!(difference(&[0.1; 3], &[0.1; 4]).unwrap().p_value, 1.0);
 }

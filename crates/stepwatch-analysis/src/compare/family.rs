@@ -3,6 +3,7 @@
 use stepwatch_model::comparison::PValue;
 use stepwatch_stats::samples::holm;
 
+use super::large::LargeShifts;
 use super::observed::Observed;
 use super::spikes::Surprises;
 
@@ -26,12 +27,14 @@ pub(super) fn p_values(rows: &[Observed]) -> Vec<[Option<PValue>; 2]> {
     let contenders = rows.iter().zip(&alone).filter(|(row, _)| row.could_reach_threshold);
     let contenders: Vec<f64> = contenders.flat_map(|(_, tests)| tests).flatten().copied().collect();
     let mut by_holm = holm(&contenders).into_iter();
-    let surprises = Surprises::of(rows);
+    let (surprises, large) = (Surprises::of(rows), LargeShifts::of(rows));
     let adjust = |(row, tests): (&Observed, [Option<f64>; 2])| {
         let [shift, mix] = tests.map(|alone| {
             let adjusted = if row.could_reach_threshold && alone.is_some() { by_holm.next() } else { None };
             alone.map(|alone| PValue { alone, adjusted: adjusted.unwrap_or((alone * tested).min(1.0)) })
         });
+        let as_large = large.adjusted(row).unwrap_or(1.0);
+        let shift = shift.map(|it| PValue { adjusted: it.adjusted.min(as_large), ..it });
         // The luck of a process can strike any row, however tight its samples.
         let by_luck = row.p_value_with_allowance.unwrap_or(0.0);
         let mimicked = chance_of_parting(row, &gaps).max(surprises.chance_of_spike(row));

@@ -24,6 +24,7 @@
 mod allowance;
 mod axis;
 mod family;
+mod large;
 mod needed;
 mod observed;
 mod overview;

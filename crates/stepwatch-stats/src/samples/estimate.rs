@@ -38,6 +38,13 @@ impl Estimate {
         checked_beta_reg(self.freedom / 2.0, 0.5, unexplained).unwrap_or(1.0)
     }
 
+    /// The chance of a value of `size` or more, either way, had the same observations been dealt to the
+    /// sides at random. Their sum of squares is then fixed, and the share that the value takes is beta.
+    pub fn chance_of_reaching(&self, size: f64) -> f64 {
+        let share = size.powi(2) / (self.freedom * self.error.powi(2) + self.value.powi(2));
+        checked_beta_reg(self.freedom / 2.0, 0.5, 1.0 - share.min(1.0)).unwrap_or(1.0)
+    }
+
     /// The difference from an independent estimate, with Satterthwaite's degrees of freedom.
     pub fn minus(self, other: Self) -> Self {
         let freedom = satterthwaite([self.error.powi(2), other.error.powi(2)], [self.freedom, other.freedom]);

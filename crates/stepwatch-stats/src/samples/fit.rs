@@ -90,6 +90,18 @@ impl Sides {
         (cost.is_finite() && estimate.freedom.is_finite()).then_some((cost, estimate))
     }
 
+    /// The counts of a timer that shows only two values, where a side has both.
+    pub fn two_ticks(&self) -> Option<[[usize; 2]; 2]> {
+        let low = self.sorted[0][0].min(self.sorted[1][0]);
+        let mut higher = self.sorted.iter().flatten().filter(|&&value| value > low);
+        let high = higher.next()?;
+        let counts = self.sorted.each_ref().map(|side| {
+            let lows = side.partition_point(|&value| value <= low);
+            [lows, side.len() - lows]
+        });
+        (higher.all(|value| value == high) && counts.iter().any(|side| !side.contains(&0))).then_some(counts)
+    }
+
     /// The groups of the samples once `shift` is taken off the diff.
     pub fn fit_at(&self, shift: f64) -> Fit<'_> {
         let [base, diff] = &self.sorted;

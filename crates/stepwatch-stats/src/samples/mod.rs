@@ -46,6 +46,8 @@ pub fn difference(base: &[f64], diff: &[f64]) -> Option<Difference> {
         return None;
     }
     let sides = Sides::new(base, diff);
+    // Two values are far from Gaussian, and their counts are all that there is to test.
+    let least_p_value = sides.two_ticks().map_or(0.0, fisher_exact);
     let pooled = sides.fit_at(0.0);
     let fits = sides.search(&pooled);
     let shifted = fits.iter().min_by(|a, b| a.cost().total_cmp(&b.cost()))?;
@@ -60,7 +62,7 @@ pub fn difference(base: &[f64], diff: &[f64]) -> Option<Difference> {
     {
         return Some(Difference {
             shift,
-            p_value: shift.discounted_p_value(0.0),
+            p_value: shift.p_value().max(least_p_value),
             mix: None,
             tick: sides.tick,
         });
@@ -78,7 +80,7 @@ pub fn difference(base: &[f64], diff: &[f64]) -> Option<Difference> {
     let is_opposed = |rival: &&Fit| (-1.0..-SLIGHT_SHARE).contains(&(rival.shift() / shift.value));
     let lead = fits.iter().filter(is_opposed).map(|rival| rival.cost() - fit.cost()).fold(f64::MAX, f64::min);
     let doubt = if lead < CLEAR_LEAD { (-lead).exp().min(1.0) } else { 0.0 };
-    let p_value = shift.discounted_p_value(discount).max(doubt);
+    let p_value = shift.discounted_p_value(discount).max(doubt).max(least_p_value);
     let whole = || sides.as_one_mode().estimate();
     Some(Difference { shift, p_value, mix: Mix::of(fit, whole), tick: sides.tick })
 }
