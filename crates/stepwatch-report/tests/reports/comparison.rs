@@ -16,6 +16,7 @@ fn comparison(benchmark: &str, verdict: Verdict) -> Comparison {
         samples: [10; 2],
         processes: [10; 2],
         evidence: Evidence::Processes,
+        past_points: None,
         change: Some(RelativeChange { size: 0.12, interval: Some([0.09, 0.15]) }),
         threshold: 0.05,
         verdict,
@@ -64,4 +65,25 @@ fn a_huge_table_fits_a_comment_and_keeps_its_regressions() {
     let page = markdown(&ComparisonTable { comparisons, ..ComparisonTable::default() });
     assert!(page.len() < 65_536 && page.contains("Left out to fit a comment"));
     assert_eq!(page.matches("**+12.0%**").count(), 100);
+}
+
+#[test]
+fn a_row_says_which_past_it_was_judged_against() {
+    let against = |points, verdict, reason| {
+        let row = Comparison {
+            evidence: Evidence::Past,
+            past_points: Some(points),
+            samples: [1; 2],
+            processes: [1; 2],
+            reason,
+            ..comparison("a", verdict)
+        };
+        let change = row.change.filter(|_| !row.is_across_machines());
+        let comparisons = vec![Comparison { change, ..row }];
+        markdown(&ComparisonTable { comparisons, ..ComparisonTable::default() }).replace('\u{a0}', " ")
+    };
+    let page = against(80, Verdict::Regression, Reason::Shift);
+    assert!(page.contains("1 vs 80 commits") && page.contains("Judged against 80 earlier commits"), "{page}");
+    let page = against(0, Verdict::Inconclusive, Reason::OtherMachine);
+    assert!(page.contains("No earlier commit ran on a like machine") && !page.contains("12.0%"), "{page}");
 }
