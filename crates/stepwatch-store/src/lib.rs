@@ -11,6 +11,7 @@ mod commits;
 mod declarations;
 mod error;
 mod incidents;
+mod issues;
 mod project;
 mod runs;
 mod schema;
@@ -26,6 +27,7 @@ pub use catalog::{ConfigId, Meaning, Slot, StoredSeries};
 pub use commits::{CommitId, StoredCommit};
 pub use declarations::DeclaredMachine;
 pub use error::StoreError;
+pub use issues::IssueLink;
 pub use project::Project;
 pub use runs::{NewRun, Run, RunId};
 pub use tile::{Bucket, Content, Group, Origin, Tile, TileCopy};
@@ -36,6 +38,11 @@ use crate::sql::Connection;
 pub struct Store {
     connection: Box<dyn Connection>,
     project: String,
+}
+
+/// Keeps other commands from some work, and none from the store.
+pub struct Turn {
+    _guard: Box<dyn std::any::Any>,
 }
 
 /// Whether a missing database is made.
@@ -55,6 +62,11 @@ impl Store {
         let connection = sqlite::Sqlite::open(location, if_missing)?;
         schema::migrate(&connection, schema::MIGRATIONS)?;
         Ok(Self { connection: Box::new(connection), project: project.into() })
+    }
+
+    /// Waits until no other command is filing issues. The turn ends with the guard, or with the process.
+    pub fn take_filing_turn(&self) -> Result<Turn, StoreError> {
+        self.connection.take_turn("filing").map(|guard| Turn { _guard: guard })
     }
 
     /// A view of one moment, which writers neither wait for nor disturb.

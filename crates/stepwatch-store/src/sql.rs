@@ -28,6 +28,8 @@ pub(crate) trait Connection {
     fn dialect(&self) -> Dialect;
     fn begin_reading(&self) -> Result<()>;
     fn begin_writing(&self) -> Result<()>;
+    /// A named lock that outlasts transactions, and is given up when the guard is dropped.
+    fn take_turn(&self, name: &str) -> Result<Box<dyn std::any::Any>>;
     /// The number of migrations that have run. Somebody else's database is an error.
     fn schema_version(&self) -> Result<i64>;
     fn set_schema_version(&self, version: usize) -> Result<()>;

@@ -75,6 +75,14 @@ impl Connection for Sqlite {
         self.run_script("BEGIN IMMEDIATE")
     }
 
+    /// An empty database beside the store is the lock, which the system frees if the process dies.
+    fn take_turn(&self, name: &str) -> Result<Box<dyn std::any::Any>> {
+        let lock = rusqlite::Connection::open(format!("{}-{name}", self.0.path().unwrap_or_default()))?;
+        lock.busy_timeout(LONGEST_WAIT)?;
+        lock.execute_batch("BEGIN EXCLUSIVE")?;
+        Ok(Box::new(lock))
+    }
+
     fn schema_version(&self) -> Result<i64> {
         let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                      FROM pragma_application_id, pragma_user_version";

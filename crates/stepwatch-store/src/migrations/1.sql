@@ -130,6 +130,14 @@ CREATE TABLE incidents (
     PRIMARY KEY (project, id)
 );
 
+-- The record is JSON, in the form of issues.rs.
+CREATE TABLE issues (
+    project BIGINT NOT NULL REFERENCES projects,
+    incident BIGINT NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (project, incident)
+);
+
 -- How far each branch of each config has been analysed. The fingerprint, findings and memos are a
 -- cache: any release may find them stale, and work them out again.
 CREATE TABLE analysed_lanes (
