@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub use error::SettingsError;
 use stepwatch_analysis::AnalysisSettings;
+use stepwatch_forge::ForgeSettings;
 use stepwatch_model::Rules;
 use stepwatch_report::ReportSettings;
 use tables::{SettingsFile, Source};
@@ -22,6 +23,7 @@ pub struct Settings {
     pub(crate) source: Source,
     pub(crate) analysis: AnalysisSettings,
     pub(crate) report: ReportSettings,
+    pub forge: ForgeSettings,
     file: Option<PathBuf>,
     source_path_line: Option<usize>,
 }
@@ -43,7 +45,7 @@ impl Settings {
     }
 
     fn parse(text: &str, file: PathBuf) -> Result<Self, SettingsError> {
-        let SettingsFile { rules, source, policy, machine, report, .. } =
+        let SettingsFile { rules, source, policy, machine, report, forge, .. } =
             toml::from_str(text).map_err(|error| SettingsError::from_toml(&file, text, &error))?;
         Ok(Self {
             source_path_line: source.path.as_ref().map(|path| error::line_at(text, path.span().start)),
@@ -51,6 +53,7 @@ impl Settings {
             source,
             analysis: AnalysisSettings { policy, machine },
             report,
+            forge,
             file: Some(file),
         })
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use stepwatch_analysis::{MachineSettings, PolicyRule};
+use stepwatch_forge::ForgeSettings;
 use stepwatch_model::Rules;
 use stepwatch_report::ReportSettings;
 use toml::Spanned;
@@ -18,7 +19,7 @@ pub(super) struct SettingsFile {
     pub machine: MachineSettings,
     #[serde(deserialize_with = "valid_report")]
     pub report: ReportSettings,
-    forge: Forge,
+    pub forge: ForgeSettings,
     area: Vec<Area>,
 }
 
@@ -32,24 +33,7 @@ pub(crate) struct Source {
     pub branch: Option<String>,
 }
 
-/// Where issues are filed. No command files any, so the table is only checked.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table, written `[forge]`")]
-struct Forge {
-    kind: Option<ForgeKind>,
-    api: Option<String>,
-    repository: Option<String>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum ForgeKind {
-    GitHub,
-    Gitea,
-    GitLab,
-}
-
-/// Labels and owners for the issues of some benchmarks. Like [`Forge`], it is only checked.
+/// Labels and owners for the issues of some benchmarks. It is only checked.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table, written `[[area]]`")]
 struct Area {

@@ -57,7 +57,7 @@ fn a_mistake_is_named_with_its_line_and_the_way_out() {
         (b"[[policy]]\ntreshold = '5%'\n", "line 2: unknown key `treshold`; did you mean `threshold`?"),
         (b"[machine]\nfact = []\n", "line 2: unknown key `fact`; did you mean `facts`?"),
         (b"[[area]]\nlabel = []\n", "line 2: unknown key `label`; did you mean `labels`?"),
-        (b"[forge]\ntoken = 'x'\n", "(known here: kind, api, repository)"),
+        (b"[forge]\ntoken = 'x'\n", "(known here: kind, api, repository, authors)"),
         (b"[forge]\nkind = 'GitHub'\n", "line 2: unknown value `GitHub`; did you mean `github`?"),
         (b"rules = 'autofiller'\n", "line 1: unknown value `autofiller`; did you mean `autofiler`?"),
         (b"\n[policy]\nhold = 1\n", "line 2: there can be several of this table, so write `[[policy]]`"),
