@@ -57,10 +57,45 @@ def iai_summary() -> str:
     return json.dumps(summary | {"profiles": [profile]}, separators=(",", ":")) + "\n"
 
 
+JMH_RUN = "".join(
+    [
+        "# JMH version: 1.37\n# Threads: 1 thread, will synchronize iterations\n",
+        "# Benchmark mode: Average time, time/op\n# Benchmark: demo.Maps.get\n# Parameters: (size = @)\n",
+        *(
+            f"\n# Run progress: 25.00% complete, ETA 00:00:07\n# Fork: {fork} of 5\n"
+            + "# Warmup Iteration   1: 392.344 ns/op\n" * 5
+            + "Iteration   1: 262.433 ns/op\n" * 5
+            for fork in range(1, 6)
+        ),
+        '\nResult "demo.Maps.get":\n  262.433 ±(99.9%) 1.934 ns/op [Average]\n\n',
+    ]
+)
+JMH_HEADER = "Benchmark      (size)  Mode  Cnt     Score     Error  Units\n"
+JMH_ROW = "Maps.get       @  avgt   25   262.433 ±   1.934  ns/op\n"
+
+PYTEST_TITLES = "Min Max Mean StdDev Median IQR Outliers OPS Rounds Iterations".replace(" ", " " * 16)
+PYTEST_HEADER = f"Name (time in ns)      {PYTEST_TITLES}\n{'-' * 200}\n"
+PYTEST_ROW = f"test_sort[@]  {'  1,620.9993 (11.13)  ' * 6}  4;10  1,111.8707 (0.21)     984       1\n"
+
+HYPERFINE = """\
+Benchmark 2: sort -n @.txt
+  Time (mean ± σ):      21.0 ms ±   0.5 ms    [User: 12.1 ms, System: 8.0 ms]
+  Range (min … max):    20.3 ms …  27.4 ms    130 runs
+
+"""  # noqa: RUF001
+
+VITEST_GROUP = """\
+ ✓ a.bench.js > sort @ 517ms
+     name              hz     min     max    mean     p75     p99    p995    p999     rme  samples
+   · small   2,743,430.93  0.0002  4.0360  0.0004  0.0002  0.0005  0.0006  0.0019  ±0.44%  1354869
+   · large         113.34  4.4236  9.5354  8.8228  9.7193  9.5354  9.5354  9.5354  ±3.21%       57
+"""
+
 # Each writes a log of that many benchmarks or runs.
 CONSOLE_FORMATS: dict[str, Callable[[int], str]] = {
     "Go": each(GO_RESULT * 10, GO_HEADER),
     "Go in a CI log": each((TIMESTAMP + GO_RESULT.replace("\n", "\r\n")) * 10, GO_HEADER),
+    "Go with a learned prefix": each(("[info] " + GO_RESULT) * 10),
     "Go -json": each((json.dumps(GO_EVENT | {"Output": GO_RESULT}, separators=(",", ":")) + "\n") * 10),
     "Criterion console": each(CRITERION),
     "libtest": each("test hash::sum_@ ... bench:      68,726.78 ns/iter (+/- 49,989.72)\n"),
@@ -73,4 +108,10 @@ CONSOLE_FORMATS: dict[str, Callable[[int], str]] = {
     "perf stat": repeated("perf.txt"),
     "perf stat -x": repeated("perf.csv"),
     "perf stat -j": repeated("perf.jsonl"),
+    "JMH console": each(JMH_RUN),
+    "JMH table": each(JMH_ROW, JMH_HEADER),
+    "pytest-benchmark console": lambda count: each(PYTEST_ROW, PYTEST_HEADER)(count) + "-" * 200 + "\n",
+    "pyperf console": each("." * 21 + "\nsort_@: Mean +- std dev: 1.13 us +- 0.04 us\n"),
+    "hyperfine console": each(HYPERFINE),
+    "Vitest console": each(VITEST_GROUP),
 }

@@ -118,6 +118,12 @@ def jmh(count: int) -> str:
     return json.dumps(results, indent=4)
 
 
+def jmh_csv(count: int) -> str:
+    header = '"Benchmark","Mode","Threads","Samples","Score","Score Error (99.9%)","Unit","Param: size"\n'
+    rows = (f'"demo.Maps.get","avgt",1,25,{time:f},1.934102,"ns/op",{n}\n' for n, time in enumerate(times(count)))
+    return header + "".join(rows)
+
+
 def hyperfine(count: int) -> str:
     results = [
         {"command": f"seq {n}", "times": times(100, 0.03), "exit_codes": [0] * 100}
@@ -161,7 +167,8 @@ FORMATS: dict[str, Callable[[int], str]] = {
     "cargo-criterion": cargo_criterion,
     "pytest-benchmark": pytest_benchmark,
     "pyperf": pyperf,
-    "JMH": jmh,
+    "JMH JSON": jmh,
+    "JMH CSV": jmh_csv,
     "hyperfine": hyperfine,
     "Vitest": vitest,
     "Bencher Metric Format": bmf,

@@ -11,10 +11,6 @@ use std::{env, fs};
 
 use stepwatch_formats::{ReadOptions, read_results};
 
-/// As in the `stepwatch` binary.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> Result<(), Box<dyn Error>> {
     let files = [PathBuf::from(env::args_os().nth(1).ok_or("usage: time_reading FILE")?)];
 

@@ -53,6 +53,11 @@ impl Interner {
         Some(id)
     }
 
+    /// Growing hashes every string again, from all over memory.
+    pub fn reserve(&mut self, strings: usize) {
+        self.ids.reserve(strings, |&id| self.hasher.hash_one(&self.text[span(&self.ends, id)]));
+    }
+
     /// Frees the memory that only [`Self::intern`] needs, which must not be called afterwards.
     pub fn seal(&mut self) {
         self.ids = HashTable::new();

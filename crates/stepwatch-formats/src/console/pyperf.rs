@@ -1,11 +1,11 @@
 //! What pyperf and pyperformance print: `NAME: Mean +- std dev: 1.13 us +- 0.84 us`, and with `-v` each value.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use super::scan::{self, Metrics, first_word, number};
 use crate::ReadError;
 use crate::results::metric::{PEAK_MEMORY, TIME};
-use crate::results::{Harness, Metric, Shape, Sink, error_bar};
+use crate::results::{BenchmarkId, Harness, Metric, Shape, Sink, error_bar};
 
 pub(super) const CONSOLE: Harness = Harness { name: "pyperf", shape: Shape::Log(read) };
 
@@ -60,7 +60,8 @@ struct Reader<'a> {
     /// With `-v`: the run, and a value with its unit.
     values: Vec<(f64, f64, &'a str)>,
     statistic: Option<Figures<'a>>,
-    seen: HashSet<(&'a str, &'a str)>,
+    /// The figures that each benchmark had last.
+    latest: HashMap<BenchmarkId, &'a str>,
     metrics: Metrics,
 }
 
@@ -99,11 +100,11 @@ impl<'a> Reader<'a> {
     fn add(&mut self, name: &'a str, figures: Figures<'a>, sink: &mut Sink) {
         let (runs, values) = (self.runs.take(), std::mem::take(&mut self.values));
         (self.heading, self.statistic) = (None, None);
+        let benchmark = sink.benchmark(name);
         // A report repeats the results of the run above it.
-        if !self.seen.insert((name, figures.text)) && runs.is_none() {
+        if self.latest.insert(benchmark, figures.text) == Some(figures.text) && runs.is_none() {
             return;
         }
-        let benchmark = sink.benchmark(name);
         for run in values.chunk_by(|a, b| a.0 == b.0) {
             sink.next_process();
             for &(_, value, unit) in run {

@@ -1,10 +1,9 @@
 //! Small tools for picking lines, words and numbers out of a cleaned log.
 
-use foldhash::HashMap;
-
 use crate::ReadError;
 use crate::message::quoted;
-use crate::results::{Metric, Sink};
+pub(super) use crate::results::Metrics;
+use crate::results::Sink;
 
 pub(super) fn contains(log: &str, marker: &str) -> bool {
     memchr::memmem::find(log.as_bytes(), marker.as_bytes()).is_some()
@@ -50,7 +49,7 @@ pub(super) fn cut_short(sink: &Sink, line: u64, benchmark: &str) -> ReadError {
 }
 
 /// `str::split_once`, without the set-up that makes it slow on short lines.
-#[inline]
+#[inline(always)]
 pub(super) fn split_once<'a>(text: &'a str, marker: &str) -> Option<(&'a str, &'a str)> {
     let (bytes, wanted) = (text.as_bytes(), marker.as_bytes());
     let rare = wanted.iter().position(|&byte| byte != b' ').unwrap_or(0);
@@ -104,6 +103,22 @@ pub(super) fn number(word: &str) -> Option<f64> {
 
 /// A number whose commas separate thousands, as harnesses print them in any locale.
 pub(super) fn grouped_number(word: &str) -> Option<f64> {
+    // Up to 15 digits and their power of ten are exact as floats, so one division rounds correctly.
+    let (mut whole, mut power, mut has_point) = (0_u64, 1_u64, false);
+    let is_short = word.len() <= 15
+        && word.starts_with(|c: char| c.is_ascii_digit())
+        && word.bytes().all(|byte| match byte {
+            b'0'..=b'9' => {
+                (whole, power) =
+                    (whole * 10 + u64::from(byte - b'0'), if has_point { power * 10 } else { 1 });
+                true
+            }
+            b'.' => !std::mem::replace(&mut has_point, true),
+            _ => byte == b',',
+        });
+    if is_short {
+        return Some(whole as f64 / power as f64);
+    }
     let mut digits = [0; 40];
     let mut len = 0;
     for byte in word.bytes().filter(|&byte| byte != b',') {
@@ -111,39 +126,4 @@ pub(super) fn grouped_number(word: &str) -> Option<f64> {
         len += 1;
     }
     fast_float2::parse(&digits[..len]).ok()
-}
-
-/// The metrics that a log has named so far. Making one takes far longer than reading a line.
-#[derive(Default)]
-pub(super) struct Metrics {
-    by_spelling: HashMap<Box<str>, usize>,
-    metrics: Vec<Metric>,
-}
-
-impl Metrics {
-    pub fn id(&mut self, spelling: &str, make: impl FnOnce() -> Metric) -> usize {
-        if let Some(&id) = self.by_spelling.get(spelling) {
-            return id;
-        }
-        self.by_spelling.insert(spelling.into(), self.metrics.len());
-        self.metrics.push(make());
-        self.metrics.len() - 1
-    }
-
-    pub fn get(&mut self, spelling: &str, make: impl FnOnce() -> Metric) -> &Metric {
-        let id = self.id(spelling, make);
-        &self.metrics[id]
-    }
-
-    pub fn spellings(&self) -> impl Iterator<Item = &str> {
-        self.by_spelling.keys().map(|spelling| &**spelling)
-    }
-}
-
-impl std::ops::Index<usize> for Metrics {
-    type Output = Metric;
-
-    fn index(&self, id: usize) -> &Metric {
-        &self.metrics[id]
-    }
 }

@@ -57,8 +57,12 @@ pub(super) fn split_csv<'a>(line: &'a str, separator: u8, cells: &mut Vec<Cow<'a
     let mut rest = line;
     loop {
         // Nearly every cell is empty or starts with neither a blank nor a quote.
-        if rest.bytes().next().is_none_or(|first| first == separator || first > b'"') {
-            let end = rest.bytes().position(|byte| byte == separator);
+        while rest.as_bytes().first() == Some(&separator) {
+            cells.push(Cow::Borrowed(""));
+            rest = &rest[1..];
+        }
+        if rest.bytes().next().is_none_or(|first| first > b'"') {
+            let end = position(rest.as_bytes(), separator);
             cells.push(rest[..end.unwrap_or(rest.len())].trim_ascii_end().into());
             let Some(end) = end else { return };
             rest = &rest[end + 1..];
@@ -77,10 +81,23 @@ pub(super) fn split_csv<'a>(line: &'a str, separator: u8, cells: &mut Vec<Cow<'a
     }
 }
 
+/// `memchr` for the few bytes of a cell: eight at a time, without a call.
+#[inline(always)]
+pub(super) fn position(bytes: &[u8], wanted: u8) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, tail) = bytes.as_chunks::<8>();
+    let in_words = words.iter().enumerate().find_map(|(index, word)| {
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(wanted));
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        (zeros != 0).then(|| 8 * index + zeros.trailing_zeros() as usize / 8)
+    });
+    in_words.or_else(|| Some(8 * words.len() + tail.iter().position(|&byte| byte == wanted)?))
+}
+
 /// The content of a cell whose opening quote is gone, and what follows its closing one.
 fn split_quoted(text: &str) -> (Cow<'_, str>, &str) {
     let (mut end, mut has_quotes) = (0, false);
-    while let Some(quote) = memchr::memchr(b'"', &text.as_bytes()[end..]).map(|at| end + at) {
+    while let Some(quote) = position(&text.as_bytes()[end..], b'"').map(|at| end + at) {
         if !text[quote + 1..].starts_with('"') {
             let cell = text[..quote].trim_ascii();
             return (

@@ -1,13 +1,12 @@
 //! What a user's script hands to github-action-benchmark: a list of `name`, `unit` and `value`.
 
-use foldhash::HashMap;
 use jiter::JsonValue;
 use stepwatch_model::Unit;
 
 use crate::ReadError;
 use crate::json::Json;
 use crate::message::{listed, quoted};
-use crate::results::{Harness, Metric, Outline, Shape, Sink, error_bar};
+use crate::results::{Harness, Metric, Metrics, Outline, Shape, Sink, error_bar};
 use crate::units::Scale;
 
 pub(crate) const JSON: Harness = Harness { name: "custom-json", shape: Shape::JsonList { recognises, read } };
@@ -17,30 +16,35 @@ fn recognises(document: &JsonValue) -> bool {
 }
 
 fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError> {
-    let mut metrics: HashMap<String, Metric> = HashMap::default();
-    document.each("", sink, |result, sink| {
-        let name = result.required_text("name")?;
-        let value = result.field("value").sample().ok().filter(|_| result.has("value"));
-        let value =
-            value.ok_or_else(|| format!("the value of {} is not a number; correct it", quoted(name)))?;
-        let unit = result.field("unit").text().unwrap_or_default().trim();
-        if !metrics.contains_key(unit) {
+    let mut metrics = Metrics::default();
+    document.each_with(
+        "",
+        ["name", "unit", "value", "range"],
+        sink,
+        |[name, unit, value, range], sink| {
+            let name = name.as_ref().and_then(Json::text).filter(|name| !name.trim().is_empty());
+            let name = name.ok_or("this result has no `name`; add it or remove the result")?;
+            let value = value.and_then(|value| value.sample().ok());
+            let value =
+                value.ok_or_else(|| format!("the value of {} is not a number; correct it", quoted(name)))?;
+            let unit = unit.as_ref().and_then(Json::text).unwrap_or_default().trim();
             // The same metric as in `data.js`, where these results end up.
-            metrics.insert(unit.into(), Metric::of_unit(unit));
-        }
-        let benchmark = sink.benchmark(name);
-        sink.next_process();
-        sink.estimate(benchmark, &metrics[unit], value);
-        let margin = margin(result.field("range"), value, &metrics[unit].scale);
-        sink.standard_error(error_bar::of_usual_margin(margin.unwrap_or(f64::NAN)));
-        Ok(())
-    })?;
+            let metric = metrics.get(unit, || Metric::of_unit(unit));
+            let benchmark = sink.benchmark(name);
+            sink.next_process();
+            sink.estimate(benchmark, metric, value);
+            let margin = range.and_then(|range| margin(&range, value, &metric.scale));
+            sink.standard_error(error_bar::of_usual_margin(margin.unwrap_or(f64::NAN)));
+            Ok(())
+        },
+    )?;
     let has_no_direction =
         |metric: &Metric| matches!(metric.scale.unit, Unit::Bytes | Unit::Other(_) | Unit::Unspecified);
     let mut units: Vec<_> = metrics
-        .iter()
-        .filter(|(_, metric)| has_no_direction(metric))
-        .map(|(unit, _)| unit.as_str())
+        .spellings()
+        .enumerate()
+        .filter(|&(id, _)| has_no_direction(&metrics[id]))
+        .map(|(_, unit)| unit)
         .collect();
     if !units.is_empty() {
         units.sort_unstable();

@@ -62,8 +62,13 @@ pub(crate) fn of_usual_margin(margin: f64) -> f64 {
 
 /// The number of samples at which a deviation gives this margin.
 pub(crate) fn count_behind(margin: f64, level: Level, deviation: f64) -> f64 {
-    let ratio = |count: usize| level.quantile(count as f64) / (count as f64).sqrt();
-    let (wanted, mut low, mut high) = (margin / deviation, 2, MANY);
+    // Squared, which saves the roots.
+    let ratio = |count: usize| level.quantile(count as f64).powi(2) / count as f64;
+    let wanted = (margin / deviation).powi(2);
+    // Student's interval is the normal one of a few samples less.
+    let at_least = (level.quantile(MANY as f64).powi(2) / wanted) as usize;
+    let mut low = at_least.clamp(2, MANY - 1);
+    let mut high = (low + 8).min(MANY);
     while high - low > 1 {
         let middle = (low + high) / 2;
         *(if ratio(middle) > wanted { &mut low } else { &mut high }) = middle;
@@ -75,7 +80,7 @@ pub(crate) fn count_behind(margin: f64, level: Level, deviation: f64) -> f64 {
 pub(crate) fn with_rounding(error: f64, printed: &str) -> f64 {
     // Three digits after a comma may be thousands, and then the rounding is slight anyway.
     let decimals = printed.bytes().rev().position(|byte| matches!(byte, b'.' | b',')).unwrap_or(0);
-    let step = 0.1_f64.powi(decimals as i32);
+    let step = [1.0, 0.1, 0.01, 0.001, 0.0001].get(decimals).copied().unwrap_or(0.0);
     (error * error + step * step / 12.0).sqrt()
 }
 

@@ -15,6 +15,8 @@ use crate::message::quoted;
 use crate::text::clean_name;
 use crate::{Note, Place, ReadError};
 
+const MANY_NAMES: usize = 3000;
+
 /// A benchmark in a config.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct BenchmarkId {
@@ -38,6 +40,7 @@ pub(crate) struct Sink {
     origin: Origin,
     facts: Arc<Labels>,
     names: Interner,
+    likely_names: usize,
     configs: Vec<Labels>,
     config_ids: HashMap<Labels, u32>,
     places: Places,
@@ -61,6 +64,10 @@ impl Sink {
 
     pub fn benchmark(&mut self, name: &str) -> BenchmarkId {
         let is_plain = name.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+        // A file that has come this far probably has a new name every few lines.
+        if self.names.len() == MANY_NAMES {
+            self.names.reserve(std::mem::take(&mut self.likely_names));
+        }
         let name =
             if is_plain { self.names.intern(name.trim()) } else { self.names.intern(&clean_name(name)) };
         BenchmarkId { name, config: 0 }
@@ -70,8 +77,10 @@ impl Sink {
         if config.is_empty() {
             return self.benchmark(name);
         }
-        let config = match self.config_ids.get(config) {
-            Some(&id) => id,
+        let is_latest = self.configs.last() == Some(config);
+        let latest = Some(self.configs.len() as u32).filter(|_| is_latest);
+        let config = match latest.or_else(|| self.config_ids.get(config).copied()) {
+            Some(id) => id,
             None => {
                 self.configs.push(config.clone());
                 self.config_ids.insert(config.clone(), self.configs.len() as u32);
@@ -254,6 +263,11 @@ impl Sink {
         self.origin.file += 1;
         self.file_state = FileState::default();
         self.start_reader(0);
+    }
+
+    /// Takes the length of the text that readers are about to see.
+    pub fn expect_bytes(&mut self, bytes: usize) {
+        self.likely_names = bytes / 64;
     }
 
     /// A log may show one result in two forms, and only the first reader's counts.

@@ -34,6 +34,7 @@ pub(crate) fn read_part(
 
 fn offer(text: &str, harnesses: &[&Harness], sink: &mut Sink) -> Result<bool, ReadError> {
     let ((log, removed), named_before) = (console::clean(text), sink.named());
+    sink.expect_bytes(log.len());
     // Documents come first: they keep the samples that a console only sums up.
     let documents = documents::read(&log, harnesses, sink)?;
     for (reader, harness) in harnesses.iter().enumerate().filter(|_| documents.more) {

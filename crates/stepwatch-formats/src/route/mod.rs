@@ -2,6 +2,7 @@
 
 mod folder;
 
+use std::borrow::Cow;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,7 @@ use crate::registry::{self, Reader};
 use crate::results::{self, Harness, Sink};
 use crate::source::Source;
 use crate::table::{self, Likelihood};
-use crate::{Format, Place, ReadError, ReadOptions};
+use crate::{Format, Place, ReadError, ReadOptions, text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Wanted {
@@ -79,7 +80,10 @@ impl<'a> Router<'a> {
         if let Some(reader) = self.history_reader(&head) {
             return (reader.read)(source, self.options, &mut self.collector).map(|()| Held::History);
         }
-        let text = source.read_to_string()?;
+        let bytes = source.read_to_end()?;
+        // Many times quicker than the standard check on text that is not all ASCII, such as Divan's.
+        let text =
+            simdutf8::basic::from_utf8(&bytes).map_or_else(|_| text::decode(bytes.clone()).into(), Cow::from);
         if results::text::read(&source.name, &text, &self.harnesses, &mut self.sink)? {
             return if self.wanted == Wanted::History {
                 Err(no_history(&source.name))
@@ -101,7 +105,7 @@ impl<'a> Router<'a> {
                 Format::names().join(", ")
             ))));
         }
-        source.stream = Box::new(Cursor::new(text));
+        source.stream = Box::new(Cursor::new(bytes));
         match (table::READER.read)(source, self.options, &mut self.collector) {
             Ok(()) => Ok(Held::History),
             Err(error) if likelihood == Likelihood::Likely => Err(error),

@@ -52,6 +52,10 @@ impl Source {
     }
 
     pub fn read_to_string(&mut self) -> Result<String, ReadError> {
+        self.read_to_end().map(text::decode)
+    }
+
+    pub fn read_to_end(&mut self) -> Result<Vec<u8>, ReadError> {
         let size = self.path.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
         let too_large = || {
             Place::file(&self.name).error(
@@ -70,7 +74,7 @@ impl Source {
         if bytes.len() as u64 > MAX_DOCUMENT_BYTES {
             return Err(too_large());
         }
-        Ok(text::decode(bytes))
+        Ok(bytes)
     }
 }
 

@@ -134,3 +134,10 @@ fn jmh_csv_has_a_mean_for_each_result() {
     assert_eq!(show(&read(&csv.replace(',', ";").replace("619.", "619,")))[..2], expected);
     assert_rejected(&csv[..csv.find("57.29").unwrap()], Some(4), "cut short");
 }
+
+#[test]
+fn bmf_may_have_any_number_of_benchmarks() {
+    let benchmarks: Vec<_> =
+        (0..600).map(|index| format!(r#""b{index}": {{"latency": {{"value": {index}}}}}"#)).collect();
+    assert_eq!(show(&read(&format!("{{{}}}", benchmarks.join(","))))[599], "b599, time ns: ~599");
+}

@@ -186,3 +186,17 @@ fn csv_columns_may_be_respelled_and_reordered() {
         ["BM_A, time ns: ~2000", "BM_A, cpu_time ns: ~1000", "BM_A, bytes_per_second B/s higher: ~5"]
     );
 }
+
+#[test]
+fn aggregates_stay_with_their_repetitions_in_a_long_table() {
+    let rows = |index| {
+        ["", "", "", "_mean", "_median", "_stddev", "_max"]
+            .map(|end| format!("BM_A{index:03}{end}  1 ns  1 ns  3\n"))
+            .concat()
+    };
+    let found =
+        read(&format!("Benchmark  Time  CPU  Iterations\n{}", (0..200).map(rows).collect::<String>()))
+            .results
+            .measurements;
+    assert!(found.len() == 400 && found.iter().all(|it| it.samples().count() == 3));
+}

@@ -53,27 +53,24 @@ static SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(texts).expect("the landmarks are few")
 });
 
-/// The prefix of each line that has one and a landmark, in order.
-pub(super) fn prefixes(log: &str) -> impl Iterator<Item = &str> {
-    let mut from = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let found = SEARCHER.find(log.as_bytes().get(from..)?)?;
-            let at = from + found.start();
-            let start = memchr::memrchr(b'\n', &log.as_bytes()[..at]).map_or(0, |end| end + 1);
-            let end = memchr::memchr(b'\n', &log.as_bytes()[at..]).map_or(log.len(), |len| at + len);
-            from = end + 1;
-            let before = &log[start..at];
-            // A document or a table may quote what a harness printed.
-            if before.starts_with("{\"") {
-                continue;
-            }
-            let len = LANDMARKS[found.pattern()].1(before, &log[at..end]);
-            if let Some(prefix) = len.map(|len| &before[..len]).filter(|prefix| is_prefix(prefix)) {
-                return Some(prefix);
-            }
+/// The prefix of the first line that has one and a landmark. `from` is where a line starts.
+pub(super) fn next_prefix(log: &str, mut from: usize) -> Option<&str> {
+    loop {
+        let found = SEARCHER.find(log.as_bytes().get(from..)?)?;
+        let at = from + found.start();
+        let start = memchr::memrchr(b'\n', &log.as_bytes()[..at]).map_or(0, |end| end + 1);
+        let end = memchr::memchr(b'\n', &log.as_bytes()[at..]).map_or(log.len(), |len| at + len);
+        from = end + 1;
+        let before = &log[start..at];
+        // A document or a table may quote what a harness printed.
+        if before.is_empty() || before.starts_with("{\"") {
+            continue;
         }
-    })
+        let len = LANDMARKS[found.pattern()].1(before, &log[at..end]);
+        if let Some(prefix) = len.map(|len| &before[..len]).filter(|prefix| is_prefix(prefix)) {
+            return Some(prefix);
+        }
+    }
 }
 
 fn is_prefix(text: &str) -> bool {
@@ -92,9 +89,12 @@ fn go_result(before: &str, _: &str) -> Option<usize> {
     }
     let (before, value) = last_word(before);
     let (before, iterations) = last_word(before);
+    if !is_count(iterations) {
+        return None;
+    }
     let (before, name) = last_word(before);
-    let at = name.find("Benchmark").filter(|_| number(value).is_some() && is_count(iterations))?;
-    Some(before.len() + at)
+    let (glued, _) = scan::split_once(name, "Benchmark").filter(|_| number(value).is_some())?;
+    Some(before.len() + glued.len())
 }
 
 fn libtest_result(before: &str, _: &str) -> Option<usize> {

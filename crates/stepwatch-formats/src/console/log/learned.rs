@@ -16,20 +16,25 @@ pub(crate) struct Removed {
 
 /// The log without them, if it has any. Every line keeps its number.
 pub(super) fn strip(log: &str) -> Option<(String, Removed)> {
-    let example = landmarks::prefixes(log).next()?;
+    let example = landmarks::next_prefix(log, 0)?;
     let mut shapes: Vec<&str> = Vec::new();
     // Prefixes that no line nearby shares, such as ones with an id of their own.
     let mut lone = Vec::new();
-    for prefix in landmarks::prefixes(log) {
-        if shapes.iter().any(|shape| matching_len(shape, prefix) == Some(prefix.len())) {
-            continue;
-        }
-        let is_shared = neighbours(log, prefix).any(|line| matching_len(prefix, line).is_some());
-        if is_shared && shapes.len() < MOST_SHAPES {
-            shapes.push(prefix);
-        } else {
+    let mut next = Some(example);
+    while let Some(prefix) = next {
+        let is_known = shapes.iter().any(|shape| matching_len(shape, prefix) == Some(prefix.len()));
+        let is_shared = is_known
+            || shapes.len() < MOST_SHAPES
+                && neighbours(log, prefix).any(|line| matching_len(prefix, line).is_some());
+        if !is_shared {
             lone.push(prefix);
+        } else if !is_known {
+            shapes.push(prefix);
         }
+        // Lines that start in the very same way have nothing to add.
+        let mut below = scan::lines(&log[scan::offset(log, prefix)..]).skip(1);
+        let other = below.find(|line| !is_shared || !line.starts_with(prefix));
+        next = other.and_then(|line| landmarks::next_prefix(log, scan::offset(log, line)));
     }
     // Of shapes that differ only in their last blanks, the longer has taken in some indentation.
     shapes.sort_by_key(|shape| (std::cmp::Reverse(shape.trim_ascii_end().len()), shape.len()));
@@ -57,6 +62,9 @@ fn neighbours<'a>(log: &'a str, start: &str) -> impl Iterator<Item = &'a str> {
 fn matching_len(shape: &str, line: &str) -> Option<usize> {
     fn after(bytes: &[u8], is_skipped: impl Fn(&u8) -> bool) -> &[u8] {
         &bytes[bytes.iter().take_while(|byte| is_skipped(byte)).count()..]
+    }
+    if line.starts_with(shape) {
+        return Some(shape.len());
     }
     let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t');
     let (body, gap) = shape.as_bytes().split_at(shape.trim_ascii_end().len());

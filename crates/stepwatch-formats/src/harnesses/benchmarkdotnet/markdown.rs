@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::folder::class_of_export;
 use super::report::Job;
 use super::summary::Summary;
-use crate::harnesses::cells::{is_unterminated, lines_from, with_plain_spaces};
+use crate::harnesses::cells::{is_unterminated, lines_from, position, with_plain_spaces};
 use crate::results::{Sink, fact};
 use crate::{ReadError, json};
 
@@ -66,7 +66,9 @@ fn split<'a>(line: &'a str, cells: &mut Vec<Cow<'a, str>>) {
     cells.clear();
     let line = line.strip_prefix('|').unwrap_or(line);
     let line = line.strip_suffix('|').unwrap_or(line);
-    let bars = memchr::memchr_iter(b'|', line.as_bytes()).filter(|&at| !line[..at].ends_with('\\'));
+    let bar_from = |from: usize| Some(from + position(&line.as_bytes()[from..], b'|')?);
+    let bars = std::iter::successors(bar_from(0), |bar| bar_from(bar + 1));
+    let bars = bars.filter(|&at| !line[..at].ends_with('\\'));
     let has_escapes = memchr::memchr2(b'&', b'\\', line.as_bytes()).is_some();
     let mut start = 0;
     for end in bars.chain([line.len()]) {

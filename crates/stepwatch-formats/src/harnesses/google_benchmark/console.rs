@@ -74,6 +74,7 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
             if std::mem::take(&mut follows_header) && rows.has_flushed(row.name, sink) {
                 rows.next_process(sink);
             }
+            rows.flush_before(row.name, sink);
             rows.push(row.name.into(), row.kind, row.iterations, row.times);
             add_counters(row.rest, counters, &mut rows);
             (previous, last_row) = (Some(row), at);

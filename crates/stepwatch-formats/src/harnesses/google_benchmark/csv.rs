@@ -91,6 +91,7 @@ impl<'a> Table<'a> {
             return Err(format!("`time_unit` is {}, not ns, us, ms or s; correct it", quoted(unit)));
         };
         let kind = if factor.is_nan() && name.contains('_') { Kind::OtherAggregate } else { Kind::Unmarked };
+        rows.flush_before(name, sink);
         rows.push(name.clone(), kind, iterations, [value(real_time)? * factor, value(cpu_time)? * factor]);
         for &at in &self.counters {
             if let Some(cell) = cells.get(at).filter(|cell| !cell.is_empty()) {
@@ -109,7 +110,10 @@ fn whole_number(cell: &str) -> Option<u64> {
 }
 
 fn value(cell: &str) -> Result<f64, String> {
-    match number::parse_short(cell.as_bytes()).map_or_else(|| number::parse(cell), Parsed::Number) {
+    if let Some(number) = number::parse_short(cell.as_bytes()) {
+        return Ok(number.value);
+    }
+    match number::parse(cell) {
         Parsed::Number(number) if number.suffix_len == 0 => Ok(number.value),
         Parsed::Missing => Ok(f64::NAN),
         _ => Err(format!("{} is not a number; correct it", quoted(cell))),

@@ -83,7 +83,9 @@ impl<'a> Rows<'a> {
     /// Adds to the latest row.
     pub fn counter(&mut self, name: &str, suffix: Suffix, value: f64) {
         let id = self.counter_names.intern(name) as usize;
-        self.counters.resize(self.counters.len().max(id + 1), [None; 3]);
+        if id >= self.counters.len() {
+            self.counters.resize(id + 1, [None; 3]);
+        }
         let metric = *self.counters[id][suffix as usize].get_or_insert_with(|| {
             self.metrics.push(counter_metric(name, suffix));
             self.metrics.len() - 1
@@ -123,14 +125,26 @@ impl<'a> Rows<'a> {
         sink.unmeasured(benchmark, if is_error { Outcome::Failed } else { Outcome::Skipped }, message);
     }
 
+    /// Adds the rows so far if they are many and this name starts another benchmark, so that their memory
+    /// is reused. Aggregates stay together.
+    pub fn flush_before(&mut self, name: &str, sink: &mut Sink) {
+        const MANY: usize = 256;
+        let is_same = |row: &Row| name.starts_with(row.name.strip_suffix("_mean").unwrap_or(&row.name));
+        if self.rows.len() >= MANY && !self.rows.iter().rev().take(MANY).any(is_same) {
+            self.flush(sink);
+        }
+    }
+
     /// Adds the rows so far, among which a benchmark's aggregates must be complete.
     pub fn flush(&mut self, sink: &mut Sink) {
         mark_aggregates(&mut self.rows);
         // Of the repetitions, the median and the mean, the first that a benchmark has stands for it.
         for wanted in [Kind::Repetition, Kind::Median, Kind::Mean] {
+            let mut previous = None;
             for (at, row) in self.rows.iter().enumerate().filter(|(_, row)| row.kind == wanted) {
                 let benchmark = sink.benchmark(&row.name[..row.stem]);
-                if self.repeated.insert(benchmark) || wanted == Kind::Repetition {
+                let is_repeat = previous.replace(benchmark) == Some(benchmark);
+                if !is_repeat && self.repeated.insert(benchmark) || wanted == Kind::Repetition {
                     let (deviations, count) = (self.deviations_of(at), row.iterations as f64);
                     let error = if wanted == Kind::Mean { error_bar::of_mean } else { error_bar::of_median };
                     for (place, &(metric, value)) in self.values_of(at).iter().enumerate() {

@@ -60,6 +60,8 @@ impl Config {
 
 #[derive(Default)]
 pub(crate) struct Metrics {
+    /// That of the latest primary result, with its unit.
+    primary: Option<(String, Metric)>,
     /// By label and unit.
     known: HashMap<String, Metric>,
     key: String,
@@ -71,7 +73,10 @@ impl Metrics {
     pub fn get(&mut self, label: &str, unit: &str) -> Option<&Metric> {
         // Older versions start a profiler's labels with a middle dot.
         let label = label.trim_start_matches('·');
-        if follows_speed(label) {
+        if label.is_empty() {
+            self.primary.take_if(|(known, _)| known != unit);
+            return Some(&self.primary.get_or_insert_with(|| (unit.into(), metric_of("", unit))).1);
+        } else if follows_speed(label) {
             self.left_out.add(|| quoted(label));
             return None;
         } else if is_percentile(label) {
