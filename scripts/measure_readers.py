@@ -120,7 +120,7 @@ def jmh(count: int) -> str:
 
 def jmh_csv(count: int) -> str:
     header = '"Benchmark","Mode","Threads","Samples","Score","Score Error (99.9%)","Unit","Param: size"\n'
-    rows = (f'"demo.Maps.get","avgt",1,25,{time:f},1.934102,"ns/op",{n}\n' for n, time in enumerate(times(count)))
+    rows = (f'"demo.Maps.get","avgt",1,25,619.887072,1.934102,"ns/op",{n}\n' for n in range(count))
     return header + "".join(rows)
 
 
@@ -131,6 +131,16 @@ def hyperfine(count: int) -> str:
         for n in range(count)
     ]
     return json.dumps({"results": results}, indent=2)
+
+
+def hyperfine_csv(count: int) -> str:
+    rows = (f"seq {n},{','.join(map(str, times(7, 0.03)))}\n" for n in range(count))
+    return "command,mean,stddev,median,user,system,min,max\n" + "".join(rows)
+
+
+def hyperfine_markdown(count: int) -> str:
+    rows = (f"| `sort -n {n}.txt` | 21.0 ± 0.5 | 20.3 | 27.4 | 3.58 ± 0.48 |\n" for n in range(count))
+    return "| Command | Mean [ms] | Min [ms] | Max [ms] | Relative |\n|:---|---:|\n" + "".join(rows)
 
 
 def vitest(count: int) -> str:
@@ -169,7 +179,9 @@ FORMATS: dict[str, Callable[[int], str]] = {
     "pyperf": pyperf,
     "JMH JSON": jmh,
     "JMH CSV": jmh_csv,
-    "hyperfine": hyperfine,
+    "hyperfine JSON": hyperfine,
+    "hyperfine CSV": hyperfine_csv,
+    "hyperfine Markdown": hyperfine_markdown,
     "Vitest": vitest,
     "Bencher Metric Format": bmf,
     "custom JSON": custom_json,

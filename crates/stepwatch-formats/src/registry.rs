@@ -19,6 +19,8 @@ const HARNESSES: &[&[Harness]] = &[
     &[hyperfine::JSON],
     &[vitest::JSON],
     console::HARNESSES,
+    // After the console, which also gives the number of runs.
+    hyperfine_tables::OUTPUTS,
     // Users write these two themselves, so they have the least to be recognised by.
     &[custom_json::JSON],
     &[bmf::JSON],

@@ -7,6 +7,7 @@ pub(crate) mod criterion;
 pub(crate) mod custom_json;
 pub(crate) mod google_benchmark;
 pub(crate) mod hyperfine;
+pub(crate) mod hyperfine_tables;
 pub(crate) mod jmh;
 pub(crate) mod pyperf;
 pub(crate) mod pytest_benchmark;

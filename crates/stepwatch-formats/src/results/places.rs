@@ -44,6 +44,10 @@ impl Places {
         }
     }
 
+    pub fn reserve(&mut self, names: usize) {
+        self.neighbours.reserve(names);
+    }
+
     /// For a measurement that [`Self::find`] did not find.
     pub fn insert(&mut self, id: BenchmarkId, metric: &str, at: u32) {
         if self.neighbours.len() <= id.name as usize {

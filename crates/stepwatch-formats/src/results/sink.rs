@@ -64,9 +64,13 @@ impl Sink {
 
     pub fn benchmark(&mut self, name: &str) -> BenchmarkId {
         let is_plain = name.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
-        // A file that has come this far probably has a new name every few lines.
+        // A file that has come this far probably has a new name every few lines, and growing copies.
         if self.names.len() == MANY_NAMES {
-            self.names.reserve(std::mem::take(&mut self.likely_names));
+            let more = std::mem::take(&mut self.likely_names);
+            self.names.reserve(more);
+            self.places.reserve(more);
+            self.origins.reserve(more);
+            self.results.measurements.reserve(more);
         }
         let name =
             if is_plain { self.names.intern(name.trim()) } else { self.names.intern(&clean_name(name)) };
@@ -267,7 +271,7 @@ impl Sink {
 
     /// Takes the length of the text that readers are about to see.
     pub fn expect_bytes(&mut self, bytes: usize) {
-        self.likely_names = bytes / 64;
+        self.likely_names = (bytes / 48).min(1 << 20);
     }
 
     /// A log may show one result in two forms, and only the first reader's counts.

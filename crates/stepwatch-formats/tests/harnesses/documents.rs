@@ -141,3 +141,20 @@ fn bmf_may_have_any_number_of_benchmarks() {
         (0..600).map(|index| format!(r#""b{index}": {{"latency": {{"value": {index}}}}}"#)).collect();
     assert_eq!(show(&read(&format!("{{{}}}", benchmarks.join(","))))[599], "b599, time ns: ~599");
 }
+
+#[test]
+fn hyperfine_tables_have_a_summary_for_each_command() {
+    let (csv, markdown) = (fixture("hyperfine.csv"), fixture("hyperfine.md"));
+    assert_eq!(
+        show(&read(&csv)),
+        [
+            "sort -t, 10.txt, time ns: ~20000000",
+            "sort -t, 10.txt, cpu_time ns: ~16000000",
+            "ls (size = 20), time ns: ~1500000",
+            "ls (size = 20), cpu_time ns: ~1000000"
+        ]
+    );
+    assert_eq!(show(&read(&markdown)), ["ls | wc, time ns: ~21000000", "true, time ns: ~5900000"]);
+    assert_rejected(&csv[..csv.rfind("0.001,").unwrap()], Some(3), "cut short");
+    assert_rejected(&markdown[..markdown.find(".9").unwrap()], Some(4), "cut short");
+}

@@ -23,8 +23,14 @@ const DEATHS: [&str; 6] = ["panic: ", "fatal error: ", "signal: ", "SIGQUIT", "*
 const EXIT: &str = "exit status ";
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    // Criterion's `Benchmarking` is no reason to walk its log.
-    if !memchr::memmem::find_iter(log.as_bytes(), PREFIX).any(|at| is_name(&log[at..])) {
+    // Criterion's `Benchmarking` is no reason to walk its log, and neither is hyperfine's `Benchmark 1:`.
+    let is_prose = |at: usize| {
+        let rest = &log[at + PREFIX.len()..];
+        rest.starts_with(' ')
+            && !rest.trim_start_matches(' ').starts_with('\t')
+            && !is_count(first_word(rest).0)
+    };
+    if !memchr::memmem::find_iter(log.as_bytes(), PREFIX).any(|at| is_name(&log[at..]) && !is_prose(at)) {
         return Ok(());
     }
     read_output(log, "", sink).map_err(|name| scan::cut_short(sink, scan::line_number(log, name), name))
