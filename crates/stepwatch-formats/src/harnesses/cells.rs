@@ -4,14 +4,6 @@ use std::borrow::Cow;
 
 use crate::text::keyword;
 
-/// A table that was copied from a web page is padded with no-break spaces.
-pub(super) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
-    match memchr::memmem::find(text.as_bytes(), "\u{a0}".as_bytes()) {
-        Some(_) => text.replace('\u{a0}', " ").into(),
-        None => text.into(),
-    }
-}
-
 /// Where the line that holds a byte starts.
 pub(super) fn line_start(text: &str, at: usize) -> usize {
     memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at]).map_or(0, |end| end + 1)

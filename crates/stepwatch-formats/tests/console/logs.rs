@@ -74,3 +74,10 @@ fn a_prefix_that_differs_on_every_line_is_removed_from_results() {
     let log = "a9f: BenchmarkA-8 100 5 ns/op\nc0b: test b ... bench: 7 ns/iter (+/- 1)\n";
     assert_eq!(lines(log), ["BenchmarkA-8 | time | 5 ns", "b | time | 7 ns"]);
 }
+
+#[test]
+fn a_log_may_be_copied_from_a_web_page() {
+    for fixture in FIXTURES {
+        assert_eq!(lines(fixture.replace(' ', "\u{a0}")), lines(fixture));
+    }
+}

@@ -15,7 +15,11 @@ use self::prefixes::Prefix;
 ///
 /// Prefixes of no known service are also described, since the user should know of that guess.
 pub(crate) fn clean(log: &str) -> (Cow<'_, str>, Option<Removed>) {
-    let log = without_known(log);
+    let mut log = without_known(log);
+    // What was copied from a web page is padded with no-break spaces.
+    if super::scan::contains(&log, "\u{a0}") {
+        log = log.replace('\u{a0}', " ").into();
+    }
     learned::strip(&log).map_or((log, None), |(stripped, removed)| (stripped.into(), Some(removed)))
 }
 

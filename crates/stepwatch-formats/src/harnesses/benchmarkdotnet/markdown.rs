@@ -5,12 +5,11 @@ use std::borrow::Cow;
 use super::folder::class_of_export;
 use super::report::Job;
 use super::summary::Summary;
-use crate::harnesses::cells::{is_unterminated, lines_from, position, with_plain_spaces};
+use crate::harnesses::cells::{is_unterminated, lines_from, position};
 use crate::results::{Sink, fact};
 use crate::{ReadError, json};
 
 pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    let log = &*with_plain_spaces(log);
     let bytes = log.as_bytes();
     if memchr::memchr(b'|', bytes).is_none()
         || memchr::memmem::find(bytes, b"Method ")

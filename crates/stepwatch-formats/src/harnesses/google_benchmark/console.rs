@@ -4,7 +4,7 @@
 
 use super::context;
 use super::rows::{Kind, Rows, Suffix, nanoseconds};
-use crate::harnesses::cells::{is_unterminated, line_start, lines_from, with_plain_spaces};
+use crate::harnesses::cells::{is_unterminated, line_start, lines_from};
 use crate::message::quoted;
 use crate::results::Sink;
 use crate::results::metric::{BYTES_PER_SECOND, ITEMS_PER_SECOND};
@@ -41,7 +41,6 @@ enum Counters<'a> {
 }
 
 pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    let log = &*with_plain_spaces(log);
     let Some(start) = first_header(log) else { return Ok(()) };
     context::record_last(&log[..start], sink);
     let mut rows = Rows::new();

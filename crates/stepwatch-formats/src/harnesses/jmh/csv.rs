@@ -42,7 +42,7 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
             continue;
         }
         let [method, mode, threads, samples, score, margin, unit] = table.places.map(|at| &*cells[at]);
-        if method.is_empty() {
+        if method.is_empty() || mode.is_empty() {
             continue;
         }
         let Some(score) = number(score) else {
@@ -74,6 +74,9 @@ impl Table {
             let (_, key) = title.split_once(": ").filter(|(word, _)| word.eq_ignore_ascii_case("param"))?;
             Some((at, key.into()))
         });
-        Some(Self { separator, width: titles.len(), places, parameters: parameters.collect() })
+        let mut parameters: Vec<(usize, String)> = parameters.collect();
+        // JMH sorts them, and their order is part of the name.
+        parameters.sort_by(|a, b| a.1.cmp(&b.1));
+        Some(Self { separator, width: titles.len(), places, parameters })
     }
 }
