@@ -43,19 +43,20 @@ impl GitHub {
     fn identify(&self) -> Result<()> {
         let request = Request::get(format!("{}/user", self.destination().api)).needing(Scope::Account);
         self.accounts.identify(|| match self.transport.read::<User>(request) {
-            Err(ForgeError::Permission { .. }) => self.installation_login(),
+            Err(refusal @ ForgeError::Permission { .. }) => self.installation_login()?.ok_or(refusal),
             user => Ok(user?.login),
         })
     }
 
     /// The tokens of Actions and of Apps may not call `/user`, but GraphQL names them.
-    fn installation_login(&self) -> Result<String> {
+    fn installation_login(&self) -> Result<Option<String>> {
         let api = &self.destination().api;
         let url = format!("{}/graphql", api.strip_suffix("/v3").unwrap_or(api));
         let reply = if_allowed(self.transport.read::<Value>(Request::query(url, "{ viewer { login } }")))?;
-        Ok(match reply.unwrap_or_default()["data"]["viewer"]["login"].as_str() {
-            Some(login) => format!("{}[bot]", login.trim_end_matches("[bot]")),
-            None => CI_ACCOUNT.into(),
+        let viewer = &reply.unwrap_or_default()["data"]["viewer"];
+        Ok(match viewer["login"].as_str() {
+            Some(login) => Some(format!("{}[bot]", login.trim_end_matches("[bot]"))),
+            None => self.destination().is_in_job.then(|| CI_ACCOUNT.into()),
         })
     }
 

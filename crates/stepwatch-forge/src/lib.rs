@@ -33,6 +33,7 @@ mod gitea;
 mod github;
 mod gitlab;
 mod settings;
+mod sticky;
 mod token;
 mod transport;
 mod types;
@@ -42,6 +43,7 @@ pub use error::ForgeError;
 pub use forge::Forge;
 pub use jiff::Timestamp;
 pub use settings::{Destination, ForgeKind, ForgeSettings, Limits};
+pub use sticky::{Kept, keep_comment};
 pub use token::Token;
 pub use transport::{Mode, PlannedRequest, Waiting};
 pub use types::{

@@ -43,6 +43,8 @@ pub struct Destination {
     pub api: String,
     pub repository: String,
     pub authors: Vec<String>,
+    /// Whether this runs in a CI job of that forge, where the token is likely to be the job's own.
+    pub is_in_job: bool,
     pub waiting: Waiting,
 }
 
@@ -110,6 +112,7 @@ impl ForgeSettings {
         let job = job_hint(variable).filter(|job| {
             kind.is_none_or(|kind| kind == job.kind) && api.as_ref().is_none_or(|api| *api == job.api)
         });
+        let is_in_job = job.is_some();
         let hint = job.or_else(|| web_hint(web_url?, kind, self.repository.is_some()));
 
         let kind =
@@ -130,7 +133,7 @@ impl ForgeSettings {
         })?;
         check_repository(kind, &repository)?;
         let waiting = Waiting::from_variables(variable)?;
-        Ok(Destination { kind, api, repository, authors: self.authors.clone(), waiting })
+        Ok(Destination { kind, api, repository, authors: self.authors.clone(), is_in_job, waiting })
     }
 }
 
