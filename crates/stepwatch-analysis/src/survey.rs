@@ -1,6 +1,7 @@
 //! What is known of every series of a lane without its values.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use stepwatch_model::{CommitIndex, Series};
 
@@ -27,4 +28,19 @@ impl Survey<'_> {
     pub fn commits_of(&self, series: usize) -> Cow<'_, [CommitIndex]> {
         self.outlines[series].coverage.commits(&self.commits)
     }
+}
+
+/// The commits that are in any of the ascending `lists`, ascending.
+pub(crate) fn union<'a>(lists: impl Iterator<Item = &'a [CommitIndex]> + Clone) -> Vec<CommitIndex> {
+    /// Beyond this many commits for each that is listed, sorting is faster than marking.
+    const SPARSE: usize = 16;
+    let first = lists.clone().filter_map(<[_]>::first).min().map_or(0, |commit| commit.get());
+    let end = lists.clone().filter_map(<[_]>::last).max().map_or(0, |commit| commit.get() + 1);
+    if end - first > SPARSE * lists.clone().map(<[_]>::len).sum::<usize>() {
+        return lists.flatten().copied().collect::<BTreeSet<_>>().into_iter().collect();
+    }
+    let mut is_listed = vec![false; end - first];
+    lists.flatten().for_each(|commit| is_listed[commit.get() - first] = true);
+    let listed = (first..end).zip(is_listed).filter(|&(_, is_listed)| is_listed);
+    listed.map(|(commit, _)| CommitIndex(commit as u32)).collect()
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::robust::median;
+use crate::robust::{median, median_of_sorted};
 
 /// How many times two machines must have followed one another to count as taking turns.
 const LEAST_TURNS: usize = 3;
@@ -25,7 +25,7 @@ pub fn machine_offsets(values: &[f32], machines: &[u32]) -> Vec<(u32, f32)> {
 
     let (mut offsets, anchors) = link(values, &machines, &samples);
     for _ in 0..2 {
-        refine(values, &machines, &samples, &anchors, &mut offsets);
+        refine(values, &samples, &anchors, &mut offsets);
     }
     known.into_iter().zip(offsets).collect()
 }
@@ -65,26 +65,33 @@ fn link(values: &[f32], machines: &[usize], samples: &[Vec<usize>]) -> (Vec<f32>
 
 /// Compares each sample with the nearby samples of its pool's other machines, which is less noisy
 /// than comparing it with one neighbour.
-fn refine(
-    values: &[f32],
-    machines: &[usize],
-    samples: &[Vec<usize>],
-    anchors: &[usize],
-    offsets: &mut [f32],
-) {
-    let mut nearby = Vec::with_capacity(2 * REACH);
+fn refine(values: &[f32], samples: &[Vec<usize>], anchors: &[usize], offsets: &mut [f32]) {
     for machine in (0..samples.len()).filter(|&machine| anchors[machine] != machine) {
+        // Each sample's level, or infinity where it is not to be compared with, as beyond the ends.
+        let mut levels = vec![f32::INFINITY; values.len() + 2 * REACH];
+        let others =
+            (0..samples.len()).filter(|&other| other != machine && anchors[other] == anchors[machine]);
+        for other in others {
+            samples[other].iter().for_each(|&at| levels[at + REACH] = values[at] - offsets[other]);
+        }
         let estimates = samples[machine].iter().filter_map(|&at| {
-            let is_other =
-                |near: &usize| machines[*near] != machine && anchors[machines[*near]] == anchors[machine];
-            let others = (at.saturating_sub(REACH)..values.len().min(at + REACH + 1)).filter(is_other);
-            nearby.clear();
-            nearby.extend(others.map(|near| values[near] - offsets[machines[near]]));
-            nearby.sort_unstable_by(f32::total_cmp);
-            (!nearby.is_empty()).then(|| values[at] - crate::robust::median_of_sorted(&nearby))
+            let nearby = sorted(std::array::from_fn(|near| levels[at + near + usize::from(near >= REACH)]));
+            let count = nearby.iter().filter(|level| level.is_finite()).count();
+            (count > 0).then(|| values[at] - median_of_sorted(&nearby[..count]))
         });
         offsets[machine] = median(estimates.collect::<Vec<_>>());
     }
+}
+
+/// A network of comparisons, which has no branches to mispredict.
+fn sorted(mut values: [f32; 2 * REACH]) -> [f32; 2 * REACH] {
+    for round in 0..values.len() {
+        for low in (round % 2..values.len() - 1).step_by(2) {
+            let (a, b) = (values[low], values[low + 1]);
+            (values[low], values[low + 1]) = (if a < b { a } else { b }, if a < b { b } else { a });
+        }
+    }
+    values
 }
 
 #[cfg(test)]

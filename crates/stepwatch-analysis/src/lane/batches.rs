@@ -10,6 +10,9 @@ use crate::memo::Recall;
 use crate::run_effects::RunEffects;
 use crate::timeline::Timeline;
 
+/// A lane of this many times the budget gains too little from keeping batches to spend memory on it.
+const FAR_BEYOND: usize = 4;
+
 type Load<'a, Error> = dyn Fn(usize) -> Result<Vec<Cow<'a, Samples>>, Error> + 'a;
 
 pub(super) struct Batches<'a, Error> {
@@ -18,6 +21,7 @@ pub(super) struct Batches<'a, Error> {
     machines: &'a Machines<'a>,
     load: &'a Load<'a, Error>,
     kept: Vec<Option<Vec<Member<'a>>>>,
+    budget: usize,
     /// What is left of the budget. The first batches stay: every pass takes them in the same order,
     /// so making room for a later one would only lose one that is needed sooner.
     room: usize,
@@ -68,6 +72,7 @@ impl<'a, Error> Batches<'a, Error> {
             machines,
             load,
             kept: partition.iter().map(|_| None).collect(),
+            budget,
             room: budget,
         }
     }
@@ -106,7 +111,7 @@ impl<'a, Error> Batches<'a, Error> {
                 fetch_next(self)
             })?;
             let size = if was_kept { 0 } else { members.iter().map(|member| member.timeline.size()).sum() };
-            if size <= self.room {
+            if size <= self.room && size * partition.len() / FAR_BEYOND <= self.budget {
                 (self.kept[batch], self.room) = (Some(members), self.room - size);
             }
         }

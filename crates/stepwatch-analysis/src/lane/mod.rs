@@ -47,7 +47,7 @@ pub trait LaneSource {
     /// The memo last returned for the batch. A stale, foreign or damaged one only costs time.
     fn memo(&self, batch: usize) -> Result<Option<Vec<u8>>, Self::Error>;
 
-    /// How many bytes of loaded batches are kept between passes. The others are loaded again.
+    /// The most bytes of loaded batches that are kept between passes. The others are loaded again.
     fn memory_budget(&self) -> usize {
         256 << 20
     }

@@ -3,7 +3,7 @@
 //! Between passes a series leaves only its outline, its shifts and a byte for each point's residual.
 
 use rayon::prelude::*;
-use stepwatch_model::{CommitIndex, Rules, Series, SeriesSummary};
+use stepwatch_model::{Rules, Series, SeriesSummary};
 
 use super::batches::{Batches, Member};
 use super::{ChangedMemos, LaneFindings};
@@ -15,7 +15,7 @@ use crate::machine::Machines;
 use crate::memo::{Memo, Recall};
 use crate::run_effects::{Panel, RunEffects};
 use crate::sides::summarise;
-use crate::survey::{Outline, Survey};
+use crate::survey::{Outline, Survey, union};
 use crate::together::{AllCrowds, Neighbours, SharedSteps};
 use crate::{AnalysisSettings, measure, small_steps};
 
@@ -52,16 +52,12 @@ impl<'a, Error> Stages<'a, Error> {
 
     /// Finds the lane's commits, and then which of them each series was measured at.
     fn survey(&mut self) -> Result<Survey<'a>, Error> {
-        let mut is_measured = Vec::new();
-        let mark = |members: &mut [Member]| {
-            for commits in members.iter().map(|member| &*member.timeline.commits) {
-                is_measured.resize(is_measured.len().max(commits[commits.len() - 1].get() + 1), false);
-                commits.iter().for_each(|commit| is_measured[commit.get()] = true);
-            }
+        let mut commits = Vec::new();
+        let gather = |members: &mut [Member]| {
+            let own = members.iter().map(|member| &*member.timeline.commits);
+            commits = union(own.chain([&commits[..]]));
         };
-        self.batches.pass(|_| true, mark)?;
-        let measured = (0..).zip(is_measured).filter(|&(_, is_measured)| is_measured);
-        let commits: Vec<CommitIndex> = measured.map(|(commit, _)| CommitIndex(commit)).collect();
+        self.batches.pass(|_| true, gather)?;
 
         let mut outlines = vec![Outline::default(); self.series.len()];
         let outline = |members: &mut [Member]| {

@@ -4,10 +4,12 @@ mod accuracy;
 mod autofiler;
 mod incidents;
 mod kinds;
+mod lanes;
 mod machines;
 mod neighbours;
 mod policy;
 mod properties;
+mod store;
 
 use stepwatch_analysis::{AnalysisSettings, MachineSettings, PolicyRule, analyze};
 use stepwatch_model::{Change, Findings, History, Rules};
