@@ -155,7 +155,7 @@ impl Measured {
             window_median: if sides.folded { sides.before.value } else { stepwatch_model::median(window) },
             tick,
             t_test: TTest::new(moments(&sides.before, noise), moments(&sides.after, noise)),
-            edge: Edge { is_flip: false, visits: 0, longest_visit: 0 },
+            edge: Edge::default(),
             machine: MachineVerdict::Unrecorded,
             parts: 0,
             change,

@@ -39,7 +39,8 @@ pub struct TrackedIncident {
     pub events: Vec<Event>,
 }
 
-/// One series' part in an incident, as it was last seen.
+/// One series' part in an incident, as it was last seen. Its levels stay as they were when a person
+/// dismissed it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Member {
     pub series: SeriesKey,
@@ -59,7 +60,7 @@ pub struct Member {
     pub seen: bool,
     /// How many points the series had when an analysis last bore all this out. Doubt is counted
     /// from there. There is none once the change has settled, so that a new point leaves the record
-    /// of an old incident as it is.
+    /// of an old incident as it is, and none once it is refuted.
     pub confirmed_with: Option<u32>,
 }
 
@@ -199,6 +200,11 @@ impl Member {
     /// See [`Change::magnitude`](crate::Change::magnitude).
     pub fn magnitude(&self) -> f64 {
         self.ratio.filter(|&ratio| ratio > 0.0).unwrap_or(2.0).ln().abs()
+    }
+
+    /// Whether it has been unseen for too long to be a flicker.
+    pub fn is_refuted(&self) -> bool {
+        !self.seen && self.confirmed_with.is_none()
     }
 
     /// Whether a person said that it needs no fix.

@@ -3,6 +3,7 @@
 //! A seed gives the same history on every platform. Each series draws from its own stream, so a
 //! larger history starts with the series of a smaller one.
 
+pub mod arrival;
 mod example;
 mod noise;
 pub mod pairs;

@@ -5,11 +5,24 @@ use stepwatch_model::{Change, ChangeKind, Check, DECLARED_MACHINE, Series, forma
 use stepwatch_stats::LEAST_EVIDENCE;
 
 use super::{Undoes, check, floor};
+use crate::edge::LASTING_STAY;
 use crate::machine::MachineVerdict;
 use crate::measure::{Measured, WINDOW_POINTS, relative_size};
 use crate::settings::Policy;
 
-pub(super) fn checks(measured: &Measured, series: &Series, policy: Policy, undoes: Undoes) -> Vec<Check> {
+/// Modes are seldom further apart than this factor.
+pub(crate) const WIDEST_MODES: f64 = 2.5;
+/// The `quality` under which two levels barely touch.
+pub(crate) const CLEAR_QUALITY: f64 = 0.25;
+
+/// `is_first` says that no earlier change of the series is actionable.
+pub(super) fn checks(
+    measured: &Measured,
+    series: &Series,
+    policy: Policy,
+    undoes: Undoes,
+    is_first: bool,
+) -> Vec<Check> {
     let Change { before, after, .. } = &measured.change;
     if measured.change.kind == ChangeKind::Noise {
         // The other checks are about the level, which did not move.
@@ -23,7 +36,7 @@ pub(super) fn checks(measured: &Measured, series: &Series, policy: Policy, undoe
         window(measured, series, policy, undoes),
         change_point(measured),
         t_test(measured),
-        edge(measured),
+        early_flip(measured).filter(|_| is_first && !series.exact).unwrap_or_else(|| edge(measured)),
         quality(measured, policy),
         machine(measured),
     ]
@@ -148,6 +161,18 @@ pub(super) fn edge(measured: &Measured) -> Check {
         (false, _) => format!("The series has {visits}, but this move is unlike its flips."),
     };
     check("edge", !edge.is_flip, detail)
+}
+
+/// Fails a move that only more points can tell from a flip, unless something else vouches for it.
+fn early_flip(Measured { edge, change, companions, .. }: &Measured) -> Option<Check> {
+    let is_like_a_mode = change.quality <= CLEAR_QUALITY && change.magnitude() <= WIDEST_MODES.ln();
+    (edge.may_be_flip && !edge.is_flip && is_like_a_mode && *companions == 0).then(|| {
+        let detail = format!(
+            "The series is short and has moved between these two levels more than once, so they may be modes; it has stayed for {} and must for {LASTING_STAY}.",
+            points(change.after.points.len())
+        );
+        check("edge", false, detail)
+    })
 }
 
 fn quality(measured: &Measured, policy: Policy) -> Check {

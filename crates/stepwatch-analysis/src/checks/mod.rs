@@ -3,6 +3,7 @@
 mod autofiler;
 mod default;
 
+pub(crate) use default::{CLEAR_QUALITY, WIDEST_MODES};
 use serde::{Deserialize, Serialize};
 use stepwatch_model::{Change, Check, CommitRange, Direction, Rules, Series, Unit};
 
@@ -49,6 +50,7 @@ pub(crate) fn judge_all(
 ) -> Vec<Judged> {
     let mut judged: Vec<Judged> = Vec::with_capacity(measured.len());
     let mut undoing = Undoing::default();
+    let mut is_first = true;
     for measured in measured {
         let index = judged.len();
         let mut parts = judged.iter().rev().take_while(|part| part.change.point >= measured.change.point);
@@ -65,13 +67,14 @@ pub(crate) fn judge_all(
             (false, _) => Undoes::Blip,
         };
         let mut checks = match rules {
-            Rules::Default => default::checks(&measured, timeline.series, policy, undoes),
+            Rules::Default => default::checks(&measured, timeline.series, policy, undoes, is_first),
             Rules::Autofiler => autofiler::checks(&measured, timeline, policy),
         };
         if policy.ignore {
             checks.push(check("ignore", false, "The settings ignore this benchmark.".into()));
         }
         let mut change = Change { checks, ..measured.change };
+        is_first &= !change.actionable();
         // Only a change that can be trusted itself ends one that was.
         undone.retain(|earlier| change.actionable() || !is_actionable(earlier));
         let recovers = undone.iter().copied().filter(is_actionable).map(|earlier| index - earlier).collect();

@@ -7,13 +7,28 @@
 //!
 //! [`triage`], [`merge`], [`split`] and [`record_cause`] need only the ledger. No analysis undoes them.
 
+mod case;
 mod context;
+mod historical;
+mod links;
+mod matching;
+mod opening;
+mod proposals;
+mod publish;
 mod record;
+mod regroup;
+mod review;
+mod settle;
 mod triage;
+mod view;
 
 pub use context::{Context, News, Old, Waiting};
-use stepwatch_model::{EventKind, Findings, History, IncidentState, Ledger, Member};
+use stepwatch_model::{Findings, History, Ledger, TrackedIncident};
 pub use triage::{Remark, TriageError, merge, record_cause, split, triage};
+
+use self::case::Case;
+use self::proposals::Proposals;
+use self::view::View;
 
 /// Brings the ledger up to date with the findings of the whole history, and gives the findings the
 /// ledger's incidents.
@@ -21,65 +36,40 @@ pub use triage::{Remark, TriageError, merge, record_cause, split, triage};
 /// The history's series must be sorted by key, and need no samples. Afterwards `findings.incidents`
 /// ascends by id but has gaps: it lacks the incidents that are merged, withdrawn or have no listed
 /// change. An actionable change has no incident while it is [`Waiting`] or on a pull request's
-/// branch. Following the same findings again changes nothing.
+/// branch. Following the same output of analysis again changes nothing.
 pub fn follow(ledger: &mut Ledger, history: &History, findings: &mut Findings, context: &Context) -> News {
-    let mut news = News::default();
-    let mut ids = std::collections::BTreeMap::new();
-    for proposed in &findings.incidents {
-        let changes = proposed.changes.iter().map(|&change| &findings.changes[change]);
-        let members: Vec<Member> = changes
-            .map(|change| Member {
-                series: history.series[change.series].key.clone(),
-                range: change.range,
-                point: change.point as u32,
-                before: change.before.value,
-                after: change.after.value,
-                ratio: change.ratio,
-                unit: history.series[change.series].unit.clone(),
-                recovered_at: change.reverted_at,
-                verdict: None,
-                pinned: false,
-                seen: true,
-                confirmed_with: None,
-            })
-            .collect();
-        let branch = members[0].series.branch.clone();
-        if branch.as_deref().is_some_and(context.is_pull_request) {
-            continue;
+    /// A member that moves can tip its new incident into a merge, and so on, but not for long.
+    const MOST_PASSES: usize = 4;
+    let view = View { history, findings, context };
+    let logged: Vec<usize> = ledger.incidents.iter().map(|incident| incident.events.len()).collect();
+    let (mut cases, mut waiting) = pass(std::mem::take(&mut ledger.incidents), view);
+    for _ in 1..MOST_PASSES {
+        if cases.iter().any(Case::has_news) {
+            (cases, waiting) = pass(cases.into_iter().map(Case::close).collect(), view);
         }
-        let is_same =
-            |a: &Member, b: &Member| a.series == b.series && a.range.intersection(b.range).is_some();
-        let known = ledger.incidents.iter().position(|it| {
-            it.state != IncidentState::Merged
-                && it.direction == proposed.direction
-                && it.members.iter().any(|old| members.iter().any(|new| is_same(old, new)))
-        });
-        let at = known.unwrap_or_else(|| {
-            let mut new = record::blank(ledger.next_id(), proposed.direction, branch, proposed.range);
-            record::log(
-                &mut new,
-                context.now,
-                EventKind::Opened,
-                format!("In {}.", record::benchmarks(&members)),
-            );
-            news.events.push((new.id, new.events[0].clone()));
-            ledger.incidents.push(new);
-            ledger.incidents.len() - 1
-        });
-        let incident = &mut ledger.incidents[at];
-        if incident.members.iter().all(|it| it.verdict.is_none() && !it.pinned) {
-            (incident.state, incident.range) = (proposed.state, proposed.range);
-            (incident.fixed_by, incident.members) = (proposed.fixed_by, members);
-        }
-        ids.insert(proposed.id, (incident.id, incident.state));
     }
-    let renamed = |id| ids.get(&id).map(|&(id, _)| id);
-    findings.changes.iter_mut().for_each(|change| change.incident = change.incident.and_then(renamed));
-    findings.incidents.retain(|incident| ids.contains_key(&incident.id));
-    for incident in &mut findings.incidents {
-        (incident.id, incident.state) = ids[&incident.id];
-        incident.related = incident.related.iter().copied().filter_map(renamed).collect();
+    publish::publish(&cases, findings);
+    ledger.incidents.extend(cases.into_iter().map(Case::close));
+
+    let mut events = Vec::new();
+    for (at, incident) in ledger.incidents.iter().enumerate() {
+        let new = &incident.events[logged.get(at).copied().unwrap_or(0)..];
+        events.extend(new.iter().map(|event| (incident.id, event.clone())));
     }
-    findings.incidents.sort_by_key(|incident| incident.id);
-    news
+    News { events, waiting }
+}
+
+fn pass(incidents: Vec<TrackedIncident>, view: View) -> (Vec<Case>, Vec<Waiting>) {
+    let mut cases: Vec<Case> = incidents.into_iter().map(|incident| Case::new(incident, view)).collect();
+    let known = cases.len();
+    let mut proposals = Proposals::new(view);
+    matching::find_changes(&mut cases, &proposals, view);
+    proposals.amend(&cases, view);
+    cases.iter_mut().for_each(|case| review::review(case, &proposals, view));
+    let waiting = regroup::regroup(&mut cases, &proposals, view);
+    cases.iter_mut().for_each(|case| settle::settle(case, &proposals, view));
+    historical::mark(&mut cases[known..], view);
+    links::relate(&mut cases, &proposals);
+    links::link_earlier(&mut cases);
+    (cases, waiting)
 }

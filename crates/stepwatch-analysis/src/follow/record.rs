@@ -56,6 +56,15 @@ pub(super) fn dismissed_state<'a>(members: impl IntoIterator<Item = &'a Member>)
     state
 }
 
+/// The verdict that a state gives to all of an incident.
+pub(super) fn dismissal(state: IncidentState) -> Option<Verdict> {
+    match state {
+        IncidentState::Accepted => Some(Verdict::Accepted),
+        IncidentState::Noise => Some(Verdict::Noise),
+        _ => None,
+    }
+}
+
 pub(super) fn largest_first(a: &Member, b: &Member) -> std::cmp::Ordering {
     b.magnitude().total_cmp(&a.magnitude()).then_with(|| (&a.series, a.point).cmp(&(&b.series, b.point)))
 }
@@ -81,4 +90,21 @@ pub(super) fn benchmarks<'a>(members: impl IntoIterator<Item = &'a Member>) -> S
         [first, second] => format!("{first} and {second}"),
         [first, second, ref rest @ ..] => format!("{first}, {second} and {} more", rest.len()),
     }
+}
+
+/// `parse (time, os=linux)` for one series, and `4 series of lex and parse` for more.
+pub(super) fn series<'a>(members: impl IntoIterator<Item = &'a Member>) -> String {
+    match Vec::from_iter(members)[..] {
+        [Member { series: key, .. }] => {
+            let config: String = key.config.iter().map(|(name, value)| format!(", {name}={value}")).collect();
+            format!("{} ({}{config})", key.benchmark, key.metric)
+        }
+        ref members => format!("{} series of {}", members.len(), benchmarks(members.iter().copied())),
+    }
+}
+
+/// `parse (time) went from 100 ns to 120 ns`.
+pub(super) fn levels(member: &Member) -> String {
+    let [before, after] = [member.before, member.after].map(|value| member.unit.format(value));
+    format!("{} went from {before} to {after}", series([member]))
 }

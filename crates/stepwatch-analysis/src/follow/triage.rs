@@ -85,11 +85,8 @@ pub fn merge(
         return Err(TriageError::OtherBranch(id, into));
     }
     // Merging a duplicate into a dismissed incident dismisses the duplicate.
-    let inherited = match host.state {
-        IncidentState::Accepted => Some(Verdict::Accepted),
-        IncidentState::Noise => Some(Verdict::Noise),
-        _ => None,
-    };
+    let inherited = record::dismissal(host.state);
+    guest.members.iter_mut().for_each(|member| member.pinned = true);
     host.members
         .extend(guest.members.iter().map(|it| Member { verdict: it.verdict.or(inherited), ..it.clone() }));
     host.members.iter_mut().for_each(|member| member.pinned = true);
