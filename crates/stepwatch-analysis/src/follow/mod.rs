@@ -24,7 +24,7 @@ mod view;
 
 pub use context::{Context, News, Old, Waiting};
 use stepwatch_model::{Findings, History, Ledger, TrackedIncident};
-pub use triage::{Remark, TriageError, merge, record_cause, split, triage};
+pub use triage::{Remark, TriageError, merge, record_cause, restate, split, triage};
 
 use self::case::Case;
 use self::proposals::Proposals;

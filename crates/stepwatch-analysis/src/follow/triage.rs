@@ -177,7 +177,7 @@ fn check_names(incident: &TrackedIncident, names: &[String]) -> Result<(), Triag
 }
 
 /// The state that the members' verdicts and recoveries give, until the next analysis.
-fn restate(incident: &mut TrackedIncident) {
+pub fn restate(incident: &mut TrackedIncident) {
     let wanted = || incident.members.iter().filter(|it| !it.is_dismissed());
     if let Some(state) = dismissed_state(&incident.members) {
         incident.state = state;
