@@ -1,7 +1,7 @@
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
-use super::{Level, flat};
+use super::{Level, flat, notes};
 use crate::sandbox::{Sandbox, assert_contains, regression};
 
 /// Slower from the point 30 until the point 70.
@@ -58,6 +58,51 @@ fn analyze_finds_the_changes_that_detect_finds_on_the_export_after_every_kind_of
 }
 
 #[test]
+fn an_incident_keeps_its_id_until_its_fix_which_opens_no_other() {
+    let benchmarks = [("parse", fixed_later as Level), ("render", flat)];
+    let sandbox = with_incident(&benchmarks);
+    sandbox.stepwatch("analyze --fail-on-regression").assert().code(1);
+    assert_eq!(sandbox.json("analyze")["news"], json!([]));
+
+    sandbox.import(60..80, &benchmarks, "");
+    assert_contains(&notes(&sandbox.json("incidents")), "`stepwatch analyze` brings");
+    assert_contains(&sandbox.text("analyze --fail-on-regression"), "Incident 1 fixed.");
+    let listed = sandbox.json("incidents");
+    let incident = &listed["incidents"][0];
+    assert_eq!(listed["incidents"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        ["last_good", "first_bad", "fixed_by", "state"].map(|it| &incident[it]),
+        ["c29", "c30", "c70", "fixed"]
+    );
+    assert_eq!(incident["historical"], false);
+}
+
+#[test]
+fn deleting_its_runs_withdraws_an_incident_and_its_report_says_why() {
+    let sandbox = Sandbox::new();
+    sandbox.import(0..30, &[("parse", regression)], "");
+    sandbox.import(30..40, &[("parse", regression)], "--run-id broken");
+    assert_eq!(states(&sandbox, "analyze"), ["open"]);
+    sandbox.text("delete --run-id broken");
+    assert_eq!(states(&sandbox, "analyze"), ["withdrawn"]);
+    assert!(sandbox.json("incidents")["incidents"][0]["reason"].is_string());
+    let report = sandbox.text("report 1");
+    assert_contains(&report, "**Withdrawn.**");
+    assert_contains(&report, "| `parse` |");
+}
+
+#[test]
+fn a_declared_machine_explains_a_step_until_it_is_taken_back() {
+    let sandbox = with_incident(&[("parse", regression)]);
+    sandbox.text("declare-machine c30 --name new-rack");
+    let analysed = sandbox.json("analyze");
+    assert_eq!(analysed["changes"][0]["machine"]["after"], "new-rack");
+    assert_eq!(analysed["incidents"][0]["state"], "withdrawn");
+    sandbox.text("declare-machine c30 --undo");
+    assert_eq!(states(&sandbox, "analyze"), ["open"]);
+}
+
+#[test]
 fn triage_holds_through_later_runs_and_a_rename() {
     let sandbox = with_incident(&[("parse", regression)]);
     assert_contains(&sandbox.text("triage 1 --as accepted --note worth-it --cause #12"), "(accepted)");
@@ -93,6 +138,20 @@ fn a_triage_that_fails_in_part_changes_nothing() {
     assert_contains(&sandbox.error("triage 1 --as noise --benchmark pars"), "no benchmark named");
     assert_contains(&sandbox.error("report 9"), "there is no incident 9");
     assert_eq!(states(&sandbox, "incidents"), ["open"]);
+}
+
+#[test]
+fn old_incidents_of_an_import_are_historical_and_fail_no_build() {
+    let sandbox = Sandbox::new();
+    let row = |day: usize| {
+        format!("a,c{day},{},{}\n", 1_600_000_000 + 86_400 * day, crate::sandbox::noisy(regression(day), day))
+    };
+    sandbox.write(
+        "years.csv",
+        &format!("benchmark,commit,time,value\n{}", (0..700).map(row).collect::<String>()),
+    );
+    sandbox.text("ingest years.csv");
+    assert_eq!(sandbox.json("analyze --fail-on-regression")["incidents"][0]["historical"], true);
 }
 
 #[test]
