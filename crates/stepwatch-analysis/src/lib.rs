@@ -28,7 +28,7 @@ mod undo;
 
 pub use compare::{CompareError, CompareOptions, Past, PastPoint, compare, compare_with_past};
 pub use lane::{ChangedMemos, LaneFindings, LaneSource, analyze, analyze_lane, group_lanes};
-pub use settings::{AnalysisSettings, MachineSettings, PolicyRule};
+pub use settings::{AnalysisSettings, MachineSettings, Pattern, PolicyRule};
 
 /// In a shorter series no change is actionable on its own, unless it is an exact count.
 pub const LEAST_POINTS: usize = 16;

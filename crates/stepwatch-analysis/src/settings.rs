@@ -92,10 +92,10 @@ impl PolicyRule {
 
 /// A name in which `*` stands for any text and `?` for one character.
 #[derive(Debug, Clone)]
-pub(crate) struct Pattern(GlobMatcher);
+pub struct Pattern(GlobMatcher);
 
 impl Pattern {
-    pub(crate) fn matches(&self, name: &str) -> bool {
+    pub fn matches(&self, name: &str) -> bool {
         self.0.is_match(name)
     }
 }

@@ -16,6 +16,7 @@ pub struct Case {
     /// The benchmarks' own revisions before and after, where they changed along with the code.
     pub benchmarks_edit: Option<[String; 2]>,
     pub artifacts: Vec<ArtifactRow>,
+    pub issue_url: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -23,6 +24,8 @@ pub struct Suspect {
     pub id: String,
     pub time: Option<Timestamp>,
     pub subject: Option<String>,
+    /// The number of the pull request that brought it.
+    pub pull_request: Option<u64>,
 }
 
 /// One artifact of one config, at the baseline and at the compared commit.
@@ -47,10 +50,28 @@ pub enum ArtifactLink {
     },
 }
 
+impl Suspect {
+    /// Squashed and merged commits name their pull request in their subject.
+    pub fn new(id: String, time: Option<Timestamp>, subject: Option<String>) -> Self {
+        let in_subject = |subject: &str| {
+            let merged = || subject.strip_prefix("Merge pull request #")?.split(' ').next();
+            let squashed =
+                || Some(subject.split(") from ").next()?.trim_end_matches(')').rsplit_once("(#")?.1);
+            merged().or_else(squashed)?.parse().ok()
+        };
+        Self { pull_request: subject.as_deref().and_then(in_subject), id, time, subject }
+    }
+}
+
 impl Case {
     /// The title without its `[Perf]` tag.
     pub fn headline(&self, commits: &Commits) -> String {
         self.title(commits).render(wording::printable)
+    }
+
+    /// Some forges act on mentions and references in a title too.
+    pub fn issue_title(&self, commits: &Commits) -> String {
+        format!("[Perf] {}", self.title(commits).render(crate::markdown::text::prose))
     }
 
     pub(crate) fn title(&self, commits: &Commits) -> Title {
@@ -100,5 +121,28 @@ impl Case {
         };
         let size = |case: &Self| case.incident.members.first().map_or(0.0, Member::magnitude);
         standing(a).cmp(&standing(b)).then(size(b).total_cmp(&size(a)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_subject_gives_its_pull_request_and_no_other_number() {
+        for (subject, expected) in [
+            ("Use a faster hash (#120)", Some(120)),
+            ("Revert \"Use a faster hash (#120)\" (#121)", Some(121)),
+            ("Merge pull request #7 from acme/hash", Some(7)),
+            ("Merge pull request 'Hash' (#8) from hash into main", Some(8)),
+            ("Fix #9", None),
+            ("Undo (#120) in part", None),
+        ] {
+            assert_eq!(
+                Suspect::new("c".into(), None, Some(subject.into())).pull_request,
+                expected,
+                "{subject}"
+            );
+        }
     }
 }

@@ -10,6 +10,7 @@ mod explanation;
 mod graph;
 mod html;
 mod instructions;
+mod issue;
 mod markdown;
 mod ranking;
 mod settings;
@@ -23,6 +24,8 @@ use std::io;
 
 pub use case::{ArtifactLink, ArtifactRow, Case, Suspect};
 pub use graph::Sparkline;
+pub use issue::IssueOptions;
+pub use markdown::flood_summary;
 pub use settings::{GraphFormat, LinkSettings, ReportSettings, SettingsError, SourceKind};
 use stepwatch_model::{Change, Findings, History, Incident, Series};
 
@@ -66,10 +69,14 @@ impl<'a> Report<'a> {
 
     /// The same for a stored incident. One whose changes are no longer among the findings has no graphs.
     pub fn case_markdown(&self, case: &Case) -> Vec<ReportFile> {
-        match self.findings.incidents.iter().find(|incident| incident.id == case.incident.id) {
+        match self.incident_of(case) {
             Some(incident) => markdown::files(self, incident, Some(case)),
-            None => vec![markdown::without_changes(self, case)],
+            None => vec![markdown::closed_file(self, case)],
         }
+    }
+
+    fn incident_of(&self, case: &Case) -> Option<&'a Incident> {
+        self.findings.incidents.iter().find(|incident| incident.id == case.incident.id)
     }
 
     /// Writes one page that needs no other file, a series at a time.

@@ -36,7 +36,9 @@ impl Source {
     /// GitHub and Gitea both lead from an issue's address to the pull request of that number.
     pub fn pull_request(&self, number: u64) -> String {
         let kind = if self.base.ends_with("/-") { "merge_requests" } else { "issues" };
-        format!("{}/{kind}/{number}", self.base)
+        // Through this host, a link leaves no mention on the pull request, which may be innocent.
+        let base = self.base.replacen("https://github.com/", "https://redirect.github.com/", 1);
+        format!("{base}/{kind}/{number}")
     }
 
     pub fn diff(&self, commits: &Commits, range: CommitRange) -> Option<String> {

@@ -86,6 +86,9 @@ pub enum Command {
     /// Judge, merge or split incidents, or record their cause
     #[command(after_help = incidents::TRIAGE_EXAMPLES)]
     Triage(incidents::TriageArguments),
+    /// Bring the forge's issues up to date with the incidents
+    #[command(after_help = incidents::FILE_EXAMPLES)]
+    File(incidents::FileArguments),
     /// Print the stored samples as a history table
     Export,
     /// List the stored runs

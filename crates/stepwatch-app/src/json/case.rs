@@ -19,6 +19,8 @@ pub(super) struct CaseJson<'a> {
     merged_into: Option<u32>,
     cause: Option<&'a str>,
     earlier: Option<u32>,
+    /// The address of its issue.
+    issue: Option<&'a str>,
     benchmarks_suspect: Option<RevisionsJson<'a>>,
     series: Vec<MemberJson<'a>>,
     events: Vec<EventJson<'a>>,
@@ -76,6 +78,7 @@ impl<'a> CaseJson<'a> {
             merged_into: incident.merged_into.map(|id| id.0),
             cause: incident.cause.as_deref(),
             earlier: incident.earlier.map(|id| id.0),
+            issue: case.issue_url.as_deref(),
             benchmarks_suspect: edit.map(|[last_good, first_bad]| RevisionsJson { last_good, first_bad }),
             series: incident.members.iter().map(member).collect(),
             events: incident.events.iter().map(EventJson::from).collect(),

@@ -1,6 +1,7 @@
 //! Finds and loads `stepwatch.toml`.
 
 mod error;
+mod issues;
 mod tables;
 
 use std::fmt::Display;
@@ -8,6 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use error::SettingsError;
+pub(crate) use issues::is_account;
+use issues::{Area, IssueSettings};
 use stepwatch_analysis::AnalysisSettings;
 use stepwatch_forge::ForgeSettings;
 use stepwatch_model::Rules;
@@ -24,6 +27,8 @@ pub struct Settings {
     pub(crate) analysis: AnalysisSettings,
     pub(crate) report: ReportSettings,
     pub forge: ForgeSettings,
+    pub(crate) issues: IssueSettings,
+    pub(crate) areas: Vec<Area>,
     file: Option<PathBuf>,
     source_path_line: Option<usize>,
 }
@@ -45,7 +50,7 @@ impl Settings {
     }
 
     fn parse(text: &str, file: PathBuf) -> Result<Self, SettingsError> {
-        let SettingsFile { rules, source, policy, machine, report, forge, .. } =
+        let SettingsFile { rules, source, policy, machine, report, forge, issues, area } =
             toml::from_str(text).map_err(|error| SettingsError::from_toml(&file, text, &error))?;
         Ok(Self {
             source_path_line: source.path.as_ref().map(|path| error::line_at(text, path.span().start)),
@@ -54,6 +59,8 @@ impl Settings {
             analysis: AnalysisSettings { policy, machine },
             report,
             forge,
+            issues,
+            areas: area,
             file: Some(file),
         })
     }

@@ -10,6 +10,8 @@ use stepwatch_model::Rules;
 use stepwatch_report::ReportSettings;
 use toml::Spanned;
 
+use super::issues::{Area, IssueSettings};
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct SettingsFile {
@@ -20,7 +22,8 @@ pub(super) struct SettingsFile {
     #[serde(deserialize_with = "valid_report")]
     pub report: ReportSettings,
     pub forge: ForgeSettings,
-    area: Vec<Area>,
+    pub issues: IssueSettings,
+    pub area: Vec<Area>,
 }
 
 /// The measured repository.
@@ -31,16 +34,6 @@ pub(crate) struct Source {
     pub url: Option<String>,
     pub path: Option<Spanned<PathBuf>>,
     pub branch: Option<String>,
-}
-
-/// Labels and owners for the issues of some benchmarks. It is only checked.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table, written `[[area]]`")]
-struct Area {
-    #[serde(rename = "match")]
-    benchmark: Option<String>,
-    labels: Vec<String>,
-    owners: Vec<String>,
 }
 
 fn valid_report<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ReportSettings, D::Error> {

@@ -56,6 +56,7 @@ impl Cases {
                 suspect_count,
                 knows_unmeasured: in_git.is_some(),
                 artifacts: Vec::new(),
+                issue_url: view.issue_urls.get(&incident.id).cloned(),
                 incident,
             }
         };
@@ -96,7 +97,7 @@ fn suspects(
     let ranks = in_git.unwrap_or_else(|| &measured[end_of(range.last_good)..end_of(range.first_bad)]);
     let suspect = |&rank: &CommitIndex| {
         let commit = view.lineage.commit(rank);
-        Suspect { id: commit.name.clone(), time: commit.time, subject: commit.subject.clone() }
+        Suspect::new(commit.name.clone(), commit.time, commit.subject.clone())
     };
     (ranks.iter().take(MOST_SUSPECTS).map(suspect).collect(), ranks.len())
 }

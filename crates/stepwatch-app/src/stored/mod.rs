@@ -8,6 +8,7 @@ mod cases;
 mod catalog;
 mod commits;
 mod export;
+mod filing;
 mod ingest;
 mod report;
 mod sides;
@@ -22,11 +23,13 @@ use std::path::{Path, PathBuf};
 pub use analysis::{Analysis, analyze};
 pub use cases::{Cases, incidents};
 pub use export::export;
+pub use filing::{Action, ActionKind, FileOptions, Filed, file};
 pub use ingest::{GivenArtifact, IngestOptions, Ingested, ingest};
 pub use report::{IncidentReport, report};
 pub use sides::{Side, StoredSides, exists};
 pub use status::{Noisy, Silent, Status, status};
 use stepwatch_analysis::follow::TriageError;
+use stepwatch_forge::ForgeError;
 use stepwatch_formats::ReadError;
 use stepwatch_git::GitError;
 pub use stepwatch_store::{ArtifactId, RunId};
@@ -60,6 +63,8 @@ pub enum Error {
     Report(#[from] OutputError),
     #[error(transparent)]
     Sides(#[from] SidesError),
+    #[error(transparent)]
+    Forge(#[from] ForgeError),
     #[error("cannot write the output: {0}")]
     Output(std::io::Error),
     #[error("{0}")]

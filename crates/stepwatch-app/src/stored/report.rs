@@ -7,7 +7,9 @@ use std::path::Path;
 
 use stepwatch_analysis::LaneSource;
 use stepwatch_analysis::follow::TriageError;
-use stepwatch_model::{FactsIndex, Findings, History, IncidentId, Series, SeriesKey};
+use stepwatch_model::{
+    BadRun, Change, FactsIndex, Findings, History, Incident, IncidentId, Ledger, Series, SeriesKey,
+};
 use stepwatch_report::{ArtifactLink, ArtifactRow, Case, GraphFormat, Report, ReportFile, ReportSettings};
 use stepwatch_store::{Artifact, ArtifactId, IfMissing, Location, StoreError, Transaction};
 
@@ -36,59 +38,75 @@ pub fn report(database: &Database, id: IncidentId, settings: &Settings) -> Resul
         return Err(TriageError::NoSuchIncident(id).into());
     }
     let lanes = analyse_lanes(&store, &view, settings)?;
-    let Followed { history, findings, ledgers: [_, mut ledger], numbering, .. } =
-        Followed::new(&view, &lanes, ledger, settings);
-    ledger.incidents.retain(|incident| incident.id == id);
-    let mut cases =
-        Cases::new(&view, ledger, &numbering, settings, view.note_if_unanalysed().into_iter().collect());
-    let case = &mut cases.cases[0];
-    case.artifacts = artifacts(&store, &view, case, &numbering)?;
-    let (mut history, mut findings) = narrow(history, findings, case);
-    lanes
-        .iter()
-        .try_for_each(|lane| load(&store, lane, &numbering, settings, (&mut history, &mut findings)))?;
-    Ok(IncidentReport { cases, history, findings, settings: settings.report.clone() })
+    let followed = Followed::new(&view, &lanes, ledger, settings);
+    let incidents = followed.ledgers[1].get(id).cloned().into_iter().collect();
+    let notes = view.note_if_unanalysed().into_iter().collect();
+    let cases = Cases::new(&view, Ledger { incidents }, &followed.numbering, settings, notes);
+    Ok(Reporter { store: &store, view: &view, lanes: &lanes, followed: &followed, settings }.report(cases)?)
+}
+
+/// Makes the reports of any number of incidents from one analysis.
+pub(super) struct Reporter<'a> {
+    pub store: &'a Transaction<'a>,
+    pub view: &'a View,
+    pub lanes: &'a [LaneResult<'a>],
+    pub followed: &'a Followed,
+    pub settings: &'a Settings,
+}
+
+impl Reporter<'_> {
+    pub fn artifacts(&self, case: &Case) -> Result<Vec<ArtifactRow>, StoreError> {
+        artifacts(self.store, self.view, case, &self.followed.numbering)
+    }
+
+    /// `cases` holds the one incident.
+    pub fn report(&self, mut cases: Cases) -> Result<IncidentReport, StoreError> {
+        let Self { store, lanes, followed: Followed { history, findings, numbering, .. }, settings, .. } =
+            *self;
+        let case = &mut cases.cases[0];
+        case.artifacts = self.artifacts(case)?;
+        let (mut history, mut findings) = narrow(history, findings, case);
+        lanes
+            .iter()
+            .try_for_each(|lane| load(store, lane, numbering, settings, (&mut history, &mut findings)))?;
+        Ok(IncidentReport { cases, history, findings, settings: settings.report.clone() })
+    }
 }
 
 /// Keeps the incident's series, and beside each its count of instructions.
-fn narrow(mut history: History, mut findings: Findings, case: &Case) -> (History, Findings) {
-    let members: BTreeSet<&SeriesKey> = case.incident.members.iter().map(|member| &member.series).collect();
-    let benchmarks: BTreeSet<_> =
-        members.iter().map(|key| (&key.benchmark, &key.config, &key.branch)).collect();
-    let is_kept = |Series { key, .. }: &Series| {
-        members.contains(key)
-            || key.metric == "instructions"
-                && benchmarks.contains(&(&key.benchmark, &key.config, &key.branch))
-    };
-    let series_places = retain_counting(&mut history.series, is_kept);
-    let mut is_kept = series_places.iter().map(Option::is_some);
-    findings.series.retain(|_| is_kept.next() == Some(true));
-    let change_places =
-        retain_counting(&mut findings.changes, |change| series_places[change.series].is_some());
-    for change in &mut findings.changes {
-        change.series = series_places[change.series].unwrap_or_default();
-        change.incident = change.incident.filter(|&id| id == case.incident.id);
-    }
-    findings.incidents.retain(|incident| incident.id == case.incident.id);
-    for places in
-        findings.incidents.iter_mut().flat_map(|incident| [&mut incident.changes, &mut incident.recoveries])
-    {
-        *places = places.iter().filter_map(|&place| change_places[place]).collect();
-    }
-    findings.incidents.retain(|incident| !incident.changes.is_empty());
-    findings.bad_runs.retain(|run| benchmarks.iter().any(|(_, config, _)| **config == run.config));
-    (history, findings)
-}
+fn narrow(history: &History, findings: &Findings, case: &Case) -> (History, Findings) {
+    let id = case.incident.id;
+    let keys = case.incident.members.iter().map(|member| &member.series);
+    let keys = keys.flat_map(|key| [key.clone(), SeriesKey { metric: "instructions".into(), ..key.clone() }]);
+    let place_of = |key: SeriesKey| history.series.binary_search_by(|series| series.key.cmp(&key)).ok();
+    let series: Vec<usize> = keys.filter_map(place_of).collect::<BTreeSet<_>>().into_iter().collect();
+    let is_kept = |&change: &usize| series.binary_search(&findings.changes[change].series).is_ok();
+    let changes: Vec<usize> = (0..findings.changes.len()).filter(is_kept).collect();
 
-/// Gives the new place of each item that stays.
-fn retain_counting<T>(items: &mut Vec<T>, is_kept: impl Fn(&T) -> bool) -> Vec<Option<usize>> {
-    let (mut places, mut kept) = (Vec::with_capacity(items.len()), 0);
-    items.retain(|item| {
-        places.push(is_kept(item).then_some(kept));
-        kept += usize::from(is_kept(item));
-        is_kept(item)
+    let change = |&place: &usize| {
+        let change = &findings.changes[place];
+        let series = series.partition_point(|&earlier| earlier < change.series);
+        Change { series, incident: change.incident.filter(|&its| its == id), ..change.clone() }
+    };
+    let renumbered =
+        |places: &[usize]| places.iter().filter_map(|place| changes.binary_search(place).ok()).collect();
+    let incident = findings.incidents.iter().find(|incident| incident.id == id).map(|incident| Incident {
+        changes: renumbered(&incident.changes),
+        recoveries: renumbered(&incident.recoveries),
+        ..incident.clone()
     });
-    places
+    let has_config =
+        |run: &&BadRun| series.iter().any(|&place| history.series[place].key.config == run.config);
+    let narrowed = Findings {
+        rules: findings.rules,
+        changes: changes.iter().map(change).collect(),
+        incidents: incident.into_iter().filter(|incident| !incident.changes.is_empty()).collect(),
+        series: series.iter().map(|&place| findings.series[place].clone()).collect(),
+        bad_runs: findings.bad_runs.iter().filter(has_config).cloned().collect(),
+    };
+    let series = series.iter().map(|&place| history.series[place].clone()).collect();
+    let (commits, repository_url) = (history.commits.clone(), history.repository_url.clone());
+    (History { commits, series, repository_url, ..History::default() }, narrowed)
 }
 
 /// Gives the history's series of one lane their samples and adjusted values.
@@ -166,6 +184,10 @@ fn artifacts(
 impl IncidentReport {
     pub fn case(&self) -> &Case {
         &self.cases.cases[0]
+    }
+
+    pub(super) fn for_issue(&self) -> Report<'_> {
+        self.report(&self.settings, None)
     }
 
     fn report<'a>(&'a self, settings: &'a ReportSettings, html_link: Option<&'a str>) -> Report<'a> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use stepwatch_model::{CommitIndex, DECLARED_MACHINE, Labels, Ledger, SeriesKey};
+use stepwatch_model::{CommitIndex, DECLARED_MACHINE, IncidentId, Labels, Ledger, SeriesKey};
 use stepwatch_store::{ConfigId, DeclaredMachine, LaneId, Project, Run, StoreError, Transaction};
 
 use super::branches::NOT_ON_MAIN;
@@ -19,6 +19,7 @@ pub(super) struct View {
     pub project: Project,
     pub lineage: Lineage,
     pub renames: Renames,
+    pub issue_urls: BTreeMap<IncidentId, String>,
     /// By config, then by branch.
     pub lanes: Vec<Lane>,
 }
@@ -54,7 +55,8 @@ impl View {
             lane.declare_machines(&declared, &lineage);
             lane
         });
-        Ok(Self { lanes: lanes.collect(), project, lineage, renames: store.renames()? })
+        let issue_urls = store.issue_links()?.into_iter().map(|(id, link)| (id, link.url)).collect();
+        Ok(Self { lanes: lanes.collect(), project, lineage, renames: store.renames()?, issue_urls })
     }
 
     pub fn catalog(&self, store: &Transaction, config: ConfigId) -> Result<Catalog, StoreError> {

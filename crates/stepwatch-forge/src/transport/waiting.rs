@@ -37,7 +37,7 @@ impl Waiting {
         Ok(Self { scale, ..Self::default() })
     }
 
-    pub(crate) fn sleep(&self, time: Duration) {
+    pub fn sleep(&self, time: Duration) {
         thread::sleep(time.mul_f64(self.scale));
     }
 }

@@ -1,14 +1,14 @@
 //! The parts of a page that only a stored incident has.
 
-use stepwatch_model::{Event, Member, Unit};
+use stepwatch_model::{Event, Member, SeriesKey, Unit};
 
-use super::{described_commit, linked_commit, text};
+use super::{described_commit, incident_link, linked_commit, text};
 use crate::wording::{self, count};
-use crate::{ArtifactLink, ArtifactRow, Case, Report, ReportFile, url};
+use crate::{ArtifactLink, ArtifactRow, Case, IssueOptions, Report, url};
 
 const MOST_ARTIFACTS: usize = 20;
 const MOST_EVENTS: usize = 12;
-const MOST_MEMBERS: usize = 50;
+const MOST_MEMBERS: usize = 30;
 
 /// A person's word on the cause, which heads the page.
 pub(super) fn cause(report: &Report, case: &Case) -> String {
@@ -29,7 +29,10 @@ fn web_address(text: &str) -> Option<String> {
 }
 
 /// Further rows of the run information.
-pub(super) fn rows(case: &Case) -> impl Iterator<Item = (&'static str, String)> {
+pub(super) fn rows(
+    case: &Case,
+    issue: Option<&IssueOptions>,
+) -> impl Iterator<Item = (&'static str, String)> + use<> {
     let edit = case.benchmarks_edit.as_ref().map(|revisions| {
         let [before, after] = revisions.each_ref().map(|revision| text::code(revision));
         ("Also suspect", format!("the benchmarks themselves, which went from {before} to {after} here"))
@@ -37,12 +40,15 @@ pub(super) fn rows(case: &Case) -> impl Iterator<Item = (&'static str, String)> 
     let earlier = case
         .incident
         .earlier
-        .map(|id| ("Earlier", format!("[incident {id}](incident-{id}.md), in the same benchmarks")));
+        .map(|id| ("Earlier", format!("{}, in the same benchmarks", incident_link(id, issue))));
     let age = case
         .incident
         .historical
         .then(|| ("Historical", "it was already old or over when its runs were imported".into()));
-    [edit, earlier, age].into_iter().flatten()
+    let owners = issue.filter(|issue| !issue.owners.is_empty()).map(|issue| {
+        ("Owners", issue.owners.iter().map(|owner| format!("@{owner}")).collect::<Vec<_>>().join(" "))
+    });
+    [edit, earlier, age, owners].into_iter().flatten()
 }
 
 pub(super) fn artifacts(case: &Case) -> String {
@@ -109,11 +115,11 @@ pub(super) fn log(case: &Case) -> String {
 }
 
 /// The page of an incident that the data no longer shows, with its series as they were last seen.
-pub(crate) fn without_changes(report: &Report, case: &Case) -> ReportFile {
+pub(super) fn without_changes(report: &Report, case: &Case, issue: Option<&IssueOptions>) -> String {
     let (incident, commits, source) = (&case.incident, &report.history.commits, report.source());
-    let mut page = format!("# [Perf] {}\n\n{}", case.title(commits).render(text::prose), cause(report, case));
+    let mut page = cause(report, case);
     page += &match (incident.merged_into, &incident.withdrawal) {
-        (Some(id), _) => format!("**Merged** into [incident {id}](incident-{id}.md).\n\n"),
+        (Some(id), _) => format!("**Merged** into {}.\n\n", incident_link(id, issue)),
         (None, Some(reason)) => format!("**Withdrawn.** {}\n\n", text::prose(reason)),
         (None, None) => format!(
             "It is {}, but the newest analysis lists none of its changes.\n\n",
@@ -126,14 +132,17 @@ pub(crate) fn without_changes(report: &Report, case: &Case) -> ReportFile {
     let ends =
         [("Baseline", commit(incident.range.last_good)), ("Compare", commit(incident.range.first_bad))];
     let information: String =
-        ends.into_iter().chain(rows(case)).map(|(name, value)| text::row([name, &value])).collect();
+        ends.into_iter().chain(rows(case, issue)).map(|(name, value)| text::row([name, &value])).collect();
     page += &format!("| Run information | |\n| :-- | :-- |\n{information}\n");
 
     let member = |Member { series, before, after, ratio, unit, .. }: &Member| {
-        let names = [series.benchmark.clone()].into_iter().chain(wording::qualifiers(series));
         let [before_text, after_text] = [before, after].map(|&level| text::quantity(&unit.format(level)));
-        let name = names.map(|name| text::code(&name)).collect::<Vec<_>>().join(" ");
-        text::row([name, before_text, after_text, wording::size_of_move([*before, *after], *ratio)])
+        text::row([
+            series_name(series),
+            before_text,
+            after_text,
+            wording::size_of_move([*before, *after], *ratio),
+        ])
     };
     let members: String = incident.members.iter().take(MOST_MEMBERS).map(member).collect();
     page += &format!(
@@ -143,6 +152,11 @@ pub(crate) fn without_changes(report: &Report, case: &Case) -> ReportFile {
         page += &format!("And {}.\n\n", count(rest, "more series"));
     }
     page += &(artifacts(case) + &log(case));
-    page += &format!("<sub>Incident {}, found by stepwatch.</sub>\n", incident.id);
-    ReportFile { path: format!("incident-{}.md", incident.id), contents: page }
+    page + &format!("<sub>Incident {}, found by stepwatch.</sub>\n", incident.id)
+}
+
+/// The benchmark with what tells the series from its others.
+pub(super) fn series_name(series: &SeriesKey) -> String {
+    let names = [series.benchmark.clone()].into_iter().chain(wording::qualifiers(series));
+    names.map(|name| text::code(&name)).collect::<Vec<_>>().join(" ")
 }

@@ -42,11 +42,14 @@ impl Evidence {
 fn graph(page: &Page, excerpt: &Excerpt, place: usize) -> (String, Option<ReportFile>) {
     let change = excerpt.change;
     let series = page.report.series_of(change);
-    match page.report.settings.graph {
+    let image = |address: &str| format!("![Graph of the change, {}]({address})\n\n", wording::size(change));
+    if let Some(address) = page.issue.and_then(|issue| issue.graph).filter(|_| place == 0) {
+        return (image(&crate::url::encode_address(address)), None);
+    }
+    match page.issue.map_or(page.report.settings.graph, |_| GraphFormat::Mermaid) {
         GraphFormat::Svg => {
             let path = format!("graphs/incident-{}-{}.svg", page.incident.id, place + 1);
-            let image = format!("![Graph of the change, {}]({path})\n\n", wording::size(change));
-            (image, Some(ReportFile { path, contents: svg::draw(page.report, excerpt) }))
+            (image(&path), Some(ReportFile { path, contents: svg::draw(page.report, excerpt) }))
         }
         GraphFormat::Mermaid if place == 0 => {
             let caption = format!(

@@ -3,6 +3,7 @@
 mod case;
 mod evidence;
 mod links;
+mod news;
 mod overview;
 mod repro;
 mod table;
@@ -10,22 +11,24 @@ pub(crate) mod text;
 
 use std::collections::BTreeMap;
 
-use stepwatch_model::{Change, CommitIndex, Incident, Labels, Rules, Timestamp, short_id};
+use stepwatch_model::{Change, CommitIndex, Incident, IncidentId, Labels, Rules, Timestamp, short_id};
 
-pub(crate) use self::case::without_changes;
 use self::evidence::Evidence;
 use self::links::Links;
+pub use self::news::flood_summary;
+pub(crate) use self::news::news;
 use self::table::Row;
 use crate::source::Source;
 use crate::title::Title;
 use crate::wording::{self, count};
-use crate::{Case, Report, ReportFile};
+use crate::{Case, IssueOptions, Report, ReportFile};
 
 /// GitHub refuses a body of more than 65,536 characters. The rest is left for whoever files it.
 const MOST_BYTES: usize = 60_000;
 /// Rows on the first screen.
 const OPEN_ROWS: usize = 8;
 const MOST_ROWS: usize = 1000;
+const SHORTEST_ROW: usize = 60;
 /// Changes whose evidence is shown, and the fewest before rows must give way instead.
 const MOST_EVIDENCE: usize = 20;
 const LEAST_EVIDENCE: usize = 5;
@@ -36,6 +39,8 @@ struct Page<'a> {
     incident: &'a Incident,
     /// What a store knows of it.
     case: Option<&'a Case>,
+    /// Present when the page is the body of an issue.
+    issue: Option<&'a IssueOptions<'a>>,
     /// Largest first.
     changes: Vec<&'a Change>,
     largest_by_config: BTreeMap<&'a Labels, &'a Change>,
@@ -45,12 +50,52 @@ struct Page<'a> {
 }
 
 pub(crate) fn files(report: &Report, incident: &Incident, case: Option<&Case>) -> Vec<ReportFile> {
+    let (text, graphs) = fitted(report, incident, case, None);
+    [page_file(incident.id, text)].into_iter().chain(graphs).collect()
+}
+
+pub(crate) fn closed_file(report: &Report, case: &Case) -> ReportFile {
+    let title = case.title(&report.history.commits).render(text::prose);
+    page_file(case.incident.id, format!("# [Perf] {title}\n\n{}", case::without_changes(report, case, None)))
+}
+
+fn page_file(id: IncidentId, contents: String) -> ReportFile {
+    ReportFile { path: format!("incident-{id}.md"), contents }
+}
+
+pub(crate) fn issue_body(report: &Report, case: &Case, options: &IssueOptions) -> String {
+    match report.incident_of(case) {
+        Some(incident) => fitted(report, incident, Some(case), Some(options)).0,
+        None => case::without_changes(report, case, Some(options)),
+    }
+}
+
+/// A link to another incident: to its file, or on a forge to its issue if it has one.
+fn incident_link(id: IncidentId, issue: Option<&IssueOptions>) -> String {
+    match issue {
+        None => format!("[incident {id}](incident-{id}.md)"),
+        Some(issue) => issue_reference(id, issue.numbers),
+    }
+}
+
+fn issue_reference(id: IncidentId, numbers: &BTreeMap<IncidentId, u64>) -> String {
+    numbers.get(&id).map_or_else(|| format!("incident {id}"), |number| format!("#{number}"))
+}
+
+/// The page within its size limit, and the graphs that it shows.
+fn fitted(
+    report: &Report,
+    incident: &Incident,
+    case: Option<&Case>,
+    issue: Option<&IssueOptions>,
+) -> (String, Vec<ReportFile>) {
     let changes = report.changes_of(incident);
     let key = |change| &report.series_of(change).key;
     let page = Page {
         report,
         incident,
         case,
+        issue,
         // The last entry for a key is the one that stays.
         largest_by_config: changes.iter().rev().map(|&change| (&key(change).config, change)).collect(),
         is_only_time: changes.iter().all(|&change| key(change).metric == "time"),
@@ -58,13 +103,15 @@ pub(crate) fn files(report: &Report, incident: &Incident, case: Option<&Case>) -
         source: report.source(),
         links: Links::new(report.settings),
     };
-    let mut rows: Vec<_> = page.changes.iter().take(MOST_ROWS).map(|it| Row::new(&page, it)).collect();
+    let most_bytes = issue.map_or(MOST_BYTES, |issue| issue.most_bytes);
+    let most_rows = MOST_ROWS.max(most_bytes / SHORTEST_ROW);
+    let mut rows: Vec<_> = page.changes.iter().take(most_rows).map(|it| Row::new(&page, it)).collect();
     let numbered = page.changes.iter().take(MOST_EVIDENCE).enumerate();
     let mut evidence: Vec<_> = numbered.map(|(place, it)| Evidence::new(&page, it, place)).collect();
 
     // Whole rows and sections are dropped, smallest change first, so that no table or fence is cut.
     let mut contents = page.render(&rows, &evidence);
-    while contents.len() > MOST_BYTES {
+    while contents.len() > most_bytes {
         if evidence.len() > LEAST_EVIDENCE || (rows.len() <= OPEN_ROWS && evidence.len() > 1) {
             evidence.pop();
         } else if rows.len() > 1 {
@@ -74,14 +121,13 @@ pub(crate) fn files(report: &Report, incident: &Incident, case: Option<&Case>) -
         }
         contents = page.render(&rows, &evidence);
     }
-    let markdown = ReportFile { path: format!("incident-{}.md", incident.id), contents };
-    [markdown].into_iter().chain(evidence.into_iter().filter_map(|it| it.graph_file)).collect()
+    (contents, evidence.into_iter().filter_map(|it| it.graph_file).collect())
 }
 
 impl Page<'_> {
     fn render(&self, rows: &[Row], evidence: &[Evidence]) -> String {
         let title = Title::of(self.report, self.incident).render(text::prose);
-        let mut page = format!("# [Perf] {title}\n\n");
+        let mut page = if self.issue.is_some() { String::new() } else { format!("# [Perf] {title}\n\n") };
         page.extend(self.case.map(|case| case::cause(self.report, case)));
         page += &overview::lead(self);
         page += &overview::run_information(self);
@@ -123,7 +169,9 @@ impl Page<'_> {
         let Some(next) = self.changes.get(shown) else { return String::new() };
         let rest = count(self.changes.len() - shown, &format!("more {}", self.incident.direction.as_str()));
         let html = match self.html_address() {
+            Some(address) if self.issue.is_some() => format!("The [full report]({address})"),
             Some(address) => format!("The [HTML report]({address})"),
+            None if self.case.is_some() => format!("`stepwatch report {} --html FILE`", self.incident.id),
             None => "The HTML report (`--html`)".into(),
         };
         let largest = wording::size(next);
@@ -131,6 +179,9 @@ impl Page<'_> {
     }
 
     fn html_address(&self) -> Option<String> {
+        if let Some(issue) = self.issue {
+            return issue.full_report.map(crate::url::encode_address);
+        }
         let path = crate::url::encode_path(self.report.html_link?);
         Some(format!("{path}#incident={}", self.incident.id))
     }

@@ -2,13 +2,15 @@
 
 use stepwatch_model::{Better, Change, ChangeKind, CommitIndex, Direction, IncidentState, Labels};
 
-use super::{Page, case, described_commit, text};
+use super::{Page, case, described_commit, incident_link, text};
 use crate::Suspect;
 use crate::template::Scope;
 use crate::wording::{self, count};
 
 const MOST_CONFIGS: usize = 6;
 const MOST_SUSPECTS: usize = 20;
+/// An issue shows this many without a click.
+const OPEN_SUSPECTS: usize = 5;
 const MOST_RELATED: usize = 10;
 
 pub(super) fn lead(page: &Page) -> String {
@@ -57,7 +59,7 @@ pub(super) fn run_information(page: &Page) -> String {
         ("Compare", commit_in_full(page, range.first_bad)),
         ("Suspects", suspects(page)),
     ];
-    rows.extend(page.case.into_iter().flat_map(case::rows));
+    rows.extend(page.case.into_iter().flat_map(|case| case::rows(case, page.issue)));
     if let Some(branch) = page.changes.first().and_then(|it| page.report.series_of(it).key.branch.as_ref()) {
         rows.push(("Branch", text::code(branch)));
     }
@@ -124,8 +126,15 @@ fn suspect_list(page: &Page) -> String {
     let range = page.incident.range;
     let (listed, total, noun): (Vec<String>, _, _) = match page.case {
         Some(case) => {
-            let describe =
-                |it: &Suspect| described_commit(page.source.as_ref(), &it.id, it.time, it.subject.as_deref());
+            let describe = |it: &Suspect| {
+                let commit = described_commit(page.source.as_ref(), &it.id, it.time, it.subject.as_deref());
+                match it.pull_request.zip(page.source.as_ref()) {
+                    Some((number, source)) => {
+                        format!("{commit} · [pull request {number}]({})", source.pull_request(number))
+                    }
+                    None => commit,
+                }
+            };
             let noun = if case.knows_unmeasured { "suspect" } else { "measured suspect" };
             (case.suspects.iter().take(MOST_SUSPECTS).map(describe).collect(), case.suspect_count, noun)
         }
@@ -138,12 +147,17 @@ fn suspect_list(page: &Page) -> String {
             )
         }
     };
-    if total < 2 {
+    let has_pull_request =
+        page.case.is_some_and(|case| case.suspects.iter().any(|it| it.pull_request.is_some()));
+    if total < 2 && !has_pull_request {
         return String::new();
     }
     let mut list: String = listed.iter().map(|commit| format!("- {commit}\n")).collect();
     if total > MOST_SUSPECTS {
         list += &format!("- and {}\n", count(total - MOST_SUSPECTS, "later commit"));
+    }
+    if page.issue.is_some() && total <= OPEN_SUSPECTS {
+        return format!("{}:\n\n{list}\n", count(total, noun));
     }
     text::details(&count(total, noun), &(list + "\n"))
 }
@@ -168,7 +182,7 @@ fn configs(page: &Page) -> Option<(&'static str, String)> {
 fn related(page: &Page) -> Option<String> {
     let related = &page.incident.related;
     let mut links: Vec<_> =
-        related.iter().take(MOST_RELATED).map(|id| format!("[incident {id}](incident-{id}.md)")).collect();
+        related.iter().take(MOST_RELATED).map(|&id| incident_link(id, page.issue)).collect();
     if related.len() > MOST_RELATED {
         links.push(format!("and {} more", related.len() - MOST_RELATED));
     }
@@ -177,6 +191,8 @@ fn related(page: &Page) -> Option<String> {
 
 fn links(page: &Page) -> Option<String> {
     let mut links = page.links(Scope::Incident, page.changes.first()?);
-    links.extend(page.html_address().map(|address| format!("[All graphs]({address})")));
+    links.extend(page.html_address().map(|address| {
+        format!("[{}]({address})", if page.issue.is_some() { "Full report" } else { "All graphs" })
+    }));
     (!links.is_empty()).then(|| links.join(" · "))
 }

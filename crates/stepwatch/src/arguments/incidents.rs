@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
-use stepwatch_app::stored::Triage;
+use stepwatch_app::stored::{FileOptions, Triage};
 use stepwatch_formats::clean_text;
 use stepwatch_model::{IncidentId, IncidentState, Verdict};
 
@@ -15,6 +15,13 @@ Exit status:
   0  done
   1  a regression is open and not historical, and --fail-on-regression was given
   2  an error";
+
+pub const FILE_EXAMPLES: &str = "\
+Examples:
+  stepwatch file --dry-run
+  STEPWATCH_FORGE_TOKEN=… stepwatch file
+
+The forge is that of `[forge]` in the settings, else of the CI job, else of the repository's address.";
 
 pub const TRIAGE_EXAMPLES: &str = "\
 Examples:
@@ -108,6 +115,36 @@ pub struct ReportArguments {
     /// Write one offline page with a graph for each of its series, in place of printing it
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct FileArguments {
+    /// Open issues for these incidents alone, even if they are historical or in a summary
+    #[arg(value_name = "ID", value_parser = incident)]
+    ids: Vec<IncidentId>,
+
+    /// Print each request that would change something, and send none
+    #[arg(long)]
+    dry_run: bool,
+
+    /// File historical incidents too
+    #[arg(long)]
+    historical: bool,
+
+    /// More new incidents than this become one summary [default: the settings', else 10]
+    #[arg(long, value_name = "N", conflicts_with = "ids")]
+    max_new: Option<usize>,
+}
+
+impl FileArguments {
+    pub fn options(&self) -> FileOptions {
+        FileOptions {
+            dry_run: self.dry_run,
+            only: self.ids.clone(),
+            historical: self.historical,
+            max_new: self.max_new,
+        }
+    }
 }
 
 #[derive(Debug, Args)]

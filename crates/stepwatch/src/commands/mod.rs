@@ -2,6 +2,7 @@
 
 mod compare;
 mod detect;
+mod file;
 mod incidents;
 mod read;
 mod store;
@@ -41,6 +42,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Incidents(it) => incidents::incidents(it, invocation),
         Command::Report(it) => incidents::report(it, invocation),
         Command::Triage(it) => incidents::triage(it, invocation),
+        Command::File(it) => file::run(it, invocation),
         Command::Export => store::export(invocation),
         Command::Runs(it) => store::runs(it, invocation),
         Command::Delete(it) => store::delete(it, invocation),

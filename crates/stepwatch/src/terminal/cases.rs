@@ -122,7 +122,10 @@ fn print_case(screen: &mut Screen, case: &Case, commits: &Commits, limit: &mut L
         .rev()
         .find_map(|event| event.note.as_ref())
         .map(|note| format!("note: {note}"));
-    for line in [cause, Some(suspects), incident.withdrawal.clone(), note].into_iter().flatten() {
+    for line in [cause, Some(suspects), incident.withdrawal.clone(), note, case.issue_url.clone()]
+        .into_iter()
+        .flatten()
+    {
         screen.paragraph(2, &[(PLAIN, &line)])?;
     }
 

@@ -70,6 +70,10 @@ impl Lineage {
         }
     }
 
+    pub fn ranks(&self) -> impl Iterator<Item = CommitIndex> + use<> {
+        (0..self.commits.len() as u32).map(CommitIndex)
+    }
+
     pub fn rank(&self, id: CommitId) -> Option<CommitIndex> {
         self.ranks.get(&id).copied()
     }
@@ -107,9 +111,7 @@ impl Lineage {
     pub fn select(&self, ranks: &[CommitIndex]) -> Commits {
         let last_root = self.roots.last().copied();
         let mut depths = vec![None; self.commits.len()];
-        for rank in
-            (0..self.commits.len() as u32).map(CommitIndex).filter(|it| self.places[it.get()] == Place::Main)
-        {
+        for rank in self.ranks().filter(|it| self.places[it.get()] == Place::Main) {
             let after_parent =
                 self.parent(rank).and_then(|parent| depths[parent.get()]).map(|depth| depth + 1);
             depths[rank.get()] = after_parent.or((Some(rank) == last_root).then_some(0));

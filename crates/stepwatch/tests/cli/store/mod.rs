@@ -4,6 +4,7 @@ mod ancestry;
 mod comparing;
 mod durability;
 mod exporting;
+mod filing;
 mod incidents;
 mod ingesting;
 mod upkeep;
