@@ -48,14 +48,19 @@ impl Gitea {
         Request::set(Method::PATCH, self.url(&format!("/issues/{number}")), body)
     }
 
+    fn check_issues_enabled(&self) -> Result<()> {
+        match if_allowed(self.transport.read(Request::get(self.url(""))))? {
+            Some(Repository { has_issues: false, .. }) => {
+                Err(ForgeError::IssuesDisabled { repository: self.destination().repository.clone() })
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Gitea answers 404 where issues are turned off.
     fn explain(&self, error: ForgeError) -> ForgeError {
-        let is_off =
-            || self.transport.read(Request::get(self.url(""))).is_ok_and(|it: Repository| !it.has_issues);
         match error {
-            ForgeError::NotFound { .. } if is_off() => {
-                ForgeError::IssuesDisabled { repository: self.destination().repository.clone() }
-            }
+            ForgeError::NotFound { .. } => self.check_issues_enabled().err().unwrap_or(error),
             other => other,
         }
     }
@@ -175,6 +180,8 @@ impl Forge for Gitea {
     }
 
     fn create_issue(&self, wanted: &NewIssue) -> Result<CreatedIssue> {
+        // An administrator could still create one, which nobody would ever see.
+        self.check_issues_enabled()?;
         let labels = self.usable_labels(&wanted.labels)?;
         let assignees = self.assignable(&wanted.assignees)?;
         let milestone = self.milestone(wanted.milestone.as_deref())?;
@@ -185,10 +192,7 @@ impl Forge for Gitea {
             "assignees": assignees,
             "milestone": milestone.as_ref().map(|milestone| milestone.id),
         });
-        let reply: Option<WireIssue> = self
-            .transport
-            .write(Request::create(self.url("/issues"), body))
-            .map_err(|error| self.explain(error))?;
+        let reply: Option<WireIssue> = self.transport.write(Request::create(self.url("/issues"), body))?;
         let sent = NewIssue {
             labels: labels.into_iter().map(|label| label.name).collect(),
             assignees,

@@ -100,7 +100,7 @@ impl Request {
     pub(super) fn content(&self) -> Option<(String, String)> {
         match &self.body {
             Body::None => None,
-            Body::Json(value) => Some(("application/json".into(), value.to_string())),
+            Body::Json(value) => Some(("application/json".into(), ascii_json(value))),
             Body::Svg { field, name, text } => {
                 let boundary = (0u64..)
                     .map(|count| format!("stepwatch-{count}-boundary"))
@@ -128,6 +128,18 @@ impl fmt::Display for Request {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} {}", self.method, self.url.split('?').next().unwrap_or_default())
     }
+}
+
+/// Gitea 1.25 now and then garbles a character of several bytes in a long request. Escapes arrive whole.
+fn ascii_json(value: &Value) -> String {
+    let mut ascii = String::new();
+    for unit in value.to_string().encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => ascii.push(byte.into()),
+            _ => ascii += &format!("\\u{unit:04x}"),
+        }
+    }
+    ascii
 }
 
 /// A null would clear what an absent key leaves alone.

@@ -33,6 +33,7 @@ on_every_forge![
     a_commit_leads_to_its_author_files_and_pull_request,
     a_pull_request_takes_a_status_and_one_kept_comment,
     the_longest_texts_are_taken,
+    no_character_is_garbled_wherever_it_falls,
 ];
 
 fn an_issue_reads_back_as_it_was_created(stage: Stage) {
@@ -255,9 +256,18 @@ fn the_longest_texts_are_taken(stage: Stage) {
         ("t".repeat(limits.title), "é ".repeat(limits.body / 2), "l".repeat(limits.label));
     let wanted = NewIssue { title, body, labels: vec![label], ..plain() };
     let issue = forge.create_issue(&wanted).unwrap().issue;
-    assert!(
-        issue.title == wanted.title
-            && issue.body.trim() == wanted.body.trim()
-            && issue.labels == wanted.labels
-    );
+    assert_eq!((issue.title, issue.labels), (wanted.title, wanted.labels));
+    assert!(issue.body.trim() == wanted.body.trim());
+}
+
+fn no_character_is_garbled_wherever_it_falls(stage: Stage) {
+    let forge = stage.bot();
+    let number = open(&*forge);
+    let text = "µ→🐌\n\"\\ x".repeat(5000);
+    // One shift for each byte of the repeated part, as it is sent.
+    for shift in 0..32 {
+        let body = "-".repeat(shift) + &text;
+        forge.edit_issue(number, IssueEdit { body: Some(&body), title: None }).unwrap();
+        assert!(present(&*forge, number).body == body, "shifted by {shift}");
+    }
 }
