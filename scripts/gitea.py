@@ -7,6 +7,7 @@ runs a command with GITEA_API and GITEA_{BOT,MAINTAINER,STRANGER}_TOKEN set. Oth
 `with running_gitea() as gitea`. STEPWATCH_GITEA names a Gitea program to use in place of installing one.
 """
 
+import base64
 import json
 import os
 import secrets
@@ -76,6 +77,15 @@ class Gitea:
         self.call("POST", "/user/repos", {"name": name, "auto_init": True})
         self.call("PUT", f"/repos/{BOT}/{name}/collaborators/{MAINTAINER}", {"permission": "write"})
         return f"{BOT}/{name}"
+
+    def create_token(self, user: str, scopes: list[str]) -> str:
+        # Only a password may ask for a token.
+        login = base64.b64encode(f"{user}:{self.passwords[user]}".encode()).decode()
+        headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
+        body = json.dumps({"name": secrets.token_hex(8), "scopes": scopes}).encode()
+        request = urllib.request.Request(f"{self.api}/users/{user}/tokens", body, headers)
+        with WITHOUT_PROXY.open(request, timeout=120) as reply:
+            return str(json.load(reply)["sha1"])
 
     def settings(self, repository: str) -> str:
         """A `[forge]` table that leads here."""

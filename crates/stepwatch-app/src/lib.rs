@@ -8,6 +8,7 @@ mod detection;
 mod input;
 pub mod json;
 mod outputs;
+pub mod pull_request;
 mod settings;
 pub mod stored;
 mod suspects;

@@ -116,11 +116,11 @@ fn numbers_in_name(file: &Path, extension: &str) -> Option<usize> {
     numbers.clone().all(is_number).then(|| numbers.count())
 }
 
-fn create_parent(file: &Path) -> io::Result<()> {
+pub(crate) fn create_parent(file: &Path) -> io::Result<()> {
     file.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
-fn protect(inputs: &[&Path], flag: &'static str, output: &Path) -> Result<(), OutputError> {
+pub(crate) fn protect(inputs: &[&Path], flag: &'static str, output: &Path) -> Result<(), OutputError> {
     let is_output = |input: &Path| {
         if input == Path::new("-") {
             matches!((Handle::stdin(), Handle::from_path(output)), (Ok(stdin), Ok(output)) if stdin == output)
@@ -140,7 +140,7 @@ fn protect(inputs: &[&Path], flag: &'static str, output: &Path) -> Result<(), Ou
 }
 
 /// Leaves an existing file as it is, and no new one behind.
-fn probe_file(file: &Path) -> io::Result<()> {
+pub(crate) fn probe_file(file: &Path) -> io::Result<()> {
     match File::create_new(file) {
         Ok(_) => fs::remove_file(file),
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
@@ -158,10 +158,10 @@ pub(crate) fn relative_link(from_folder: &Path, to_file: &Path) -> Option<String
     steps.filter(|_| shared > 0).map(|steps| steps.join("/"))
 }
 
-fn refused(flag: &'static str, path: &Path, problem: &'static str) -> OutputError {
+pub(crate) fn refused(flag: &'static str, path: &Path, problem: &'static str) -> OutputError {
     OutputError::Refused { flag, path: path.to_owned(), problem }
 }
 
-fn unwritable(flag: &'static str, path: &Path) -> impl FnOnce(io::Error) -> OutputError {
+pub(crate) fn unwritable(flag: &'static str, path: &Path) -> impl FnOnce(io::Error) -> OutputError {
     move |cause| OutputError::Unwritable { flag, path: path.to_owned(), cause }
 }

@@ -2,6 +2,7 @@
 
 mod compare;
 pub mod incidents;
+pub mod post;
 pub mod store;
 
 use std::path::PathBuf;
@@ -68,6 +69,9 @@ pub enum Command {
     /// Put two results side by side, and say what changed
     #[command(after_help = compare::EXAMPLES)]
     Compare(Box<CompareArguments>),
+    /// Put a saved result on a pull request
+    #[command(after_help = post::EXAMPLES)]
+    Post(post::PostArguments),
     /// Show what was understood of the input
     #[command(after_help = READ_EXAMPLES)]
     Read(ReadArguments),

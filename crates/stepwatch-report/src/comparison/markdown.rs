@@ -4,7 +4,7 @@ use stepwatch_model::comparison::{Comparison, ComparisonTable, Verdict};
 
 use super::phrases::{self, Qualifiers};
 use super::{Section, sections};
-use crate::markdown::text::{code, details, prose, quantity, row};
+use crate::markdown::text::{code, details, linkless_prose as prose, quantity, row};
 
 /// GitHub refuses a body of more than 65,536 characters. The rest is left for whoever posts it.
 const MOST_BYTES: usize = 60_000;
@@ -12,7 +12,13 @@ const MOST_ROWS: usize = 500;
 const MOST_NAMES: usize = 30;
 
 pub fn markdown(table: &ComparisonTable) -> String {
-    let page = Page { table, sections: sections(table), qualifiers: Qualifiers::new(table) };
+    named_markdown(table, None)
+}
+
+/// `name` tells it from other comparisons on the same page.
+pub fn named_markdown(table: &ComparisonTable, name: Option<&str>) -> String {
+    let title = name.map_or("Benchmarks".into(), |name| format!("Benchmarks: {}", code(name)));
+    let page = Page { title, table, sections: sections(table), qualifiers: Qualifiers::new(table) };
     // The folded rows give way first.
     let (mut prominent, mut folded) = (MOST_ROWS, MOST_ROWS);
     loop {
@@ -25,6 +31,7 @@ pub fn markdown(table: &ComparisonTable) -> String {
 }
 
 struct Page<'a> {
+    title: String,
     table: &'a ComparisonTable,
     sections: Vec<(Section, Vec<&'a Comparison>)>,
     qualifiers: Qualifiers<'a>,
@@ -34,7 +41,7 @@ impl Page<'_> {
     fn render(&self, most_prominent: usize, most_folded: usize) -> String {
         let table = self.table;
         let [answer, tally] = phrases::headline(table);
-        let mut page = format!("## Benchmarks\n\n**{answer}** {tally}\n\n");
+        let mut page = format!("## {}\n\n**{answer}** {tally}\n\n", self.title);
         for difference in &table.machine_differences {
             page += &format!("> **Warning:** {}\n\n", prose(&phrases::machine_difference(difference)));
         }

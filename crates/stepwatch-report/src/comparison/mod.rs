@@ -3,7 +3,7 @@
 mod markdown;
 pub mod phrases;
 
-pub use markdown::markdown;
+pub use markdown::{markdown, named_markdown};
 use stepwatch_model::comparison::{Comparison, ComparisonTable, Verdict};
 
 /// The groups that comparisons are listed in, the most urgent first.

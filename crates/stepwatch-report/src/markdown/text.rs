@@ -21,6 +21,16 @@ pub(crate) fn code(text: &str) -> String {
 /// Text that is mostly ordinary words and numbers. Only the words that could act become code.
 /// It must not start a line.
 pub(crate) fn prose(text: &str) -> String {
+    words(text, is_harmless)
+}
+
+/// [`prose`] for a stranger's text, in which not even a commit's hash may become a link.
+pub(crate) fn linkless_prose(text: &str) -> String {
+    let is_hash = |part: &str| part.len() >= 7 && part.chars().all(|it| it.is_ascii_hexdigit());
+    words(text, |word| is_harmless(word) && !word.split(|it: char| !it.is_ascii_alphanumeric()).any(is_hash))
+}
+
+fn words(text: &str, is_harmless: impl Fn(&str) -> bool) -> String {
     let text = printable(&shorten(text, LONGEST_SENTENCE));
     let word = |word: &str| match word {
         // With a space after it, a comparison sign opens no tag.
@@ -52,7 +62,7 @@ fn is_harmless(word: &str) -> bool {
 
 /// A value with its unit, kept on one line.
 pub(crate) fn quantity(text: &str) -> String {
-    let inert = prose(text);
+    let inert = linkless_prose(text);
     if inert == text { inert.replacen(' ', "\u{a0}", 1) } else { code(text) }
 }
 

@@ -8,6 +8,7 @@ use stepwatch_app::CompareOptions;
 use stepwatch_app::stored::Side;
 
 use super::ReadingArguments;
+use super::post::PullRequestArguments;
 use super::store::{LabelArguments, text};
 
 pub const EXAMPLES: &str = "\
@@ -18,6 +19,7 @@ Examples:
   stepwatch compare runs.json runs.json --base-name 'grep x' --diff-name 'rg x'
   stepwatch compare main new.json
   stepwatch compare main pull/17
+  stepwatch compare main new.json --pr 17 --save result.json
 
 Exit status:
   0  done
@@ -51,6 +53,9 @@ pub struct CompareArguments {
 
     #[command(flatten)]
     pub store: StoreArguments,
+
+    #[command(flatten)]
+    pub pull_request: PullRequestArguments,
 
     #[command(flatten)]
     pub reading: ReadingArguments,

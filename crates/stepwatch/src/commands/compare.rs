@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use stepwatch_app::pull_request::Findings;
 use stepwatch_app::stored::{self, Side, StoredSides};
 use stepwatch_app::{MarkdownFile, Sides, json};
 use stepwatch_model::comparison::Verdict;
 use stepwatch_report::comparison::{markdown, phrases};
 
+use super::post::Delivery;
 use super::{Invocation, Outcome};
 use crate::arguments::CompareArguments;
 use crate::{console, terminal};
@@ -29,6 +31,7 @@ pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Res
     let markdown_file = markdown_file.map(|file| MarkdownFile::prepare(file, &inputs)).transpose()?;
 
     let (reading, labels) = (arguments.reading.read_options(), &arguments.store.labels);
+    let delivery = Delivery::prepare(&arguments.pull_request, &labels.config()?, &inputs)?;
     let sides = if files.iter().all(|files| !files.is_empty()) {
         ensure!(
             !labels.is_given(),
@@ -53,12 +56,20 @@ pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Res
         for failure in &table.newly_failed {
             console::note(&format!("{} newly fails", phrases::unmeasured(failure)));
         }
-        console::print_json(&json::comparison(&table, &sides.notes))?;
-    } else if prints_markdown {
-        console::print(|out| out.write_all(markdown(&table).as_bytes()))?;
-    } else {
-        console::print(|out| terminal::print_comparison(out, &table, output.all))?;
     }
+    let result = json::comparison(&table, &sides.notes);
+    delivery.deliver(
+        &result,
+        |gate| Findings::of_comparison(&table, gate),
+        invocation,
+        |out| {
+            if prints_markdown {
+                out.write_all(markdown(&table).as_bytes())
+            } else {
+                terminal::print_comparison(out, &table, output.all)
+            }
+        },
+    )?;
     if let Some(file) = &markdown_file {
         console::wrote(&file.path().display().to_string());
     }

@@ -4,6 +4,7 @@ mod compare;
 mod detect;
 mod file;
 mod incidents;
+mod post;
 mod read;
 mod store;
 
@@ -35,6 +36,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
     let outcome = match &arguments.command {
         Command::Detect(it) => detect::run(it, &invocation.settings, arguments.json),
         Command::Compare(it) => compare::run(it, invocation),
+        Command::Post(it) => post::run(it, invocation),
         Command::Read(it) => read::run(it, &invocation.settings, arguments.json),
         Command::Ingest(it) => store::ingest(it, invocation),
         Command::Analyze(it) => incidents::analyze(it, invocation),

@@ -4,6 +4,7 @@ mod compare;
 mod detect;
 mod everywhere;
 mod git;
+mod pull_requests;
 mod read;
 mod reports;
 mod sandbox;
