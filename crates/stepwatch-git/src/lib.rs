@@ -6,6 +6,7 @@
 //! list of them, or passed on standard input.
 
 mod checkout;
+mod data_branch;
 mod line;
 mod order;
 mod placement;
@@ -14,6 +15,7 @@ mod resolve;
 mod url;
 mod walk;
 
+pub use data_branch::{DataBranch, FileReader, NewCommit};
 pub use line::FirstParentLine;
 pub use order::Ancestry;
 pub use repository::{GitError, Repository};

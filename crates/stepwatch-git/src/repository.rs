@@ -11,6 +11,10 @@ pub enum GitError {
     NotInstalled,
     #[error("it is not a git repository")]
     NotARepository,
+    #[error("the checkout has no remote of that name; `git remote` lists them")]
+    NoSuchRemote,
+    #[error("git allows no branch to be called `{0}`")]
+    NotABranchName(String),
     #[error("git could not be run: {0}")]
     Process(io::Error),
     #[error("git says: {0}")]

@@ -31,7 +31,7 @@ pub enum Location {
 pub struct StoredFile {
     pub name: String,
     pub size: u64,
-    sha256: String,
+    pub sha256: String,
 }
 
 const ARTIFACTS: &str = "SELECT artifacts.id, name, benchmark, url, file_name, file_size, file_sha256

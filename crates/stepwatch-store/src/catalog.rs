@@ -67,7 +67,8 @@ impl Transaction<'_> {
     }
 }
 
-pub(crate) fn write_unit(unit: &Unit) -> String {
+/// A unit as it is stored.
+pub fn write_unit(unit: &Unit) -> String {
     match unit {
         Unit::Unspecified => String::new(),
         Unit::Nanoseconds => "ns".into(),
@@ -78,7 +79,7 @@ pub(crate) fn write_unit(unit: &Unit) -> String {
     }
 }
 
-pub(crate) fn read_unit(text: &str) -> Result<Unit> {
+pub fn read_unit(text: &str) -> Result<Unit> {
     Ok(match text.split_once(':').unwrap_or((text, "")) {
         ("", _) => Unit::Unspecified,
         ("ns", _) => Unit::Nanoseconds,

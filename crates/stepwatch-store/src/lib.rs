@@ -17,19 +17,22 @@ mod runs;
 mod schema;
 mod sql;
 mod sqlite;
+mod synced;
 mod tile;
 
 use std::path::Path;
 
 pub use artifacts::{Artifact, ArtifactId, Location, StoredFile};
 pub use cache::{AnalysedLane, LaneId};
-pub use catalog::{ConfigId, Meaning, Slot, StoredSeries};
+pub use catalog::{ConfigId, Meaning, Slot, StoredSeries, read_unit, write_unit};
 pub use commits::{CommitId, StoredCommit};
 pub use declarations::DeclaredMachine;
 pub use error::StoreError;
+pub use incidents::PortableIncident;
 pub use issues::IssueLink;
 pub use project::Project;
 pub use runs::{NewRun, Run, RunId};
+pub use synced::{SyncPoint, SyncedRun};
 pub use tile::{Bucket, Content, Group, Origin, Tile, TileCopy};
 
 use crate::sql::Connection;

@@ -4,6 +4,7 @@ mod compare;
 pub mod incidents;
 pub mod post;
 pub mod store;
+pub mod sync;
 
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -93,6 +94,9 @@ pub enum Command {
     /// Bring the forge's issues up to date with the incidents
     #[command(after_help = incidents::FILE_EXAMPLES)]
     File(incidents::FileArguments),
+    /// Keep the store on a branch of the repository, for runners that keep nothing
+    #[command(after_help = sync::EXAMPLES)]
+    Sync(sync::SyncArguments),
     /// Print the stored samples as a history table
     Export,
     /// List the stored runs

@@ -13,6 +13,7 @@ mod ingest;
 mod report;
 mod sides;
 mod status;
+mod sync;
 mod triage;
 mod upkeep;
 mod view;
@@ -34,6 +35,7 @@ use stepwatch_formats::ReadError;
 use stepwatch_git::GitError;
 pub use stepwatch_store::{ArtifactId, RunId};
 use stepwatch_store::{IfMissing, Store, StoreError};
+pub use sync::{SyncOptions, Synced, Tally, sync};
 pub use triage::{Triage, triage};
 pub use upkeep::{
     ListedRun, RunFilter, copy_artifact, declare_machine, delete_runs, list_runs, rename, undo_rename,

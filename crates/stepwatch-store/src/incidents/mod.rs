@@ -1,9 +1,11 @@
 //! The ledger of incidents. Its commits are stored by id, since their places in history change.
 
+mod portable;
 mod record;
 
 use stepwatch_model::{CommitIndex, Ledger, TrackedIncident};
 
+pub use self::portable::PortableIncident;
 use self::record::Record;
 use crate::error::{Result, StoreError};
 use crate::sql::{json, values};

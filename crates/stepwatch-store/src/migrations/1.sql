@@ -138,6 +138,21 @@ CREATE TABLE issues (
     PRIMARY KEY (project, incident)
 );
 
+-- What the data branch held when it was last read. See synced.rs.
+CREATE TABLE sync_points (
+    project BIGINT NOT NULL PRIMARY KEY REFERENCES projects,
+    last_entry TEXT,
+    offered_entry TEXT,
+    state TEXT NOT NULL
+);
+
+-- What the data branch calls a run, and the file of its samples.
+CREATE TABLE synced_runs (
+    run BIGINT NOT NULL PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    samples_sha256 TEXT NOT NULL
+);
+
 -- How far each branch of each config has been analysed. The fingerprint, findings and memos are a
 -- cache: any release may find them stale, and work them out again.
 CREATE TABLE analysed_lanes (

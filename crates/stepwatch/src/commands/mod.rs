@@ -7,6 +7,7 @@ mod incidents;
 mod post;
 mod read;
 mod store;
+mod sync;
 
 use std::io::{self, Write};
 
@@ -45,6 +46,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Report(it) => incidents::report(it, invocation),
         Command::Triage(it) => incidents::triage(it, invocation),
         Command::File(it) => file::run(it, invocation),
+        Command::Sync(it) => sync::run(it, invocation),
         Command::Export => store::export(invocation),
         Command::Runs(it) => store::runs(it, invocation),
         Command::Delete(it) => store::delete(it, invocation),

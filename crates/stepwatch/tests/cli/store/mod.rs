@@ -7,6 +7,7 @@ mod exporting;
 mod filing;
 mod incidents;
 mod ingesting;
+mod syncing;
 mod upkeep;
 
 use std::collections::BTreeMap;
