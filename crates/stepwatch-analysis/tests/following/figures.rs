@@ -24,9 +24,8 @@ fn steps_open_early_and_once() {
         let steps = score.steps.iter().filter(counts);
         steps.clone().filter(|step| step.is_on_time).count() as f64 / steps.count() as f64
     };
-    // The aim is 93% of all. Under two modes the detector often lists a step only after its fifth point.
-    assert!(on_time(|step| !step.has_two_modes()) >= 0.93, "{score:?}");
-    assert!(on_time(|_| true) >= 0.83, "{score:?}");
+    assert!(on_time(|_| true) >= 0.93, "{score:?}");
+    assert!(on_time(|step| step.has_two_modes()) >= 0.65, "{score:?}");
     assert_eq!(score.opened_twice, 0);
     assert!(score.recoveries >= 28 && score.split_off <= 8, "{score:?}");
 }

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::vacancy::vacancy_evidence;
 use super::window::Window;
 use crate::robust::{MAD_TO_SPREAD, inflation, lag_correlation, median, spread_of_moves, stickiness};
 
@@ -89,10 +90,16 @@ impl Window<'_> {
     fn separation(&self, stretch: Range<usize>, cut: usize) -> ([f32; 2], f32) {
         let sides = self.ranked_levelled().sides(stretch.clone(), cut);
         let mut evidence = sides.threshold_evidence();
+        let parts = [&self.values[stretch.start..cut], &self.values[cut..stretch.end]];
+        let is_newest = stretch.end == self.values.len();
+        let vacancy = if is_newest { vacancy_evidence(parts, sides.medians(), self.noise) } else { 0.0 };
         if self.has_two_modes() {
             // The fit chose each point's mode to suit its own cuts, so the raw values must agree.
             let raw = self.ranked().sides(stretch.clone(), cut);
-            evidence = evidence.min(raw.threshold_evidence().max(raw.runs_evidence())) - MODE_SEARCH;
+            evidence =
+                evidence.min(raw.threshold_evidence().max(raw.runs_evidence()).max(vacancy)) - MODE_SEARCH;
+        } else if vacancy > 0.0 {
+            evidence = evidence.max(vacancy);
         }
         if !self.reaches_end(stretch.clone(), cut) {
             // A stretch in the middle could have been picked from this many others.

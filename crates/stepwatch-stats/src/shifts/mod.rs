@@ -16,6 +16,7 @@ mod prune;
 mod ramp;
 mod shape;
 mod slow_drift;
+mod vacancy;
 mod viterbi;
 mod window;
 

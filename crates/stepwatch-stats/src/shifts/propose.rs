@@ -72,7 +72,9 @@ fn two_mode_levels(values: &[f32], noise: TwoModes) -> Vec<f32> {
         bins[*at].1 >= 2 && 2 * bins[*at].1 >= nearby.max().unwrap_or(0)
     };
     let crests = (0..bins.len()).filter(is_crest).map(|at| bins[at].0 / bins[at].1 as f32);
-    let mut levels: Vec<f32> = crests.flat_map(|level| [level, level - noise.gap]).collect();
+    // The few points after a recent step may not make a crest in either mode.
+    let newest = values.last().copied();
+    let mut levels: Vec<f32> = crests.chain(newest).flat_map(|level| [level, level - noise.gap]).collect();
     levels.sort_unstable_by(f32::total_cmp);
     levels.dedup_by(|next, kept| *next - *kept < 0.5 * noise.scale);
     levels
