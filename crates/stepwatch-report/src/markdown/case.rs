@@ -107,7 +107,7 @@ pub(super) fn log(case: &Case) -> String {
     let line = |Event { at, kind, detail, note }: &Event| {
         let note = note.as_ref().map(|note| format!(" Note: {}", text::prose(note))).unwrap_or_default();
         let (day, kind) = (at.strftime("%Y-%m-%d"), kind.as_str().replace('_', " "));
-        format!("- {day} **{kind}** {}{note}\n", text::prose(detail))
+        format!("- {day} **{kind}:** {}{note}\n", text::prose(detail))
     };
     let skipped =
         if earlier > 0 { format!("- {}\n", count(earlier, "earlier event")) } else { String::new() };

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use stepwatch_forge::{Forge, ForgeKind};
 use stepwatch_git::looks_like_hash;
-use stepwatch_model::{IncidentId, IncidentState};
+use stepwatch_model::{CommitIndex, IncidentId, IncidentState};
 use stepwatch_report::{Case, IssueOptions};
 
 use super::codeowners::{self, Dialect};
-use super::marker::{Claim, Subject, hash};
+use super::marker::{Claim, Claims, Subject, commit_key, hash};
 use super::routing::Routing;
 use crate::stored::report::Reporter;
 use crate::stored::{Cases, IncidentReport, Result};
@@ -26,10 +26,13 @@ pub(super) struct Writer<'a> {
     forge: &'a dyn Forge,
     /// The measured repository, if it is on this forge.
     source: Option<String>,
+    claims: &'a Claims,
+    /// The rank of each branch's newest measured commit.
+    newest: BTreeMap<&'a Option<String>, CommitIndex>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(reporter: Reporter<'a>, cases: &'a Cases, forge: &'a dyn Forge) -> Self {
+    pub fn new(reporter: Reporter<'a>, cases: &'a Cases, claims: &'a Claims, forge: &'a dyn Forge) -> Self {
         let api = &forge.destination().api;
         let root = api
             .rsplit_once("/api/")
@@ -39,7 +42,20 @@ impl<'a> Writer<'a> {
             .as_ref()
             .and_then(|url| url.strip_prefix(&format!("{root}/")))
             .map(str::to_owned);
-        Self { reporter, cases, forge, source }
+        let by_branch = reporter.view.commits_by_branch().into_iter();
+        let newest = by_branch.filter_map(|(branch, ranks)| Some((branch, *ranks.last()?))).collect();
+        Self { reporter, cases, forge, source, claims, newest }
+    }
+
+    /// The newest commit of the incident's branch, as a marker names it.
+    pub fn through(&self, case: &Case) -> String {
+        let newest = self.newest.get(&case.incident.branch);
+        newest.map(|&rank| commit_key(&self.reporter.view.lineage.commit(rank).name)).unwrap_or_default()
+    }
+
+    pub fn has_reached(&self, case: &Case, through: &str) -> bool {
+        let newest = self.newest.get(&case.incident.branch).copied();
+        through.is_empty() || self.claims.rank(through).is_some_and(|rank| Some(rank) <= newest)
     }
 
     pub fn title(&self, case: &Case) -> String {

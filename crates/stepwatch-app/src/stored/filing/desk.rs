@@ -125,12 +125,21 @@ impl<'a> Desk<'a> {
         self.links.values().find(|link| link.number == number)
     }
 
+    /// As this store last wrote it.
+    pub fn stored_marker(&self, number: u64) -> Option<Marker> {
+        Marker::of_line(&self.link_to(number)?.marker)
+    }
+
     pub fn incidents_of(&self, number: u64) -> Vec<IncidentId> {
         self.links.iter().filter(|(_, link)| link.number == number).map(|(&id, _)| id).collect()
     }
 
     pub fn number_of(&self, incident: IncidentId) -> Option<u64> {
         self.links.get(&incident).map(|link| link.number)
+    }
+
+    pub fn summaries(&self) -> BTreeSet<u64> {
+        self.links.values().filter(|link| link.is_summary).map(|link| link.number).collect()
     }
 
     /// The numbers of the incidents that have an issue of their own.
@@ -188,6 +197,15 @@ impl<'a> Desk<'a> {
     /// Goes on after an error that concerns one issue alone.
     pub fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         match step(self) {
+            // Gitea's answer to the later of two edits at once.
+            Err(Error::Forge(ForgeError::Refused { request, message, .. }))
+                if message.contains("already changed") =>
+            {
+                self.filed.notes.push(format!(
+                    "{request}: somebody else was editing the issue, so it is left for the next run"
+                ));
+                Ok(())
+            }
             Err(Error::Forge(error @ (ForgeError::Refused { .. } | ForgeError::Locked { .. }))) => {
                 self.filed.errors.push(error.to_string());
                 Ok(())
@@ -199,20 +217,25 @@ impl<'a> Desk<'a> {
     /// Comments, unless the comment with this key is there already. Returns whether it was.
     pub fn comment_once(&mut self, number: u64, key: &str, text: &str) -> Result<bool> {
         let (thread, last_line) = (Thread::Issue(number), format!("<!-- stepwatch news {key} -->"));
-        let is_there = || {
-            let comments = self.forge.comments(thread)?;
-            Ok::<_, ForgeError>(comments.iter().any(|it| it.author.trusted && it.body.contains(&last_line)))
+        let copies = || {
+            let comments = self.forge.comments(thread)?.into_iter();
+            let copies = comments.filter(|it| it.author.trusted && it.body.contains(&last_line));
+            Ok::<Vec<u64>, ForgeError>(copies.map(|comment| comment.id).collect())
         };
-        if !self.issues[&number].is_new && is_there()? {
+        if !copies()?.is_empty() {
             return Ok(true);
         }
         let body = format!("{}\n\n{last_line}", text.trim_end());
         let mut outcome = self.forge.comment(thread, &body).map(drop);
         if matches!(outcome, Err(ForgeError::MayHaveHappened { .. })) {
-            outcome = if is_there()? { Ok(()) } else { self.forge.comment(thread, &body).map(drop) };
+            outcome = if copies()?.is_empty() { self.forge.comment(thread, &body).map(drop) } else { Ok(()) };
         }
         match outcome {
-            Ok(()) => self.record(ActionKind::Commented, number),
+            Ok(()) => {
+                // A job with another store may have said the same at the same moment.
+                copies()?.into_iter().skip(1).try_for_each(|id| self.forge.delete_comment(thread, id))?;
+                self.record(ActionKind::Commented, number);
+            }
             Err(ForgeError::Locked { .. }) => {
                 self.filed.notes.push(format!("issue {number} is locked, so it got no comment"))
             }

@@ -57,11 +57,13 @@ impl Desk<'_> {
         let Some(mut known) = self.afresh(number)? else { return Ok(()) };
         let is_open = cases.iter().any(|case| case.incident.state == IncidentState::Open);
         let told = if is_open { IncidentState::Open.as_str() } else { "over" };
-        if known.marker.heard.is_empty() && std::mem::replace(&mut known.marker.told, told.into()) != told {
+        let is_peoples = known.marker.heard_closed || !known.marker.heard_label.is_empty();
+        if !is_peoples && std::mem::replace(&mut known.marker.told, told.into()) != told {
             self.set_state(&mut known, (!is_open).then_some(CloseReason::Completed))?;
         }
         known.marker.facts = facts;
-        let text = known.body.as_ref().map(|body| self.summary(&cases, body, writer));
+        let text =
+            known.body.as_ref().filter(|_| !cases.is_empty()).map(|body| self.summary(&cases, body, writer));
         self.write(known, text, None)
     }
 }

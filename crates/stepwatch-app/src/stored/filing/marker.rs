@@ -37,8 +37,11 @@ pub(super) struct Marker {
     pub comments: u32,
     /// Whether stepwatch left the issue closed.
     pub closed: bool,
-    /// The verdict that a person's label or closing last gave.
-    pub heard: String,
+    /// What people had done when stepwatch last listened: a verdict's label, and whether they had closed it.
+    pub heard_label: String,
+    pub heard_closed: bool,
+    /// The newest commit of the store that wrote it.
+    pub through: String,
 }
 
 /// Some series that moved one way within a range of commits.
@@ -52,6 +55,10 @@ pub(super) struct Claim {
 }
 
 impl Claim {
+    pub fn has(&self, series: &SeriesKey) -> bool {
+        self.series.contains(&series_key(series))
+    }
+
     pub fn shares_series(&self, other: &Self) -> bool {
         !self.series.is_disjoint(&other.series)
     }
@@ -74,7 +81,7 @@ impl Marker {
 }
 
 /// A short and a full hash must name a commit alike.
-fn commit_key(name: &str) -> String {
+pub(super) fn commit_key(name: &str) -> String {
     if looks_like_hash(name) && !name.bytes().all(|byte| byte.is_ascii_digit()) {
         name.to_ascii_lowercase()
     } else {
@@ -160,7 +167,7 @@ impl Claims {
         Self { commits }
     }
 
-    fn rank(&self, key: &str) -> Option<CommitIndex> {
+    pub fn rank(&self, key: &str) -> Option<CommitIndex> {
         let alike = self.commits.get(key.get(..KEY_DIGITS)?)?;
         alike.iter().find(|(own, _)| own.starts_with(key) || key.starts_with(own)).map(|&(_, rank)| rank)
     }

@@ -9,7 +9,7 @@ use stepwatch_model::{EventKind, IncidentId, IncidentState, Ledger, TrackedIncid
 use super::ActionKind;
 use super::desk::{Desk, Known};
 use super::listening::Word;
-use super::marker::{Claims, Subject};
+use super::marker::{Claim, Claims, Subject};
 use crate::stored::Result;
 
 impl Desk<'_> {
@@ -20,6 +20,48 @@ impl Desk<'_> {
         all.filter(move |(number, known)| {
             !linked.contains(number) && known.marker.told != IncidentState::Merged.as_str()
         })
+    }
+
+    /// An incident whose series have separate issues was split by a person, or came to be in parts.
+    pub fn splits(&self, ledger: &Ledger, claims: &Claims) -> Vec<Word> {
+        let own_issues: Vec<&Known> =
+            self.unlinked().map(|(_, known)| known).filter(|it| !it.marker.summary).collect();
+        let is_free = |it: &&TrackedIncident| own_issues.len() > 1 && !self.links.contains_key(&it.id);
+        let subjects: Vec<_> =
+            ledger.incidents.iter().filter(is_free).map(|it| (it, Subject::of(it, |rank| rank))).collect();
+        let mut by_incident: BTreeMap<IncidentId, Vec<(&Claim, &Known)>> = BTreeMap::new();
+        for (known, claim) in
+            own_issues.iter().filter_map(|&known| Some((known, known.marker.claims.first()?)))
+        {
+            let fits = subjects
+                .iter()
+                .filter_map(|(incident, subject)| Some((claims.fit(claim, subject)?, incident.id)));
+            if let Some((_, id)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
+                by_incident.entry(id).or_default().push((claim, known));
+            }
+        }
+        let mut words = Vec::new();
+        for (incident, issues) in
+            by_incident.into_iter().filter_map(|(id, issues)| Some((ledger.get(id)?, issues)))
+        {
+            for (place, (claim, known)) in issues.iter().enumerate().skip(1) {
+                if issues[..place].iter().all(|(earlier, _)| !earlier.shares_series(claim)) {
+                    let members = incident.members.iter().filter(|member| claim.has(&member.series));
+                    let benchmarks = members.map(|member| member.series.benchmark.clone()).collect();
+                    words.push(Word::Split { id: incident.id, benchmarks, url: known.issue.url.clone() });
+                }
+            }
+        }
+        words
+    }
+
+    /// Says which open issues no incident accounts for. Only a person can tell whether they still matter.
+    pub fn note_orphans(&mut self) {
+        let orphans = self.unlinked().filter(|(_, known)| known.issue.open).map(|(number, _)| {
+            format!("issue {number} is stepwatch's, but this store has no such incident; close it if it no longer matters")
+        });
+        let notes: Vec<_> = orphans.collect();
+        self.filed.notes.extend(notes);
     }
 
     /// Gives each incident without an issue the one that fits it best. The ledger has ranks for its commits.

@@ -16,8 +16,6 @@ mod opening;
 mod routing;
 mod tending;
 
-use std::collections::BTreeSet;
-
 use stepwatch_analysis::follow::TriageError;
 use stepwatch_forge::{Mode, PlannedRequest, Token, connect};
 use stepwatch_model::{Direction, IncidentId, IncidentState, Ledger};
@@ -132,19 +130,30 @@ fn work(desk: &mut Desk, database: &Database, options: &FileOptions, settings: &
 
     let claims = Claims::new(&view.lineage);
     desk.load()?;
+    let splits = desk.splits(&ledger, &claims);
+    desk.pass_on(&splits, &mut ledger)?;
     let mut words = desk.adopt(&ledger, &claims)?;
     words.extend(desk.listen(&ledger));
-    if !words.is_empty() {
-        desk.pass_on(&words, &mut ledger)?;
+    desk.pass_on(&words, &mut ledger)?;
+    if !splits.is_empty() || !words.is_empty() {
         followed = Followed::new(view, lanes, ledger.clone(), settings);
     }
     desk.hand_over(&ledger)?;
 
-    let incidents =
-        followed.ledgers[1].incidents.iter().filter(|incident| is_stored(incident.id)).cloned().collect();
+    let incidents = followed.ledgers[1]
+        .incidents
+        .iter()
+        .filter(|incident| ledger.get(incident.id).is_some())
+        .cloned()
+        .collect();
     let cases = Cases::new(view, Ledger { incidents }, &followed.numbering, settings, Vec::new());
-    let writer =
-        Writer::new(Reporter { store, view, lanes, followed: &followed, settings }, &cases, desk.forge);
+    let writer = Writer::new(
+        Reporter { store, view, lanes, followed: &followed, settings },
+        &cases,
+        &claims,
+        desk.forge,
+    );
+    let mut summaries = desk.summaries();
     let mut new: Vec<&Case> =
         cases.open().into_iter().filter(|case| is_due(case, desk, options, settings)).collect();
     let is_flood = options.only.is_empty() && new.len() > options.max_new.unwrap_or(settings.issues.max_new);
@@ -168,9 +177,9 @@ fn work(desk: &mut Desk, database: &Database, options: &FileOptions, settings: &
             desk.attempt(|desk| desk.tend(case, &writer))?;
         }
     }
-    let summaries: BTreeSet<u64> =
-        desk.links.values().filter(|link| link.is_summary).map(|link| link.number).collect();
+    summaries.extend(desk.summaries());
     summaries.into_iter().try_for_each(|number| desk.attempt(|desk| desk.tend_summary(number, &writer)))?;
+    desk.note_orphans();
     for incident in options.only.iter().filter_map(|&id| ledger.get(id)) {
         if incident.state != IncidentState::Open && desk.number_of(incident.id).is_none() {
             desk.filed.notes.push(format!("incident {} is not open, so it was not filed", incident.id));

@@ -30,6 +30,7 @@ impl Desk<'_> {
             facts: if self.uploads_graphs() { String::new() } else { writer.facts(case, &numbers)? },
             added: routing.keys().chain(untriaged.as_deref().map(hash)).collect(),
             told: standing(case),
+            through: writer.through(case),
             ..Marker::default()
         });
         let text = writer.text(&writer.report(case)?, &numbers, None, writer.room(body.other_bytes("")))?;

@@ -7,7 +7,7 @@ use stepwatch_report::Case;
 use super::ActionKind;
 use super::content::{Writer, recovered_in, standing};
 use super::desk::{Desk, Known};
-use super::listening::CLOSED;
+
 use super::marker::{Marker, hash};
 use super::routing::{UNTRIAGED, is_triaged};
 use crate::stored::{IncidentReport, Result};
@@ -22,6 +22,14 @@ impl Desk<'_> {
         let Some(known) = numbers.get(&case.incident.id).and_then(|number| self.issues.get(number)) else {
             return Ok(());
         };
+        let number = known.issue.number;
+        let is_anothers = self.stored_marker(number).is_some_and(|stored| stored.edits < known.marker.edits);
+        if is_anothers && !writer.has_reached(case, &known.marker.through) {
+            self.filed.notes.push(format!(
+                "issue {number} was last written from newer runs than this store has, so it is left as it is"
+            ));
+            return Ok(());
+        }
         let (facts, routing) = (writer.facts(case, &numbers)?, writer.routing(case));
         let is_open = case.incident.state == IncidentState::Open;
         let has_additions = is_open && routing.keys().any(|key| !known.marker.added.contains(&key));
@@ -29,14 +37,15 @@ impl Desk<'_> {
         if is_current && !self.has_unwritten_marker(known) {
             return Ok(());
         }
-        let Some(mut known) = self.afresh(known.issue.number)? else { return Ok(()) };
+        let Some(mut known) = self.afresh(number)? else { return Ok(()) };
         let report = writer.report(case)?;
 
         self.tell(&mut known, &report)?;
         self.label(&mut known, case, writer)?;
         known.marker.claims = vec![writer.claim(&writer.subject(case), None)];
         let is_due = std::mem::replace(&mut known.marker.facts, facts) != known.marker.facts;
-        let (number, old_graphs) = (known.issue.number, known.issue.attachments.clone());
+        known.marker.through = writer.through(case);
+        let old_graphs = known.issue.attachments.clone();
         let written = self.link_to(number).map_or("", |link| &link.lines);
         let room = known.body.as_ref().filter(|_| is_due).map(|body| writer.room(body.other_bytes(written)));
         let Some(room) = room.filter(|&room| room >= LEAST_ROOM) else {
@@ -55,11 +64,8 @@ impl Desk<'_> {
     }
 
     pub fn has_unwritten_marker(&self, known: &Known) -> bool {
-        let stored = self.link_to(known.issue.number).and_then(|link| Marker::of_line(&link.marker));
-        let is_same = |it: &Marker| {
-            (&it.heard, &it.told, it.closed) == (&known.marker.heard, &known.marker.told, known.marker.closed)
-        };
-        !stored.iter().chain(known.body.as_ref().map(|body| &body.marker)).any(is_same)
+        let standing = |it: &Marker| (it.heard_label.clone(), it.heard_closed, it.told.clone(), it.closed);
+        self.stored_marker(known.issue.number).as_ref().map(standing) != Some(standing(&known.marker))
     }
 
     /// The issue as it is now, so that an edit of the last minutes is not lost. There is none if somebody
@@ -102,9 +108,9 @@ impl Desk<'_> {
                 Some(CloseReason::NotPlanned)
             }
         };
-        if reason.is_some() && was_told && marker.heard == CLOSED {
+        if reason.is_some() && was_told && marker.heard_closed {
             // A run that was cut short closed it, and no person.
-            (marker.closed, marker.heard) = (true, String::new());
+            (marker.closed, marker.heard_closed) = (true, false);
         }
         self.set_state(known, reason)
     }

@@ -68,7 +68,10 @@ fn a_split_gets_its_own_issue_and_a_merge_closes_it_as_a_duplicate() {
     project.sandbox.text("triage 1 --split --benchmark a/2");
     assert_eq!(project.file(""), "opened edited");
     project.rebuild();
-    assert_eq!((project.file("").contains("opened"), project.issue(2).open), (false, true));
+    project.file("");
+    project.assert_nothing_more_to_do();
+    assert_eq!((project.issue_count(), project.issue(2).open), (2, true));
+    assert_eq!(project.incident(2)["benchmarks"][0], "a/2");
 
     let project = Project::on(Kind::GitHub);
     project.measure(0..60, &[("a", regression), ("b", |point| regression(point.saturating_sub(9)))]);
@@ -139,5 +142,22 @@ fn a_flood_becomes_one_summary_from_which_one_can_be_taken() {
         project.sandbox.text("triage 1 3 --as accepted");
         assert_eq!(project.file(""), "closed edited");
         assert_eq!([1, 2].map(|number| project.issue(number).open), [false, true]);
+        project.rebuild();
+        project.file("");
+        assert_eq!((project.issue(1).open, &project.incident(1)["state"]), (false, &"accepted".into()));
     });
+}
+
+#[test]
+fn a_summary_follows_a_persons_closing_and_reopening_and_ends_when_all_have_their_own_issue() {
+    let project = Project::on(Kind::GitHub);
+    project.measure(0..60, &[("a", regression), ("b", |point| regression(point + 9))]);
+    project.file("--max-new 1");
+    for (open, state) in [(false, "accepted"), (true, "open")] {
+        project.forge.state().issue(1).open = open;
+        project.file("");
+        assert_eq!((project.issue(1).open, &project.incident(2)["state"]), (open, &state.into()));
+    }
+    project.file("1 2");
+    assert_eq!([1, 2, 3].map(|number| project.issue(number).open), [false, true, true]);
 }

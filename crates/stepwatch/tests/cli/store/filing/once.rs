@@ -159,3 +159,36 @@ fn a_dry_run_prints_exactly_what_is_then_sent_and_changes_nothing() {
         }
     });
 }
+
+fn with_a_second_store() -> Project {
+    let project = Project::on(Kind::GitHub).filed();
+    std::fs::copy(project.sandbox.path(".stepwatch/history.db"), project.sandbox.path("other.db")).unwrap();
+    project
+}
+
+#[test]
+fn a_store_hears_what_a_person_told_another() {
+    let project = with_a_second_store();
+    project.forge.state().issue(1).close("completed");
+    ["", "--db other.db", "", "--db other.db"].into_iter().for_each(|flags| _ = project.file(flags));
+    assert_eq!(project.sandbox.json("incidents --db other.db")["incidents"][0]["state"], "accepted");
+    assert!(project.issue(1).comments.is_empty());
+}
+
+#[test]
+fn a_store_that_is_behind_does_not_reopen_a_fixed_issue() {
+    let project = with_a_second_store();
+    project.measure(60..80, &[("parse", fixed_at_70)]);
+    project.file("");
+    assert_eq!((project.file("--db other.db"), project.issue(1).open), (String::new(), false));
+}
+
+#[test]
+fn an_open_issue_that_no_incident_accounts_for_is_pointed_out() {
+    let project = Project::on(Kind::GitHub).filed();
+    project.sandbox.import(0..60, &[("parse", |_| 100.0)], "--db other.db");
+    assert_contains(
+        &stderr(&project.command("--db other.db").output().unwrap()),
+        "this store has no such incident",
+    );
+}

@@ -127,3 +127,14 @@ fn a_strangers_copy_of_a_marker_counts_for_nothing() {
     project.forge.state().issue(number).close("completed");
     assert_eq!(project.filed().incident(1)["state"], "open");
 }
+
+#[test]
+fn reopening_outranks_a_label_that_is_still_there() {
+    let project = Project::on(Kind::GitHub).filed();
+    project.forge.state().issue(1).labels.push("noise".into());
+    for (open, state) in [(false, "noise"), (true, "open")] {
+        project.forge.state().issue(1).open = open;
+        project.file("");
+        assert_eq!(project.incident(1)["state"], state);
+    }
+}
