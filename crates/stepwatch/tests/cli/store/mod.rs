@@ -5,6 +5,7 @@ mod comparing;
 mod durability;
 mod exporting;
 mod filing;
+mod formats;
 mod incidents;
 mod ingesting;
 mod syncing;

@@ -1,0 +1,41 @@
+//! Stores that earlier releases wrote. A fixture is never edited, and each new format adds one.
+
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+/// Fields may have been added since, and none may be gone or different.
+fn assert_holds(found: &Value, expected: &Value) {
+    match expected {
+        Value::Object(fields) => fields.iter().for_each(|(name, field)| assert_holds(&found[name], field)),
+        Value::Array(items) => {
+            assert_eq!(found.as_array().map(Vec::len), Some(items.len()), "{found}");
+            items.iter().enumerate().for_each(|(place, item)| assert_holds(&found[place], item));
+        }
+        _ => assert_eq!(found, expected),
+    }
+}
+
+#[test]
+fn a_store_of_the_first_format_opens_whole_and_goes_on() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".stepwatch/history.db", "");
+    let database = rusqlite::Connection::open(sandbox.path(".stepwatch/history.db")).unwrap();
+    database.execute_batch(include_str!("fixtures/format-1.sql")).unwrap();
+    drop(database);
+
+    assert_eq!(sandbox.text("export"), include_str!("fixtures/format-1.csv"));
+    let expected: Value = serde_json::from_str(include_str!("fixtures/format-1.json")).unwrap();
+    assert_holds(&sandbox.json("incidents")["incidents"], &expected["incidents"]);
+    assert_holds(&sandbox.json("runs --commit c59")["runs"], &expected["runs"]);
+    assert_eq!(sandbox.text("artifact 1"), "trace");
+
+    assert_eq!(
+        sandbox.ingest(&[("old", 130.0)], "--commit c60 --config os=linux --measured-elsewhere")["samples"],
+        1
+    );
+    let states = |found: &Value| {
+        found["incidents"].as_array().unwrap().iter().map(|it| it["state"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(states(&sandbox.json("analyze")), states(&expected));
+}
