@@ -4,8 +4,8 @@ use crate::Settings;
 
 /// A pull request's own branch name is never used: a fork may call its branch `main`.
 pub(super) const PULL_REQUEST: &str = "pull/";
-/// Runs of the main branch whose commits its first-parent line has since left behind.
-pub const NOT_ON_MAIN: &str = "not-on-main";
+/// Before a branch's name, for its runs whose commits its first-parent line has since left behind.
+const NOT_ON: &str = "not-on-";
 /// Runs of a commit that no branch holds.
 pub(super) const DETACHED: &str = "detached";
 
@@ -16,7 +16,16 @@ pub(super) fn is_pull_request(branch: &str) -> bool {
 
 /// Whether an incident on the branch would concern nobody.
 pub(super) fn has_no_incidents(branch: &str) -> bool {
-    is_pull_request(branch) || [NOT_ON_MAIN, DETACHED].contains(&branch)
+    is_pull_request(branch) || branch == DETACHED || left_behind_by(branch).is_some()
+}
+
+pub(super) fn left_behind(branch: Option<&str>) -> String {
+    format!("{NOT_ON}{}", branch.unwrap_or("main"))
+}
+
+/// Undoes [`left_behind`].
+pub(super) fn left_behind_by(branch: &str) -> Option<Option<&str>> {
+    branch.strip_prefix(NOT_ON).map(|branch| Some(branch).filter(|&branch| branch != "main"))
 }
 
 /// The names that stand for the main branch, the likeliest first.

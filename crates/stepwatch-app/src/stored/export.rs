@@ -1,11 +1,12 @@
 //! Writes the stored samples as a history table, oldest commit first and one run at a time.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use stepwatch_formats::text_cell;
-use stepwatch_model::Labels;
+use stepwatch_model::{Labels, Timestamp};
 use stepwatch_store::{IfMissing, Run, Slot, StoreError, Transaction};
 
 use super::catalog::Catalog;
@@ -21,8 +22,8 @@ pub fn export(database: &Database, out: &mut dyn Write) -> Result<()> {
     let mut catalogs = BTreeMap::new();
     for (place, lane) in view.lanes.iter().enumerate() {
         runs.extend(lane.runs.iter().map(|(rank, run)| (*rank, place, run)));
-        if !catalogs.contains_key(&lane.id.config) {
-            catalogs.insert(lane.id.config, view.catalog(&store, lane.id.config)?);
+        if let Entry::Vacant(new) = catalogs.entry(lane.id.config) {
+            new.insert(view.catalog(&store, lane.id.config)?);
         }
     }
     runs.sort_by_key(|&(rank, place, _)| (rank, place));
@@ -37,9 +38,11 @@ pub fn export(database: &Database, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "{header},value,message").map_err(Error::Output)?;
 
     let mut series_cells: BTreeMap<usize, SeriesCells> = BTreeMap::new();
-    for same_commit in runs.chunk_by(|a, b| a.0 == b.0) {
+    let by_commit = || runs.chunk_by(|a, b| a.0 == b.0);
+    let times = ascending(by_commit().map(|same| view.lineage.commit(same[0].0).time).collect());
+    for (same_commit, time) in by_commit().zip(times) {
         let commit = view.lineage.commit(same_commit[0].0);
-        let time = commit.time.map(|time| time.to_string()).unwrap_or_default();
+        let time = time.map(|time| time.to_string()).unwrap_or_default();
         // Once for each commit is enough, and a subject can be longer than the rest of a row.
         let mut subject = commit.subject.as_deref();
         for &(_, place, run) in same_commit {
@@ -61,6 +64,23 @@ pub fn export(database: &Database, out: &mut dyn Write) -> Result<()> {
         }
     }
     out.flush().map_err(Error::Output)
+}
+
+/// Leaves out the fewest times so that the rest ascend. A reader without git orders by time, and a
+/// wrong clock would move its commit; one without a time stays between its neighbours.
+fn ascending(times: Vec<Option<Timestamp>>) -> Vec<Option<Timestamp>> {
+    // For each length, the place that ends an ascending subsequence of it at the earliest time.
+    let mut ends: Vec<usize> = Vec::new();
+    let mut previous = vec![None; times.len()];
+    for place in (0..times.len()).filter(|&place| times[place].is_some()) {
+        let length = ends.partition_point(|&end| times[end] <= times[place]);
+        previous[place] = length.checked_sub(1).map(|shorter| ends[shorter]);
+        ends.splice(length..ends.len().min(length + 1), [place]);
+    }
+    let mut kept = vec![None; times.len()];
+    std::iter::successors(ends.last().copied(), |&place| previous[place])
+        .for_each(|place| kept[place] = times[place]);
+    kept
 }
 
 impl Error {

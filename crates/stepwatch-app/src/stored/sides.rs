@@ -144,6 +144,17 @@ impl<'a> Reader<'a> {
     /// What the main branch did after the diff left it is none of the diff's doing.
     fn merge_base(&self, base: Spot<'a>, diff: Option<&Spot>, notes: &mut Vec<String>) -> Result<Spot<'a>> {
         let lineage = &self.view.lineage;
+        let is_in_git = lineage.commit(base.rank).hash.is_some();
+        let mut known = |merge_base: Option<CommitIndex>| {
+            if merge_base.is_none() && is_in_git {
+                notes.push(
+                    "the merge base is unknown, as in a shallow clone, so the base may hold changes that the diff \
+                     lacks; fetch the full history, or measure the diff merged into the main branch"
+                        .into(),
+                );
+            }
+            merge_base
+        };
         let limit = match diff {
             _ if base.branch.is_some() => None,
             Some(diff) if diff.branch.is_none() => {
@@ -153,9 +164,9 @@ impl<'a> Reader<'a> {
                 let by_ancestry = lineage.fork_point(diff.rank);
                 let in_git = self.merge_base_in_git(base.rank, lineage.commit(diff.rank).hash.as_deref())?;
                 // With neither, the branch cannot hold what came after its own commit.
-                in_git.or(by_ancestry).or(base.is_branch.then_some(diff.rank))
+                known(in_git.or(by_ancestry)).or(base.is_branch.then_some(diff.rank))
             }
-            None if base.is_branch => self.merge_base_in_git(base.rank, Some("HEAD"))?,
+            None if base.is_branch => known(self.merge_base_in_git(base.rank, Some("HEAD"))?),
             None => None,
         };
         let rank = limit.map_or(base.rank, |limit| limit.min(base.rank));

@@ -178,6 +178,28 @@ pub fn undo_rename(database: &Database, old: &str, new: &str) -> Result<()> {
     if store.renames()?.get(old).is_none_or(|present| present != new) {
         return Err(Error::Refused(format!("`{old}` has not been renamed to `{new}`")));
     }
+    let view = View::open(&store)?;
+    let before = view.ledger(&store)?;
+    let mut ledger = before.clone();
+    // A change goes with the name that its first slower point was uploaded under.
+    let members = ledger.incidents.iter_mut().flat_map(|incident| &mut incident.members);
+    for member in members.filter(|member| member.series.benchmark == new) {
+        let lane = view.lane_of(&member.series);
+        let Some((_, run)) = lane.and_then(|lane| lane.runs_from(member.range.first_bad).first()) else {
+            continue;
+        };
+        let catalog = view.catalog(&store, run.config)?;
+        let slots = catalog.slots_of(new, &member.series.metric);
+        if store
+            .content(run)?
+            .groups
+            .iter()
+            .any(|it| slots.contains(&it.slot) && catalog.uploaded_name(it.slot) == old)
+        {
+            member.series.benchmark = old.into();
+        }
+    }
+    view.save(&store, [&before, &ledger], |rank| rank)?;
     store.forget_rename(old)?;
     store.next_revision()?;
     Ok(store.commit()?)

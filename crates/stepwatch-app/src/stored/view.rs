@@ -1,11 +1,11 @@
 //! A project's runs in the order of history, without their samples.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use stepwatch_model::{CommitIndex, DECLARED_MACHINE, IncidentId, Labels, Ledger, SeriesKey};
-use stepwatch_store::{ConfigId, DeclaredMachine, LaneId, Project, Run, StoreError, Transaction};
+use stepwatch_store::{ConfigId, DeclaredMachine, LaneId, Project, Run, RunId, StoreError, Transaction};
 
-use super::branches::NOT_ON_MAIN;
+use super::branches::{has_no_incidents, left_behind, left_behind_by};
 use super::catalog::Catalog;
 use super::commits::Lineage;
 
@@ -40,11 +40,13 @@ impl View {
         let configs: HashMap<ConfigId, Labels> = store.configs()?.into_iter().collect();
         let lacks = |run: &Run| StoreError::Damaged(format!("run {} lacks its commit or config", run.id.0));
 
+        let lost = lost_on_other_branches(&runs, &lineage);
         let mut by_lane: BTreeMap<_, Vec<(CommitIndex, Run)>> = BTreeMap::new();
         for run in runs {
             let (rank, labels) =
                 lineage.rank(run.commit).zip(configs.get(&run.config)).ok_or_else(|| lacks(&run))?;
-            let branch = run.branch.clone().or_else(|| lineage.is_aside(rank).then(|| NOT_ON_MAIN.into()));
+            let is_lost = if run.branch.is_some() { lost.contains(&run.id) } else { lineage.is_aside(rank) };
+            let branch = if is_lost { Some(left_behind(run.branch.as_deref())) } else { run.branch.clone() };
             by_lane.entry((labels, branch)).or_default().push((rank, run));
         }
         let declared = store.declared_machines()?;
@@ -114,18 +116,38 @@ impl View {
         ))
     }
 
-    /// What a person should know of runs that the main branch has left behind.
+    /// What a person should know of runs that their branch has left behind.
     pub fn note_on_force_pushes(&self) -> Option<String> {
-        let aside = self.lanes.iter().filter(|lane| lane.id.branch.as_deref() == Some(NOT_ON_MAIN));
-        let ranks: Vec<CommitIndex> = aside.flat_map(|lane| &lane.runs).map(|(rank, _)| *rank).collect();
-        let newest = self.lineage.select(&[*ranks.iter().max()?]);
+        let aside = self.lanes.iter().filter_map(|lane| Some((lane, lane.id.branch.as_deref()?)));
+        let aside = aside.filter(|(_, branch)| left_behind_by(branch).is_some());
+        let runs: Vec<_> =
+            aside.flat_map(|(lane, branch)| lane.runs.iter().map(move |(rank, _)| (*rank, branch))).collect();
+        let (newest, branch) = runs.iter().max()?;
         Some(format!(
-            "the main branch's first-parent history no longer holds the commits of {}, such as {} (a force push, or \
-             a merged branch); they are kept apart as the branch `{NOT_ON_MAIN}`",
-            stepwatch_report::wording::count(ranks.len(), "run"),
-            newest.short_id(CommitIndex(0)),
+            "their branch's first-parent history no longer holds the commits of {} (a force push, or a merged \
+             branch), so they are kept apart: {} is on the branch `{branch}`",
+            stepwatch_report::wording::count(runs.len(), "run"),
+            stepwatch_model::short_id(&self.lineage.commit(*newest).name),
         ))
     }
+}
+
+/// The runs of branches other than main whose commits are known not to lead to the branch's newest.
+fn lost_on_other_branches(runs: &[Run], lineage: &Lineage) -> HashSet<RunId> {
+    let mut by_branch: HashMap<&str, Vec<(CommitIndex, RunId)>> = HashMap::new();
+    for run in runs {
+        if let Some(branch) = run.branch.as_deref().filter(|branch| !has_no_incidents(branch)) {
+            by_branch.entry(branch).or_default().extend(lineage.rank(run.commit).map(|rank| (rank, run.id)));
+        }
+    }
+    let mut lost = HashSet::new();
+    for runs in by_branch.values() {
+        let newest = runs.iter().map(|&(rank, _)| rank).max();
+        let line: HashSet<_> = newest.into_iter().flat_map(|newest| lineage.ancestors(newest)).collect();
+        let forks_off = |rank| !line.contains(&rank) && lineage.ancestors(rank).any(|it| line.contains(&it));
+        lost.extend(runs.iter().filter(|&&(rank, _)| forks_off(rank)).map(|&(_, run)| run));
+    }
+    lost
 }
 
 impl Lane {

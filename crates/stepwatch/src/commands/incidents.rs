@@ -23,6 +23,8 @@ pub fn analyze(arguments: &AnalyzeArguments, invocation: &Invocation) -> anyhow:
     invocation
         .show(&json::analysis(&analysis), |out| terminal::print_analysis(out, &analysis, arguments.all))?;
     let failed = arguments.fail_on_regression && analysis.cases.open_regressions() > 0;
+    // The process ends here, and freeing each change of a large project would only delay that.
+    std::mem::forget(analysis);
     Ok(if failed { Outcome::RegressionFound } else { Outcome::Done })
 }
 

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use stepwatch_analysis::{ChangedMemos, FINGERPRINT, LaneFindings, analyze_lane};
-use stepwatch_model::{CommitIndex, DECLARED_MACHINE};
+use stepwatch_model::{CommitIndex, DECLARED_MACHINE, Series};
 use stepwatch_store::{AnalysedLane, Bucket, StoreError, Transaction};
 
 use super::source::{Heads, Source};
@@ -72,11 +72,24 @@ impl<'a> LaneResult<'a> {
     }
 
     pub fn findings_in(&self, numbering: &Numbering) -> LaneFindings {
-        let indexes: Vec<_> = self.lane.commits().into_iter().map(|rank| numbering.index(rank)).collect();
-        let mut findings = self.findings.clone();
-        findings.map_commits(|own| indexes[own.get()]);
-        findings
+        renumbered(self.findings.clone(), self.lane, numbering)
     }
+
+    /// The lane's series, and its findings in that numbering.
+    pub fn into_parts(self, numbering: &Numbering) -> (Vec<Series>, LaneFindings) {
+        (self.heads.series, renumbered(self.findings, self.lane, numbering))
+    }
+
+    /// For those that go on using this one.
+    pub fn copy(&self) -> Self {
+        Self { heads: self.heads.clone(), findings: self.findings.clone(), fresh: None, ..*self }
+    }
+}
+
+fn renumbered(mut findings: LaneFindings, lane: &Lane, numbering: &Numbering) -> LaneFindings {
+    let indexes: Vec<_> = lane.commits().into_iter().map(|rank| numbering.index(rank)).collect();
+    findings.map_commits(|own| indexes[own.get()]);
+    findings
 }
 
 /// A run's samples never change, so its id stands for them.

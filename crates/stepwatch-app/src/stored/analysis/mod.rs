@@ -59,7 +59,7 @@ pub fn analyze(database: &Database, settings: &Settings) -> Result<Analysis> {
 
         lanes.iter_mut().try_for_each(|lane| lane.save(&writing))?;
         let Followed { history, findings, ledgers: [before, ledger], numbering, news } =
-            Followed::new(&view, &lanes, view.ledger(&writing)?, settings);
+            Followed::consuming(&view, lanes, view.ledger(&writing)?, settings);
         view.save(&writing, [&before, &ledger], |index| numbering.rank(index))?;
         writing.update_project(&Project { analysed_revision: view.project.revision, ..project })?;
         writing.commit()?;
@@ -111,41 +111,46 @@ pub(super) struct Followed {
 
 impl Followed {
     /// The ledger has ranks for its commits.
-    pub fn new(view: &View, lanes: &[LaneResult], mut ledger: Ledger, settings: &Settings) -> Self {
-        let numbering = Numbering::new(lanes.iter().flat_map(|it| it.lane.commits()), &mut ledger);
-        let mut measured = Vec::new();
-        for (lane, result) in lanes.iter().enumerate() {
-            let all = result.heads.series.iter().zip(result.own_findings().summaries()).enumerate();
+    pub fn new(view: &View, lanes: &[LaneResult], ledger: Ledger, settings: &Settings) -> Self {
+        Self::consuming(view, lanes.iter().map(LaneResult::copy).collect(), ledger, settings)
+    }
+
+    fn consuming(view: &View, results: Vec<LaneResult>, mut ledger: Ledger, settings: &Settings) -> Self {
+        let numbering = Numbering::new(results.iter().flat_map(|it| it.lane.commits()), &mut ledger);
+        let lanes: Vec<_> = results.iter().map(|result| (result.lane, result.analysed_before)).collect();
+        let (mut measured, mut joined) = (Vec::new(), Vec::new());
+        for (lane, result) in results.into_iter().enumerate() {
+            let (series, findings) = result.into_parts(&numbering);
+            let places = vec![0; series.len()];
+            let all = series.into_iter().zip(findings.summaries()).enumerate();
             measured.extend(
                 all.filter(|(_, (_, it))| it.points > 0).map(|(own, (series, _))| (series, lane, own)),
             );
+            joined.push((findings, places));
         }
         measured.sort_by(|a, b| a.0.key.cmp(&b.0.key));
-        let mut joined: Vec<_> =
-            lanes.iter().map(|it| (it.findings_in(&numbering), vec![0; it.heads.series.len()])).collect();
         measured.iter().enumerate().for_each(|(place, &(_, lane, own))| joined[lane].1[own] = place);
         let history = History {
             commits: view.lineage.select(numbering.ranks()),
-            series: measured.into_iter().map(|(series, ..)| series.clone()).collect(),
+            series: measured.into_iter().map(|(series, ..)| series).collect(),
             repository_url: view.project.repository_url.clone(),
             ..History::default()
         };
         let mut findings = group_lanes(&history.series, joined, settings.rules);
 
         let result_of = |key: &SeriesKey| {
-            let place = lanes.binary_search_by_key(&(&key.config, &key.branch), |it| {
-                (&it.lane.config, &it.lane.id.branch)
-            });
+            let place = lanes
+                .binary_search_by_key(&(&key.config, &key.branch), |(it, _)| (&it.config, &it.id.branch));
             place.ok().map(|place| &lanes[place])
         };
         let context = Context {
             is_pull_request: &has_no_incidents,
             was_analysed: &|key, commit| {
-                let before = result_of(key).and_then(|result| result.analysed_before);
+                let before = result_of(key).and_then(|&(_, analysed_before)| analysed_before);
                 before.is_some_and(|[first, last]| (first..=last).contains(&numbering.rank(commit)))
             },
             has_run: &|key, commit| {
-                result_of(key).is_some_and(|it| !it.lane.runs_at(numbering.rank(commit)).is_empty())
+                result_of(key).is_some_and(|(lane, _)| !lane.runs_at(numbering.rank(commit)).is_empty())
             },
             ..Context::new(Timestamp::now(), &settings.analysis)
         };

@@ -9,6 +9,7 @@ use stepwatch_store::{Bucket, Meaning, RunId, Slot, StoreError, TileCopy, Transa
 use crate::stored::view::{Lane, View};
 
 /// A lane's series, without samples.
+#[derive(Clone)]
 pub(crate) struct Heads {
     /// Sorted by key. It has every series of the config, whether or not this branch measured it.
     pub series: Vec<Series>,

@@ -53,6 +53,11 @@ impl<'a> CommitBook<'a> {
         self.by_hash.get(hash).map(|id| &self.commits[id])
     }
 
+    pub fn descends_from(&self, commit: CommitId, ancestor: CommitId) -> bool {
+        let ancestors = std::iter::successors(Some(commit), |id| self.commits.get(id)?.parent);
+        ancestors.take(self.commits.len()).any(|id| id == ancestor)
+    }
+
     /// Every commit that the text could stand for.
     fn candidates(&self, name: &str) -> BTreeSet<CommitId> {
         if let Some(id) = self.by_name.get(name) {

@@ -90,6 +90,11 @@ impl Lineage {
         self.rank(self.commit(rank).parent?).filter(|&parent| parent < rank)
     }
 
+    /// The commit, and its first parents as far as they are known.
+    pub fn ancestors(&self, rank: CommitIndex) -> impl Iterator<Item = CommitIndex> {
+        std::iter::successors(Some(rank), |&rank| self.parent(rank))
+    }
+
     /// Whether the commit is known not to be on the main branch's first-parent line.
     pub fn is_aside(&self, rank: CommitIndex) -> bool {
         self.places[rank.get()] == Place::Aside
@@ -97,8 +102,7 @@ impl Lineage {
 
     /// The commit of the main branch that this one branches off, or is, if the ancestry tells.
     pub fn fork_point(&self, rank: CommitIndex) -> Option<CommitIndex> {
-        let mut ancestors = std::iter::successors(Some(rank), |&rank| self.parent(rank));
-        ancestors.find(|rank| self.places[rank.get()] == Place::Main)
+        self.ancestors(rank).find(|rank| self.places[rank.get()] == Place::Main)
     }
 
     /// The oldest known commit of each stretch of the main branch but the first: its parent is missing.
@@ -130,7 +134,7 @@ impl Lineage {
 
     /// The commits after one up to another, oldest first, if first parents lead from that one to this.
     pub fn between(&self, range: CommitRange) -> Option<Vec<CommitIndex>> {
-        let ancestors = std::iter::successors(Some(range.first_bad), |&rank| self.parent(rank));
+        let ancestors = self.ancestors(range.first_bad);
         let mut between: Vec<_> = ancestors.take_while(|&rank| rank > range.last_good).collect();
         between.reverse();
         (self.parent(*between.first()?) == Some(range.last_good)).then_some(between)
@@ -141,11 +145,13 @@ impl Lineage {
 fn ordered(mut commits: Vec<(CommitId, StoredCommit)>) -> Vec<(CommitId, StoredCommit)> {
     let build_number =
         |commit: &StoredCommit| commit.name.parse::<u64>().ok().filter(|_| commit.time.is_none());
-    if commits.iter().all(|(_, commit)| build_number(commit).is_some()) {
-        commits.sort_by_key(|(_, commit)| build_number(commit));
-    } else {
-        commits.sort_by_key(|(id, commit)| (commit.position, *id));
-    }
+    commits.sort_by_key(|(id, commit)| (commit.position, *id));
+    // Build numbers ascend among the places that they arrived at.
+    let places: Vec<usize> =
+        (0..commits.len()).filter(|&place| build_number(&commits[place].1).is_some()).collect();
+    let mut numbered: Vec<_> = places.iter().map(|&place| commits[place].clone()).collect();
+    numbered.sort_by_key(|(_, commit)| build_number(commit));
+    places.into_iter().zip(numbered).for_each(|(place, commit)| commits[place] = commit);
     let rows: HashMap<CommitId, usize> =
         commits.iter().enumerate().map(|(row, (id, _))| (*id, row)).collect();
     let parent_of = |row: usize| rows.get(&commits[row].1.parent?).copied();
@@ -218,6 +224,7 @@ mod tests {
     #[test]
     fn build_numbers_ascend_where_nothing_else_is_known() {
         check("10 9 100", "9 10 100");
+        check("10 9 x 8", "8 9 x 10");
     }
 
     #[test]

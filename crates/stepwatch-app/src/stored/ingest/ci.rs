@@ -9,6 +9,8 @@ use crate::stored::branches::PULL_REQUEST;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Job {
     pub commit: String,
+    /// Of a pull request, whose job may have a merge or the base for its own commit.
+    pub request_head: Option<String>,
     pub time: Option<Timestamp>,
     pub subject: Option<String>,
     /// A tag's job has none.
@@ -49,6 +51,7 @@ impl Job {
         let is_tag = reference.starts_with("refs/tags/") || variable("REF_TYPE").as_deref() == Some("tag");
         let branch = Some(reference).filter(|it| !it.is_empty()).or_else(|| variable("REF_NAME"));
         Some(Self {
+            request_head: text("/pull_request/head/sha").map(str::to_owned),
             time: pushed("/head_commit/timestamp").and_then(parse_time),
             subject: pushed("/head_commit/message").and_then(|it| it.lines().next()).map(str::to_owned),
             branch: request.or(branch.filter(|_| !is_tag)),
@@ -63,6 +66,7 @@ impl Job {
         let branch = || variable("CI_COMMIT_BRANCH").or_else(reference);
         Some(Self {
             commit: variable("CI_COMMIT_SHA")?,
+            request_head: variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"),
             time: variable("CI_COMMIT_TIMESTAMP").and_then(|time| parse_time(&time)),
             subject: variable("CI_COMMIT_TITLE"),
             branch: request.map(|number| format!("{PULL_REQUEST}{number}")).or_else(branch),

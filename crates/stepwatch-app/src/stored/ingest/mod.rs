@@ -98,7 +98,13 @@ pub fn ingest(
     }
     let branch = match (&options.branch, placing.own.map(|own| placing.revision(own)).or(placing.only())) {
         (Some(branch), _) => site.main.stored(branch),
-        (None, Some(revision)) if !upload.names_branches => site.branch_of(revision, &mut done.notes),
+        // Whatever its table says, what a pull request's job measured is not main's.
+        (None, Some(revision))
+            if !upload.names_branches
+                || site.is_pull_request() && (placing.own.is_some() || site.is_jobs(revision)) =>
+        {
+            site.branch_of(revision, &mut done.notes)
+        }
         (None, _) => None,
     };
     let lanes = lanes(&upload, &options.config, &branch, &site)?;
@@ -114,8 +120,9 @@ pub fn ingest(
     let mut store = database.open(IfMissing::Create)?;
     let store = store.write_or_start()?;
     let (ids, commits_changed) = placing.enter(&store, &site, &mut done.notes)?;
-    let (renames, label, is_history) =
-        (store.renames()?, options.run_id.as_deref(), placing.only().is_none());
+    let (renames, label) = (store.renames()?, options.run_id.as_deref());
+    // An export names its branches, and may have only one commit.
+    let is_history = placing.only().is_none() || placing.own.is_none() && upload.names_branches;
     let shared = Shared { store: &store, renames, label, now: Timestamp::now(), is_history };
     let mut runs_of_lanes = Vec::new();
     for ((config, branch), lane) in &lanes {

@@ -2,7 +2,7 @@
 
 use stepwatch_formats::Upload;
 use stepwatch_model::{CommitIndex, Commits};
-use stepwatch_store::{CommitId, Transaction};
+use stepwatch_store::{CommitId, Project, Transaction};
 
 use super::IngestOptions;
 use super::site::{Revision, Site};
@@ -118,12 +118,19 @@ impl Placing {
         let hashes: Vec<String> = self.revisions.iter().rev().filter_map(|it| it.hash.clone()).collect();
         if let Some(repository) = site.repository.as_ref().filter(|_| !hashes.is_empty()) {
             let lacking = self.revisions.len() - hashes.len();
+            let tip = site.main_tips.first().filter(|_| !site.is_pull_request());
+            let is_new_tip = tip.is_some_and(|tip| book.with_hash(tip).is_none_or(|it| it.parent.is_none()));
             learn_ancestry(&mut book, repository, &[&site.main_tips[..], &hashes].concat())?;
-            if let Some(tip) = site.main_tips.first() {
-                let project = store.project()?;
-                let main_tip = Some(book.enter(tip, Some(tip))?);
-                book.is_edited |= project.main_tip != main_tip;
-                store.update_project(&stepwatch_store::Project { main_tip, ..project })?;
+            if let Some(tip) = tip {
+                let (project, tip) = (store.project()?, book.enter(tip, Some(tip))?);
+                // A tip that was seen before and leads nowhere new is that of a stale clone.
+                if project
+                    .main_tip
+                    .is_none_or(|old| old != tip && (is_new_tip || book.descends_from(tip, old)))
+                {
+                    book.is_edited = true;
+                    store.update_project(&Project { main_tip: Some(tip), ..project })?;
+                }
             }
             if lacking > 0 {
                 let advice = crate::input::advice_on_missing_commits(repository);

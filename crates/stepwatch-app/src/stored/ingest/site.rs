@@ -8,7 +8,7 @@ use stepwatch_model::{Commits, Timestamp};
 use super::ci::Job;
 use crate::Settings;
 use crate::input::open_repository;
-use crate::stored::branches::{DETACHED, MainNames, has_no_incidents};
+use crate::stored::branches::{DETACHED, MainNames, has_no_incidents, is_pull_request};
 use crate::stored::{Error, Result};
 
 pub(super) struct Site {
@@ -17,7 +17,7 @@ pub(super) struct Site {
     /// The benchmarks' own revision, where they live in another repository.
     pub benchmarks_commit: Option<String>,
     pub main: MainNames,
-    /// Where the main branch points, the more trustworthy first.
+    /// Where the main branch points, at `origin` first.
     pub main_tips: Vec<String>,
     /// The CI job, unless it builds the benchmarks' repository.
     job: Option<Job>,
@@ -54,9 +54,7 @@ impl Site {
         let head = repository.as_ref().and_then(|it| it.hash_of("HEAD"));
         let current_branch = repository.as_ref().and_then(Repository::current_branch);
         let mut main_tips = repository.as_ref().map(|it| it.tips_of(&main.all())).unwrap_or_default();
-        if current_branch.as_ref().is_some_and(|branch| main.stored(branch).is_none()) {
-            main_tips.reverse();
-        }
+
         main_tips.dedup();
         Ok(Self { repository, benchmarks_commit, main, main_tips, job, head, current_branch })
     }
@@ -109,25 +107,44 @@ impl Site {
         Ok(())
     }
 
+    pub fn is_pull_request(&self) -> bool {
+        self.job_branch().flatten().is_some_and(|branch| is_pull_request(&branch))
+    }
+
+    fn job_branch(&self) -> Option<Option<String>> {
+        Some(self.main.stored(self.job.as_ref()?.branch.as_deref()?))
+    }
+
+    /// Whether the CI job was started for this commit.
+    pub fn is_jobs(&self, revision: &Revision) -> bool {
+        let name = revision.hash.as_ref().unwrap_or(&revision.name);
+        let mut commits =
+            self.job.iter().flat_map(|job| [Some(&job.commit), job.request_head.as_ref()]).flatten();
+        commits.any(|commit| commit == name || looks_like_hash(name) && commit.starts_with(name))
+    }
+
     /// The branch of a run that names none. Only the main branch's own commits get its name, `None`.
     pub fn branch_of(&self, revision: &Revision, notes: &mut Vec<String>) -> Option<String> {
-        let of_job = self.job.as_ref().and_then(|job| Some(self.main.stored(job.branch.as_deref()?)));
-        let is_jobs_commit = self.job.as_ref().is_some_and(|job| {
-            job.commit == revision.name
-                || looks_like_hash(&revision.name) && job.commit.starts_with(&revision.name)
-        });
+        let of_job = self.job_branch();
         let (Some(repository), Some(hash)) = (&self.repository, &revision.hash) else {
             return of_job.flatten();
         };
         let checked_out = self.current_branch.as_ref().filter(|_| self.head.as_ref() == Some(hash));
         match (of_job, checked_out) {
-            (Some(branch), _) if is_jobs_commit => branch,
-            (None, Some(branch)) => self.main.stored(branch),
+            (Some(branch), _) if self.is_jobs(revision) => branch,
+            (_, Some(branch)) if !self.is_pull_request() => self.main.stored(branch),
             // A pull request's job may measure its base too.
             _ if self.main_tips.iter().any(|tip| repository.is_on_line(tip, hash)) => None,
             (Some(Some(branch)), _) => Some(branch),
             // Without the main branch's history, nothing speaks against it.
-            _ if self.main_tips.is_empty() || repository.is_shallow() => None,
+            _ if self.main_tips.is_empty() || repository.is_shallow() => {
+                notes.push(
+                    "the clone lacks the main branch's history, so the commit is taken to be on it; --branch names \
+                     another"
+                        .into(),
+                );
+                None
+            }
             _ => {
                 let mut holders = repository.branches_with(hash);
                 holders.retain(|branch| self.main.stored(branch).is_some());

@@ -8,7 +8,7 @@ use super::Ingested;
 use super::repeats::{Novelty, novelty};
 use crate::stored::catalog::Catalog;
 use crate::stored::view::Renames;
-use crate::stored::{Error, Result};
+use crate::stored::{Error, Result, branches};
 
 /// What all runs of an upload share.
 pub(super) struct Shared<'a> {
@@ -16,7 +16,7 @@ pub(super) struct Shared<'a> {
     pub renames: Renames,
     pub label: Option<&'a str>,
     pub now: Timestamp,
-    /// Whether the upload has several commits.
+    /// Whether the upload is a history, and not one run.
     pub is_history: bool,
 }
 
@@ -89,6 +89,9 @@ impl<'a> LaneWriter<'a> {
         let Shared { store, label, now, is_history, .. } = *self.shared;
         let config = self.catalog.config;
         let mut stored = store.runs_at(config, self.branch, commit)?;
+        if let Some(branch) = self.branch.and_then(branches::left_behind_by) {
+            stored.extend(store.runs_at(config, branch, commit)?);
+        }
         stored.retain(|run| label.is_none() || run.label.as_deref() == label);
         let offered = content.values.len();
         let novelty = if stored.is_empty() {

@@ -77,6 +77,8 @@ fn a_pull_request_job_stores_its_head_apart_and_its_base_on_main() {
     let job = [("GITHUB_SHA", &*head), ("GITHUB_REF", "refs/pull/7/merge")];
     let branch = || sandbox::json(sandbox.stepwatch("ingest run.csv --json").envs(job))["branch"].clone();
     assert_eq!(branch(), "pull/7");
+    sandbox.write("run.csv", "benchmark,branch,value,unit\na,main,2,ns\n");
+    assert_eq!(branch(), "pull/7");
     sandbox.git(&format!("checkout {}", hashes[1]));
     assert_eq!(branch(), Value::Null);
 }
@@ -94,6 +96,45 @@ fn a_force_push_sets_the_lost_commits_apart_and_says_so() {
     assert_contains(&notes(&sandbox.json("analyze")), "no longer holds the commits of 2 runs");
     assert_eq!(sandbox.column("branch"), ["", "not-on-main", "not-on-main", ""]);
     assert_eq!(sandbox.column("value"), ["1", "2", "3", "4"]);
+    sandbox.write("export.csv", &sandbox.text("export"));
+    assert_eq!(sandbox.json("ingest export.csv")["samples"], 0);
+}
+
+#[test]
+fn a_force_push_of_another_branch_sets_its_lost_commits_apart_too() {
+    let (sandbox, _) = repository(1);
+    sandbox.git("checkout -b release");
+    for (value, subject) in [(1.0, "kept"), (2.0, "lost"), (3.0, "after")] {
+        sandbox.git(if subject == "after" { "reset --hard HEAD~1" } else { "status" });
+        commit(&sandbox, ".", subject);
+        sandbox.ingest(&[("a", value)], "");
+    }
+    assert_eq!(sandbox.column("branch"), ["release", "not-on-release", "release"]);
+}
+
+#[test]
+fn a_stale_clone_does_not_redefine_the_main_branch() {
+    let (sandbox, _) = repository(2);
+    sandbox.ingest(&[("a", 1.0)], "");
+    sandbox.git("clone . stale");
+    sandbox.git("reset --hard HEAD~1");
+    commit(&sandbox, ".", "after");
+    sandbox.ingest(&[("a", 2.0)], "");
+    commit(&sandbox, "stale", "unpushed");
+    in_folder(&sandbox, "stale", "ingest ../run.csv");
+    assert_eq!(sandbox.column("branch"), ["not-on-main", "", "not-on-main"]);
+}
+
+#[test]
+fn an_export_keeps_the_order_of_commits_whose_clocks_were_wrong() {
+    let (sandbox, hashes) = repository(4);
+    for (hash, hour) in hashes.iter().zip([10, 23, 12, 13]) {
+        sandbox.ingest(&[("a", 1.0)], &format!("--commit {hash} --time 2024-01-01T{hour}:00:00Z"));
+    }
+    let elsewhere = Sandbox::new();
+    elsewhere.write("export.csv", &sandbox.text("export"));
+    elsewhere.text("ingest export.csv");
+    assert_eq!(elsewhere.column("commit"), hashes);
 }
 
 #[test]
@@ -113,6 +154,12 @@ fn shallow_clones_keep_their_order_name_their_gaps_and_a_full_clone_closes_them(
     }
     assert_eq!(sandbox.column("value"), ["0", "1", "4"]);
     assert_contains(&notes(&in_folder(&sandbox, "job4", "analyze")), "ancestry has 1 gap");
+    sandbox.git("-C job1 checkout --detach");
+    commit(&sandbox, "job1", "request");
+    assert_contains(
+        &notes(&in_folder(&sandbox, "job1", "compare main ../run.csv")),
+        "the merge base is unknown",
+    );
     assert_eq!(in_folder(&sandbox, "origin", "analyze")["notes"], json!([]));
 }
 

@@ -42,6 +42,10 @@ fn processes_survive_an_export() {
     sandbox.write("run.csv", "benchmark,run,value\na,x,1\na,x,2\na,y,3\na,,4\n");
     sandbox.text("ingest run.csv --commit c1");
     assert_eq!(sandbox.column("run"), ["r1p0", "r1p0", "r1p1", ""]);
+    sandbox.ingest(&[("b", 5.0)], "--commit c1");
+    sandbox.write("export.csv", &sandbox.text("export"));
+    sandbox.ingest(&[("b", 6.0)], "--commit c1");
+    assert_eq!(sandbox.json("ingest export.csv")["samples"], 0);
 }
 
 #[test]

@@ -116,6 +116,8 @@ fn triage_holds_through_later_runs_and_a_rename() {
         "**Cause:** [`#12`](https://example.com/a/b/issues/12), as a person recorded it",
     );
     assert_contains(&report, "Note: worth-it");
+    sandbox.text("rename parse read --undo");
+    assert_eq!(states(&sandbox, "analyze"), ["accepted"]);
     assert_eq!(states(&sandbox, "triage 1 --as open"), ["open"]);
 }
 
