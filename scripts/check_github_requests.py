@@ -124,7 +124,7 @@ def path_pattern(template: str) -> re.Pattern[str]:
 def record_exchanges() -> list[Any]:
     with tempfile.TemporaryDirectory() as folder:
         environment = {**os.environ, "STEPWATCH_FAKE_FORGE_LOG": folder}
-        tests = ["cargo", "test", "--quiet", "--package=stepwatch-forge", "--test=forges"]
+        tests = ["cargo", "test", "--quiet", "--workspace", "--test=forges"]
         subprocess.run(tests, cwd=ROOT, env=environment, check=True)
         return [exchange for file in Path(folder).iterdir() for exchange in json.loads(file.read_bytes())]
 

@@ -37,11 +37,16 @@ class Project:
 
     def run(self, *arguments: str) -> str:
         environment = {"PATH": os.environ["PATH"], "STEPWATCH_FORGE_TOKEN": self.gitea.tokens[BOT]}
-        return subprocess.check_output([self.stepwatch, *arguments], cwd=self.folder, env=environment, text=True)
+        return subprocess.check_output(
+            [self.stepwatch, *arguments], cwd=self.folder, env=environment, text=True
+        )
 
     def measure(self, arch: str, commits: range) -> None:
+        def value(name: str, commit: int) -> float:
+            return level(name, commit) * random.Random(f"{arch}{name}{commit}").gauss(1, 0.006)
+
         rows = [
-            f"{name},{self.hashes[commit]},{level(name, commit) * random.Random(f'{arch}{name}{commit}').gauss(1, 0.006)},us"
+            f"{name},{self.hashes[commit]},{value(name, commit)},us"
             for commit in commits
             for name in ["json/parse", HOSTILE, "steady"]
         ]
@@ -81,15 +86,23 @@ def start(stepwatch: Path, folder: Path, gitea: Gitea) -> Project:
     git("init", "--quiet", "--initial-branch=main")
     git("remote", "add", "origin", f"{gitea.url}/{repository}.git")
     for commit in range(COMMITS):
-        git("commit", "--quiet", "--allow-empty", f"--message=Step {commit}, thanks to @{STRANGER} (#{900 + commit})")
+        git(
+            "commit",
+            "--quiet",
+            "--allow-empty",
+            f"--message=Step {commit}, thanks to @{STRANGER} (#{900 + commit})",
+        )
     area = f'[[area]]\nmatch = "json/*"\nlabels = ["area-json"]\nowners = ["{MAINTAINER}"]\n'
-    (folder / "stepwatch.toml").write_text(f'{gitea.settings(repository)}{area}assignees = ["{MAINTAINER}"]\n')
+    (folder / "stepwatch.toml").write_text(
+        f'{gitea.settings(repository)}{area}assignees = ["{MAINTAINER}"]\n'
+    )
     return Project(stepwatch, folder, gitea, repository, git("rev-list", "--reverse", "HEAD").split())
 
 
 def check_page(project: Project, page: Page) -> None:
     page.open(f"{project.gitea.url}/{project.repository}/issues/1")
-    images = f"Promise.all([...{BODY}.querySelectorAll('img')].map(it => it.decode().then(() => it.naturalWidth > 300)))"
+    is_drawn = "image => image.decode().then(() => image.naturalWidth > 300)"
+    images = f"Promise.all([...{BODY}.querySelectorAll('img')].map({is_drawn}))"
     expect("the one image is the graph, and it is drawn", page.evaluate(images), [True])
     links = page.evaluate(f"[...{BODY}.querySelectorAll('a')].map(it => it.getAttribute('href'))")
     expect("the owner is mentioned", f"/{MAINTAINER}" in links)
@@ -125,13 +138,17 @@ def check_life(project: Project, page: Page, picture: Callable[[str], None]) -> 
         project.measure("arm64", commits)
         project.file()
         expect(f"the news is {news}", project.comments(1)[-1].startswith(news))
-    expect("it is closed", (project.call("GET", "/issues/1")["state"], len(project.comments(1))), ("closed", 2))
+    expect(
+        "it is closed", (project.call("GET", "/issues/1")["state"], len(project.comments(1))), ("closed", 2)
+    )
     check_page(project, page)
     picture("fixed")
 
     project.measure("arm64", range(100, COMMITS))
     expect("a later regression is a new issue", project.file(), ["opened"])
-    expect("it links to the old one", "#1, in the same benchmarks" in project.call("GET", "/issues/2")["body"])
+    expect(
+        "it links to the old one", "#1, in the same benchmarks" in project.call("GET", "/issues/2")["body"]
+    )
     project.call("POST", "/labels", {"name": "noise", "color": "cccccc"})
     project.call("POST", "/issues/2/labels", {"labels": ["noise"]})
     project.call("PATCH", "/issues/2", {"state": "closed"})

@@ -143,7 +143,9 @@ def formats(programs: Programs, shared: Path) -> Figures:
 def store(programs: Programs, shared: Path) -> Figures:
     expected = sorted(shared.glob(f"formats/*/*{EXPECT}"))
     yield from check_store.histories(programs, shared)
-    yield from check_store.round_trips(programs, [it.with_name(it.name.removesuffix(EXPECT)) for it in expected])
+    yield from check_store.round_trips(
+        programs, [it.with_name(it.name.removesuffix(EXPECT)) for it in expected]
+    )
     yield from check_store.full_disk(programs)
 
 

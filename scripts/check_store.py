@@ -15,9 +15,11 @@ Figures = Iterator[tuple[str, float]]
 
 
 def export(programs: Programs, database: Path) -> Path:
-    table = database.with_suffix(".csv")
+    table = programs.scratch / f"{database.stem}.csv"
     with table.open("wb") as out:
-        subprocess.run([programs.binaries / "stepwatch", "export", f"--db={database}"], stdout=out, check=True)
+        subprocess.run(
+            [programs.binaries / "stepwatch", "export", f"--db={database}"], stdout=out, check=True
+        )
     return table
 
 
@@ -68,14 +70,24 @@ def full_disk(programs: Programs) -> Figures:
     disk, run = programs.scratch / "disk", programs.scratch / "run.csv"
     disk.mkdir()
     run.write_text("benchmark,value\n" + "".join(f"bench{it},{it}.5\n" for it in range(5000)))
-    if os.geteuid() != 0 or subprocess.run(["mount", "-t", "tmpfs", "-o", "size=3m", "tmpfs", disk]).returncode:
-        print("No file system could be mounted, so the full disk was NOT checked. The tests still limit files' sizes.")
+    if (
+        os.geteuid() != 0
+        or subprocess.run(["mount", "-t", "tmpfs", "-o", "size=3m", "tmpfs", disk]).returncode
+    ):
+        print("No file system could be mounted, so the full disk was NOT checked.")
         return
     try:
-        command = [programs.binaries / "stepwatch", "ingest", run, f"--db={disk / 'history.db'}"]
+        command: list[str | Path] = [
+            programs.binaries / "stepwatch",
+            "ingest",
+            run,
+            f"--db={disk / 'history.db'}",
+        ]
         acknowledged, refused = {}, 0
         for number in range(200):
-            upload = subprocess.run([*command, f"--commit=c{number}"], cwd=programs.scratch, capture_output=True)
+            upload = subprocess.run(
+                [*command, f"--commit=c{number}"], cwd=programs.scratch, capture_output=True
+            )
             if upload.returncode == 0:
                 acknowledged[f"c{number}"] = 5000
                 continue

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures the store: one more run on a short and on a long history, and the import of a large one.
 
-The baselines, in the same run, are `detect` on the whole history and a SQLite table with a row for each sample.
+The baselines, in the same run, are `detect` on the whole history and a SQLite table with a row per sample.
 """
 
 import argparse
@@ -121,13 +121,19 @@ def large_import(programs: Programs, kind: str, series: int, points: int) -> Non
         describe("first analyze", programs.time("analyze", f"--db={database}", "--json")),
     ]
     size = sum(path.stat().st_size for path in folder.glob("history.db*")) / (series * points)
-    print_table(f"Import of {series:,} x {points:,}, simulated {kind}: {size:.1f} bytes a sample stored", rows)
+    print_table(
+        f"Import of {series:,} x {points:,}, simulated {kind}: {size:.1f} bytes a sample stored", rows
+    )
     shutil.rmtree(folder)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("--kind", choices=["quiet", "steps", "pool"], default="steps", help="what to simulate")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    parser.add_argument(
+        "--kind", choices=["quiet", "steps", "pool"], default="steps", help="what to simulate"
+    )
     parser.add_argument("--series", type=int, default=5000, help="benchmarks of one run; 0 leaves that out")
     parser.add_argument("--points", type=positive, default=1000, help="commits of the long history")
     parser.add_argument("--repeats", type=positive, default=7, help="runs to add; the median counts")
