@@ -5,8 +5,10 @@
 
 mod comparison;
 mod detection;
+pub mod explanation;
 mod input;
 pub mod json;
+pub mod matrix;
 mod outputs;
 pub mod pull_request;
 mod settings;

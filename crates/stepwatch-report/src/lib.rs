@@ -12,6 +12,8 @@ mod html;
 mod instructions;
 mod issue;
 mod markdown;
+pub mod modes;
+pub mod parting;
 mod ranking;
 mod settings;
 mod source;

@@ -1,8 +1,10 @@
 //! The command line. Doc comments here are the text of `--help`.
 
-mod compare;
+pub mod compare;
+pub mod explain;
 pub mod incidents;
 pub mod post;
+pub mod run;
 pub mod store;
 pub mod sync;
 
@@ -70,6 +72,12 @@ pub enum Command {
     /// Put two results side by side, and say what changed
     #[command(after_help = compare::EXAMPLES)]
     Compare(Box<CompareArguments>),
+    /// Show the noise of benchmarks, their modes, and what separates those
+    #[command(after_help = explain::EXAMPLES)]
+    Explain(Box<explain::ExplainArguments>),
+    /// Measure a benchfile's variants, interleaved, and compare them
+    #[command(after_help = run::EXAMPLES)]
+    Run(Box<run::RunArguments>),
     /// Put a saved result on a pull request
     #[command(after_help = post::EXAMPLES)]
     Post(post::PostArguments),

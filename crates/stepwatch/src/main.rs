@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod progress;
 mod terminal;
 
 use std::process::ExitCode;
@@ -16,6 +17,7 @@ fn main() -> ExitCode {
     match commands::run(Arguments::parse()) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::RegressionFound) => ExitCode::from(1),
+        Ok(Outcome::Interrupted) => ExitCode::from(130),
         Err(error) => {
             console::error(&error);
             ExitCode::from(2)

@@ -2,8 +2,10 @@
 
 mod cases;
 mod comparison;
+pub mod explain;
 mod incidents;
 mod leftovers;
+pub mod run;
 mod screen;
 mod status;
 mod summary;

@@ -2,10 +2,12 @@
 
 mod compare;
 mod detect;
+mod explain;
 mod file;
 mod incidents;
 mod post;
 mod read;
+mod run;
 mod store;
 mod sync;
 
@@ -21,6 +23,8 @@ use crate::console;
 pub enum Outcome {
     Done,
     RegressionFound,
+    /// By Ctrl-C or a signal, after what was measured has been kept and shown.
+    Interrupted,
 }
 
 /// What the global flags say.
@@ -37,6 +41,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
     let outcome = match &arguments.command {
         Command::Detect(it) => detect::run(it, &invocation.settings, arguments.json),
         Command::Compare(it) => compare::run(it, invocation),
+        Command::Explain(it) => explain::run(it, invocation),
+        Command::Run(it) => run::run(it, invocation),
         Command::Post(it) => post::run(it, invocation),
         Command::Read(it) => read::run(it, &invocation.settings, arguments.json),
         Command::Ingest(it) => store::ingest(it, invocation),

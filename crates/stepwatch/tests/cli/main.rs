@@ -2,11 +2,14 @@
 
 mod compare;
 mod detect;
+mod events;
 mod everywhere;
+mod explain;
 mod git;
 mod pull_requests;
 mod read;
 mod reports;
+mod run;
 mod sandbox;
 mod settings;
 mod store;

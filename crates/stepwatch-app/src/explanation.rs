@@ -1,0 +1,1 @@
+//! Explains the noise of benchmarks.

@@ -1,0 +1,1 @@
+//! Streams of events from a run. Internal to stepwatch: this API may change in any release.

@@ -1,0 +1,1 @@
+//! Measuring programs. Internal to stepwatch: this API may change in any release.

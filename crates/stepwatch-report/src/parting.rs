@@ -1,0 +1,1 @@
+//! Where slow runs part from fast ones.
