@@ -24,7 +24,7 @@ mod text;
 mod units;
 mod upload;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use stepwatch_model::{History, Results};
 
@@ -63,6 +63,15 @@ pub fn read_results(files: &[PathBuf], options: &ReadOptions) -> Result<ResultsR
     results::newest::add(collector, &mut sink)?;
     let (results, notes) = sink.finish();
     Ok(ResultsReading { results, notes })
+}
+
+/// Reads a text that may or may not be a harness's, such as what some program printed. Only a harness's
+/// output that is broken is an error.
+pub fn read_if_harness(file: &Path, options: &ReadOptions) -> Result<Option<ResultsReading>, ReadError> {
+    let mut router = Router::new(options, Wanted::Results);
+    let is_known = router.read_if_known(file)?;
+    let (results, notes) = router.sink.finish();
+    Ok(is_known.then_some(ResultsReading { results, notes }))
 }
 
 /// Reads histories as histories and what harnesses wrote as results. Either may be empty, and the results

@@ -63,6 +63,9 @@ pub struct CompareOptions {
     pub ignored_config: Vec<String>,
     /// `--base-name` and `--diff-name`: the only benchmark to take from each side.
     pub names: Option<[String; 2]>,
+    /// The share of the risk of a false alarm that this table may take, where it is one of several looks
+    /// at the same question. The adjusted p-values are divided by it.
+    pub risk_share: Option<f64>,
 }
 
 pub fn compare(
@@ -94,10 +97,14 @@ pub fn compare_with_past(
     rows.iter_mut().for_each(|row| allowances.apply(row));
     notes.extend(allowances.note(&rows));
 
-    let p_values = family::p_values(&rows);
+    let risk_share = options.risk_share.unwrap_or(1.0);
+    let mut p_values = family::p_values(&rows);
+    for p_value in p_values.iter_mut().flatten().flatten() {
+        p_value.adjusted = (p_value.adjusted / risk_share).min(1.0);
+    }
     // Advice on how many samples would decide must hold even if every row then contends.
     let noisy = rows.iter().filter(|row| row.tested().is_some() || row.has_too_few_samples()).count();
-    let level = FALSE_ALARM_RATE / noisy.max(1) as f64;
+    let level = risk_share * FALSE_ALARM_RATE / noisy.max(1) as f64;
     let comparisons: Vec<_> =
         rows.par_iter().zip(p_values).map(|(row, p_values)| verdict::judge(row, p_values, level)).collect();
     Ok(ComparisonTable {

@@ -125,7 +125,7 @@ impl Router<'_> {
     }
 
     /// A folder may hold notes and settings too, so only a harness's readers see the file.
-    fn read_if_known(&mut self, path: &Path) -> Result<bool, ReadError> {
+    pub(crate) fn read_if_known(&mut self, path: &Path) -> Result<bool, ReadError> {
         let is_json = lower_case_name(path).ends_with(".json");
         let mut source = match Source::open(path) {
             Ok(source) => source,

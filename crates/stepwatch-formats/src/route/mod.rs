@@ -53,7 +53,7 @@ impl<'a> Router<'a> {
         Ok(router)
     }
 
-    fn new(options: &'a ReadOptions, wanted: Wanted) -> Self {
+    pub fn new(options: &'a ReadOptions, wanted: Wanted) -> Self {
         Self {
             options,
             wanted,

@@ -160,6 +160,7 @@ fn has_file_extension(path: &Path) -> bool {
 impl JudgingArguments {
     pub fn options(&self) -> CompareOptions {
         CompareOptions {
+            risk_share: None,
             threshold: self.threshold,
             process_spread: self.process_spread,
             benchmarks: self.benchmark.clone(),
