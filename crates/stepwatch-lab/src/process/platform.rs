@@ -1,0 +1,24 @@
+//! All that differs between systems. Each offers the same few names:
+//!
+//! - `Tree`: prepared before a process starts; dropping it ends whatever that process left running.
+//! - `Meter`: started just before the process, and waits for it.
+//! - `pin`: until its result is dropped, new processes keep to some CPUs.
+//! - `kill_tree`, `threads`, `stop_signals`, `add_arguments` and `SHELL`.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(all(unix, not(target_os = "linux")))]
+mod plain_unix;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(target_os = "linux")]
+use linux as flavour;
+#[cfg(all(unix, not(target_os = "linux")))]
+use plain_unix as flavour;
+#[cfg(unix)]
+pub(super) use unix::*;
+#[cfg(windows)]
+pub(super) use windows::*;

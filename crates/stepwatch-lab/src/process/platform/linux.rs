@@ -1,0 +1,60 @@
+//! What Linux adds: affinity, counters, the adoption of orphans, and `/proc`.
+
+mod counter;
+mod tasks;
+
+use std::fs;
+
+pub use counter::Counter;
+use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
+use nix::unistd::Pid;
+pub use tasks::{Orphanage, threads};
+
+use crate::process::{Cpus, ProcessError};
+
+const THIS_THREAD: Pid = Pid::from_raw(0);
+/// The kernel keeps a process's size in counters for each CPU, which it sums only now and then.
+const SIZE_ERROR: u64 = 512 << 10;
+
+/// Holds the CPUs that this thread had before.
+pub struct Pinned(CpuSet);
+
+/// A child inherits its affinity, so it is pinned from its first instruction.
+pub fn pin(cpus: &Cpus) -> Result<Pinned, ProcessError> {
+    let refusal = |cause: String| ProcessError::Pin { cpus: cpus.clone(), cause };
+    let pinned = Pinned(sched_getaffinity(THIS_THREAD).map_err(|error| refusal(error.to_string()))?);
+    let mut wanted = CpuSet::new();
+    cpus.iter().try_for_each(|cpu| wanted.set(cpu)).map_err(|error| refusal(error.to_string()))?;
+    // The kernel quietly leaves out the CPUs that it cannot give.
+    let given = sched_setaffinity(THIS_THREAD, &wanted).and_then(|()| sched_getaffinity(THIS_THREAD));
+    match cpus.iter().find(|&cpu| given.and_then(|given| given.is_set(cpu)) != Ok(true)) {
+        Some(cpu) => Err(refusal(format!("CPU {cpu} does not exist, or this process may not use it"))),
+        None => Ok(pinned),
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        let _ = sched_setaffinity(THIS_THREAD, &self.0);
+    }
+}
+
+fn own_status(field: &str) -> Option<String> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next()).map(Into::into)
+}
+
+pub fn is_ignored(signal: i32) -> bool {
+    let mask = own_status("SigIgn:").and_then(|mask| u64::from_str_radix(&mask, 16).ok());
+    mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
+}
+
+/// Lowers stepwatch's peak to its present size, since a child's peak starts there.
+pub fn forget_own_peak() {
+    let _ = fs::write("/proc/self/clear_refs", "5");
+}
+
+/// The peak that even the smallest child is said to have.
+pub fn inherited_peak() -> u64 {
+    own_status("VmHWM:").and_then(|size| size.parse::<u64>().ok()).map_or(0, |size| (size << 10) + SIZE_ERROR)
+}

@@ -1,0 +1,3 @@
+mod output;
+#[cfg(unix)]
+mod process;
