@@ -9,7 +9,7 @@ const SPIKES: f64 = 0.04;
 
 /// The lowest and highest value to make room for. A far spike is left out, since it would flatten
 /// the change; the levels never are.
-pub(super) fn extent(values: impl IntoIterator<Item = f64>, levels: [f64; 2]) -> [f64; 2] {
+pub(crate) fn extent(values: impl IntoIterator<Item = f64>, levels: [f64; 2]) -> [f64; 2] {
     let values = sorted(values);
     let cut = (values.len() as f64 * SPIKES).round() as usize;
     let bounds = |values: &mut dyn Iterator<Item = f64>| {
@@ -21,7 +21,7 @@ pub(super) fn extent(values: impl IntoIterator<Item = f64>, levels: [f64; 2]) ->
 }
 
 #[derive(Debug)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     pub low: f64,
     pub high: f64,
     /// What values are divided by for display.

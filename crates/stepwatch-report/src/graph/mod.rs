@@ -1,9 +1,9 @@
 //! Pictures of one change.
 
-mod axis;
+pub(crate) mod axis;
 pub(crate) mod histogram;
 pub(crate) mod mermaid;
-mod sparkline;
+pub(crate) mod sparkline;
 pub(crate) mod svg;
 
 pub use sparkline::Sparkline;

@@ -5,7 +5,7 @@ use stepwatch_model::{Change, ChangeKind};
 use crate::Report;
 use crate::excerpt::{Excerpt, condense};
 
-const BLOCKS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+pub(crate) const BLOCKS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// More points to a block would smooth away the noise that a reader judges the change against.
 const MOST_POINTS_PER_BLOCK: usize = 4;
 

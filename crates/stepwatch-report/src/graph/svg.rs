@@ -21,7 +21,7 @@ const LABEL_WIDTH: f64 = 76.0;
 const MOST_POINTS: usize = 700;
 
 /// The picture paints its own background, since a forge's theme need not be the system's.
-const STYLE: &str = "\
+pub(crate) const STYLE: &str = "\
 svg{--paper:#fff;--ink:#1f2328;--faint:#59636e;--grid:#e4e8ec;--point:#3b6fb6;--regression:#cf222e;\
 --improvement:#1a7f37}\
 @media(prefers-color-scheme:dark){svg{--paper:#0d1117;--ink:#e6edf3;--faint:#9198a1;--grid:#262c36;\
