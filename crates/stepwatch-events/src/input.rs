@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::{Format, Stream, dotnet, json_lines};
+use crate::{Format, Stream, dotnet, json_lines, nettrace};
 
 /// How much of a file its format is recognised by.
 const HEAD_BYTES: u64 = 64 << 10;
@@ -27,7 +27,7 @@ pub fn recognise(path: &Path) -> Option<Format> {
     // Looking into a pipe would use up its start.
     let file = path.is_file().then(|| File::open(path).ok())??;
     let (head, _) = unpack(Box::new(file)).ok()?;
-    if dotnet::is_trace(&head) {
+    if nettrace::is_trace(&head) {
         return Some(Format::NetTrace);
     }
     let (text, _) = peek(decode(&head, Box::new(&head[..]))).ok()?;
@@ -46,7 +46,7 @@ pub fn read(path: &Path) -> Result<Stream, StreamError> {
 /// The same from anything, which messages call `name`.
 pub fn read_from(name: &str, bytes: impl Read) -> Result<Stream, StreamError> {
     let stream = unpack(Box::new(bytes)).map_err(|error| unreadable(&error)).and_then(|(head, bytes)| {
-        if dotnet::is_trace(&head) {
+        if nettrace::is_trace(&head) {
             return dotnet::read(BufReader::with_capacity(1 << 16, bytes));
         }
         if head.is_empty() && name.ends_with(".nettrace") {

@@ -6,6 +6,7 @@
 mod dotnet;
 mod input;
 mod json_lines;
+mod nettrace;
 mod parting;
 mod stream;
 

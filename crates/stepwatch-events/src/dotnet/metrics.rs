@@ -3,8 +3,7 @@
 use stepwatch_model::Unit;
 use stepwatch_stats::Moments;
 
-use super::fields;
-use crate::stream::INTERVAL;
+use super::table::{Field, is_background};
 use crate::{Metric, Stream};
 
 /// Recorded for every run. The others are worked out when a score names them.
@@ -54,7 +53,7 @@ enum Recipe {
     SharePaused,
     Count(Filter),
     Percent(Filter),
-    Field(&'static str, Aggregate, Filter),
+    Field(Field, Aggregate, Filter),
 }
 
 const ALL: Filter = |_, _| true;
@@ -89,16 +88,18 @@ impl Recipe {
 
     fn value(&self, stream: &Stream) -> Option<(f64, Unit)> {
         let count = |which: Filter| (0..stream.len()).filter(|&event| which(stream, event)).count() as f64;
-        let total = |name| Some(stream.field(name)?.iter().filter(|value| !value.is_nan()).sum::<f64>());
-        let span = || total(INTERVAL).filter(|_| stream.len() >= 2);
+        let total = |field: Field| {
+            Some(stream.field(field.name())?.iter().filter(|value| !value.is_nan()).sum::<f64>())
+        };
+        let span = || total(Field::Interval).filter(|_| stream.len() >= 2);
         let percent = |share: f64| (100.0 * share, Unit::Other("%".into()));
         Some(match *self {
             Self::Span => (span()?, Unit::Nanoseconds),
-            Self::SharePaused => percent(total(fields::PAUSE)? / span()?),
+            Self::SharePaused => percent(total(Field::Pause)? / span()?),
             Self::Count(which) => (count(which), Unit::Unspecified),
             Self::Percent(which) => percent(count(which) / count(ALL)),
-            Self::Field(name, aggregate, which) => {
-                let field = stream.numbers.iter().find(|field| field.name == name)?;
+            Self::Field(wanted, aggregate, which) => {
+                let field = stream.numbers.iter().find(|field| field.name == wanted.name())?;
                 let chosen = field
                     .values
                     .iter()
@@ -111,17 +112,17 @@ impl Recipe {
     }
 }
 
-fn field(quantity: &str) -> Option<&'static str> {
+fn field(quantity: &str) -> Option<Field> {
     Some(match quantity {
-        "PauseDurationMSec" => fields::PAUSE,
-        "DurationMSec" => fields::DURATION,
-        "SuspendDurationMSec" => fields::SUSPENSION,
-        "PinnedObjectCount" => fields::PINNED,
-        "HeapSizeBeforeMB" => fields::HEAP_BEFORE,
-        "HeapSizeAfterMB" => fields::HEAP_AFTER,
-        "PromotedMB" => fields::PROMOTED,
-        "AllocedSinceLastGCMB" => fields::ALLOCATED,
-        "FragmentationMB" => fields::FRAGMENTATION,
+        "PauseDurationMSec" => Field::Pause,
+        "DurationMSec" => Field::Duration,
+        "SuspendDurationMSec" => Field::Suspension,
+        "PinnedObjectCount" => Field::Pinned,
+        "HeapSizeBeforeMB" => Field::HeapBefore,
+        "HeapSizeAfterMB" => Field::HeapAfter,
+        "PromotedMB" => Field::Promoted,
+        "AllocedSinceLastGCMB" => Field::Allocated,
+        "FragmentationMB" => Field::Fragmentation,
         _ => return None,
     })
 }
@@ -129,12 +130,6 @@ fn field(quantity: &str) -> Option<&'static str> {
 fn filter(name: &str) -> Option<Filter> {
     fn generation(stream: &Stream, event: usize) -> u8 {
         stream.kinds.codes[event]
-    }
-    fn is_background(stream: &Stream, event: usize) -> bool {
-        stream
-            .labels
-            .iter()
-            .any(|field| field.name == fields::TYPE && field.at(event) == Some(fields::BACKGROUND))
     }
     Some(match name {
         "IsGen0" => |stream, event| generation(stream, event) == 0,

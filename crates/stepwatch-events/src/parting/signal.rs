@@ -7,6 +7,7 @@ use stepwatch_model::Unit;
 
 use super::{Subject, mean};
 use crate::Stream;
+use crate::dotnet::Field;
 use crate::stream::{INTERVAL, Labels};
 
 /// Bounds the work where runs share few of their names.
@@ -20,7 +21,7 @@ impl Subject {
     }
 
     pub fn is_pinned_objects(&self) -> bool {
-        matches!(self, Self::Number { field, .. } if field == crate::dotnet::fields::PINNED)
+        matches!(self, Self::Number { field, .. } if field == Field::Pinned.name())
     }
 }
 
