@@ -36,6 +36,10 @@ pub fn wrote(message: &str) {
     tell("wrote", AnsiColor::Green.on_default(), message);
 }
 
+pub fn progress(message: &str) {
+    tell("progress:", Style::new(), message);
+}
+
 pub fn error(error: &anyhow::Error) {
     tell("error:", AnsiColor::Red.on_default(), &format!("{error:#}"));
 }

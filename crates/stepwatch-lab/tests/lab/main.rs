@@ -1,3 +1,4 @@
+mod engine;
 mod output;
 #[cfg(unix)]
 mod process;

@@ -1,0 +1,201 @@
+//! Runs a cell as a real process, and turns all that it leaves into readings.
+
+mod artifacts;
+mod events;
+mod harness;
+mod load;
+mod usage;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use artifacts::{artifact_name, last_words};
+pub use stepwatch_events::Collect;
+pub use usage::PROCESS_METRICS;
+
+use self::artifacts::Artifacts;
+use crate::engine::{Bench, Failure, Plan, Reading, Role, Run, Slot};
+use crate::process::{self, Ending, Interrupt, Launch, ProcessError, Usage};
+use crate::warnings::Warning;
+
+/// How one cell is run.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Job {
+    /// Its `stdout` and `stderr` are not used.
+    pub launch: Launch,
+    pub output: Output,
+    /// Put before the names of the benchmarks that a harness reports.
+    pub prefix: String,
+    /// What a .NET runtime is to trace.
+    pub trace: Option<Collect>,
+    /// It starts in an empty folder, in place of the launch's.
+    pub has_fresh_folder: bool,
+    /// A shorter run earns a warning.
+    pub least_time: Option<Duration>,
+    /// Likewise a larger trace, in bytes.
+    pub most_trace_size: Option<u64>,
+}
+
+/// Where a program's own results are.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Output {
+    /// On standard output, if that is in a format that we read.
+    #[default]
+    Printed,
+    /// In a file or folder that each run must write, relative to the launch's folder.
+    Written(PathBuf),
+    /// There are none, and standard output is dropped.
+    Ignored,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BenchError {
+    #[error(transparent)]
+    Process(#[from] ProcessError),
+    #[error("cannot write in {}: {cause}", folder.display())]
+    Folder { folder: PathBuf, cause: io::Error },
+}
+
+pub struct Processes<'a> {
+    plan: &'a Plan,
+    /// One for each cell.
+    jobs: &'a [Job],
+    artifacts: Artifacts,
+    interrupt: &'a Interrupt,
+    load: load::Load,
+    /// For each cell, whether its last run printed no results.
+    printed_no_results: Vec<bool>,
+    warnings: Vec<Warning>,
+}
+
+impl From<Launch> for Job {
+    fn from(launch: Launch) -> Self {
+        Self { launch, ..Self::default() }
+    }
+}
+
+impl Job {
+    /// With the variables that name the files for its events.
+    pub fn launch_in(&self, folder: &Path) -> Launch {
+        let artifacts = Artifacts::new(folder.into());
+        let mut launch = self.launch.clone();
+        launch.variables.extend(events::variables(self, &artifacts));
+        launch.stdout = (self.output != Output::Ignored).then(|| artifacts.current(artifacts::STDOUT));
+        launch.stderr = Some(artifacts.current(artifacts::STDERR));
+        launch.folder = self.has_fresh_folder.then(|| artifacts.current(artifacts::FILES)).or(launch.folder);
+        launch
+    }
+}
+
+impl<'a> Processes<'a> {
+    /// Each run's output is kept in `folder`, which must exist.
+    pub fn new(
+        plan: &'a Plan,
+        jobs: &'a [Job],
+        folder: &Path,
+        interrupt: &'a Interrupt,
+    ) -> Result<Self, BenchError> {
+        let unusable = |cause| BenchError::Folder { folder: folder.into(), cause };
+        let artifacts = Artifacts::new(std::path::absolute(folder).map_err(unusable)?);
+        artifacts.clear_current().map_err(unusable)?;
+        jobs.iter().filter_map(|job| job.launch.cpus.as_ref()).try_for_each(process::check_pinning)?;
+        let (load, printed_no_results) = (load::Load::start(), vec![false; jobs.len()]);
+        Ok(Self { plan, jobs, artifacts, interrupt, load, printed_no_results, warnings: Vec::new() })
+    }
+
+    /// What was noticed during the runs.
+    pub fn into_warnings(mut self) -> Vec<Warning> {
+        self.warnings.extend(self.load.warning());
+        let _ = self.artifacts.clear_current();
+        self.warnings
+    }
+
+    /// Only the first of each kind is kept.
+    fn warn(&mut self, warning: Warning) {
+        if !self
+            .warnings
+            .iter()
+            .any(|known| std::mem::discriminant(known) == std::mem::discriminant(&warning))
+        {
+            self.warnings.push(warning);
+        }
+    }
+
+    fn readings(
+        &mut self,
+        run: &mut Run,
+        usage: &Usage,
+        stamp: harness::Stamp,
+    ) -> Result<Vec<Reading>, String> {
+        let (place, job) = (run.slot.cell, &self.jobs[run.slot.cell]);
+        let cell = &self.plan.cells[place];
+        let results = harness::read(job, &self.artifacts, stamp, self.printed_no_results[place])?;
+        self.printed_no_results[place] = results.is_none();
+        let reported = harness::readings(results.unwrap_or_default(), job, cell, run)?;
+
+        let mut readings = usage::readings(usage, cell);
+        readings.retain(|own| !reported.iter().any(|it| it.is_of_same_series(own)));
+        // A harness chooses how long it runs, so its process says nothing of the code's speed.
+        if reported.iter().any(|it| it.role == Role::Decides) {
+            readings.iter_mut().for_each(Reading::demote);
+        }
+        readings.extend(reported);
+        let streamed = events::readings(self, run);
+        let is_new = |it: &&Reading| !readings.iter().any(|known| known.is_of_same_series(it));
+        readings.extend(streamed.iter().filter(is_new).cloned().collect::<Vec<_>>());
+
+        if let Some(least) = job.least_time.filter(|&least| usage.wall < least) {
+            self.warn(Warning::TooShort { cell: self.plan.name_of(place), took: usage.wall, least });
+        }
+        Ok(readings)
+    }
+}
+
+impl Bench for Processes<'_> {
+    type Error = BenchError;
+
+    fn run(&mut self, slot: Slot) -> Result<Option<Run>, BenchError> {
+        let (started, job) = (Instant::now(), &self.jobs[slot.cell]);
+        let unusable = |it: &Artifacts, cause| BenchError::Folder { folder: it.folder().into(), cause };
+        if job.has_fresh_folder {
+            self.artifacts.make_fresh_folder().map_err(|cause| unusable(&self.artifacts, cause))?;
+        }
+        let stamp = harness::Stamp::of(job);
+        let (ending, usage) = match process::run(&job.launch_in(self.artifacts.folder()), self.interrupt) {
+            Ok(finished) => (Ok(finished.ending), finished.usage),
+            Err(ProcessError::Start { program, cause }) => {
+                (Err(format!("could not start `{program}`: {cause}")), Usage::default())
+            }
+            Err(error) => return Err(error.into()),
+        };
+        if ending == Ok(Ending::Interrupted) {
+            return Ok(None);
+        }
+        self.load.count_own(&usage);
+        let mut run = Run {
+            slot,
+            took: usage.wall,
+            outcome: Ok(Vec::new()),
+            unmeasured: Vec::new(),
+            facts: <_>::default(),
+        };
+        let others =
+            events::gather(job, &self.artifacts).map_err(|cause| unusable(&self.artifacts, cause))?;
+        if others > 0 {
+            self.warn(Warning::SeveralTraces { cell: self.plan.name_of(slot.cell) });
+        }
+        let readings = match &ending {
+            Ok(ending) if ending.is_success() => self.readings(&mut run, &usage, stamp),
+            Ok(ending) => Err(ending.to_string()),
+            Err(reason) => Err(reason.clone()),
+        };
+        run.outcome = readings.map_err(|reason| Failure {
+            reason,
+            timed_out: matches!(ending, Ok(Ending::TimedOut(_))),
+            last_words: self.artifacts.last_words(),
+        });
+        self.artifacts.keep(&run, job, &usage.threads).map_err(|cause| unusable(&self.artifacts, cause))?;
+        Ok(Some(Run { took: started.elapsed(), ..run }))
+    }
+}

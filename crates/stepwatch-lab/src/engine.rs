@@ -1,0 +1,101 @@
+//! Runs the cells of a matrix fairly: in rounds, each in a shuffled order, until the count is reached or the
+//! verdicts are in. [`crate::bench::Processes`] does the running; [`crate::versus`] is the short way in.
+
+mod judging;
+mod looks;
+mod plan;
+mod rounds;
+mod run;
+
+use std::time::Duration;
+
+pub use judging::Contest;
+pub use looks::looks;
+pub use plan::{Cell, DEFAULT_MOST_RUNS, Plan, Runs, Schedule};
+pub use run::{Failure, Reading, Role, Run, Slot};
+use stepwatch_model::Results;
+
+/// What runs a cell once.
+pub trait Bench {
+    type Error;
+
+    /// `None` is an interrupt. A program that fails is a [`Run`], not an error.
+    fn run(&mut self, slot: Slot) -> Result<Option<Run>, Self::Error>;
+}
+
+pub trait Observer {
+    fn starting(&mut self, _plan: &Plan, _slot: Slot, _progress: Progress) {}
+
+    /// Warm-ups come here too.
+    fn finished(&mut self, _plan: &Plan, _run: &Run) {}
+}
+
+impl Observer for () {}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Progress {
+    /// Without warm-ups, as is `total`.
+    pub done: usize,
+    pub total: usize,
+    /// There is none until something has run.
+    pub left: Option<Duration>,
+    /// The verdicts may be in sooner.
+    pub may_end_early: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    /// The fixed count was run.
+    Completed,
+    /// No verdict needs more runs.
+    Decided,
+    /// Some verdict is still open after the most runs allowed.
+    MostRuns,
+    Budget,
+    Interrupted,
+}
+
+#[derive(Debug, Clone)]
+pub struct Measured {
+    /// In the order that they were run, failed ones included and warm-ups not.
+    pub runs: Vec<Run>,
+    /// For each variant, every metric of its successful runs.
+    pub results: Vec<Results>,
+    /// Each variant after the first, against the first.
+    pub contests: Vec<Contest>,
+    pub stop: Stop,
+}
+
+/// `earlier` are the runs of an interrupted attempt at the same plan. They are kept, and not repeated.
+pub fn measure<B: Bench>(
+    plan: &Plan,
+    earlier: Vec<Run>,
+    bench: &mut B,
+    observer: &mut dyn Observer,
+) -> Result<Measured, B::Error> {
+    let mut rounds = rounds::Rounds::new(plan, earlier);
+    let stop = rounds.play(bench, observer)?;
+    let mut runs = rounds.into_runs();
+    run::fill_absent_counts(plan, &mut runs);
+    let all: Vec<&Run> = runs.iter().collect();
+    let (results, contests) = (judging::results(plan, &all, |_| true), judging::contests(plan, &all));
+    Ok(Measured { runs, results, contests, stop })
+}
+
+impl Measured {
+    pub fn failures(&self) -> impl Iterator<Item = (Slot, &Failure)> {
+        self.runs.iter().filter_map(|run| Some((run.slot, run.outcome.as_ref().err()?)))
+    }
+}
+
+impl Stop {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Completed => "completed",
+            Self::Decided => "decided",
+            Self::MostRuns => "max_runs",
+            Self::Budget => "budget",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
