@@ -5,7 +5,8 @@ use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
+use flate2::Compression;
+use flate2::read::{GzEncoder, MultiGzDecoder};
 
 use crate::{Format, Stream, dotnet, json_lines, nettrace};
 
@@ -55,6 +56,13 @@ pub fn read_from(name: &str, bytes: impl Read) -> Result<Stream, StreamError> {
         json_lines::read(BufReader::with_capacity(1 << 16, decode(&head, bytes)))
     });
     stream.map_err(|problem| StreamError { file: name.into(), problem })
+}
+
+/// The bytes through gzip, unless they come to more than `most`.
+pub fn compressed(bytes: impl Read, most: u64) -> io::Result<Option<Vec<u8>>> {
+    let mut packed = Vec::new();
+    GzEncoder::new(bytes, Compression::default()).take(most + 1).read_to_end(&mut packed)?;
+    Ok((packed.len() as u64 <= most).then_some(packed))
 }
 
 pub(crate) fn unreadable(error: &io::Error) -> String {

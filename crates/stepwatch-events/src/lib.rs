@@ -11,7 +11,7 @@ mod parting;
 mod stream;
 
 pub use dotnet::{Collect, Gathered, dotnet_environment, gather_trace, is_dotnet_metric, par_factor};
-pub use input::{StreamError, read, read_from, recognise};
+pub use input::{StreamError, compressed, read, read_from, recognise};
 pub use parting::{Curve, Difference, Finding, Parting, Place, Subject, parting};
 pub use stream::{Format, Metric, Stream};
 

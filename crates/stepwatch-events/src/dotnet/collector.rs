@@ -20,9 +20,6 @@ pub(super) struct Collector {
     /// The row to which the next heap statistics belong.
     ended: Option<usize>,
     last: Option<Running>,
-    /// The bytes of objects that the young generations held after the collection in `young_row`.
-    young_after: f64,
-    young_row: Option<usize>,
     /// Collections that the numbering skips.
     pub missing: u64,
 }
@@ -80,13 +77,10 @@ impl Collector {
             GcEvent::GlobalHistory { generation, compacts } => {
                 current.inspect(|&row| self.table.settle(row, generation, compacts));
             }
-            GcEvent::HeapHistory(heap) => {
+            GcEvent::HeapHistory { size_before, fragmentation } => {
                 let Some(row) = current else { return };
-                self.table.add(row, Field::HeapBefore, heap.size_before);
-                self.table.add(row, Field::Fragmentation, heap.fragmentation);
-                if self.blocking.is_some() {
-                    self.allocated(row, heap.young);
-                }
+                self.table.add(row, Field::HeapBefore, size_before);
+                self.table.add(row, Field::Fragmentation, fragmentation);
             }
             GcEvent::Loss => {
                 // Its restart may be among them, and the next one would then seem to end a very long pause.
@@ -140,15 +134,5 @@ impl Collector {
             }
             _ => {}
         }
-    }
-
-    /// What the young generations gained since the blocking collection before. A background collection's
-    /// sizes span those that ran meanwhile, so they are of no use.
-    fn allocated(&mut self, row: usize, [before, after]: [f64; 2]) {
-        if self.young_row.replace(row) != Some(row) {
-            self.table.add(row, Field::Allocated, -std::mem::take(&mut self.young_after));
-        }
-        self.table.add(row, Field::Allocated, before);
-        self.young_after += after;
     }
 }

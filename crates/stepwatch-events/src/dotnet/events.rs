@@ -28,7 +28,11 @@ pub(super) enum GcEvent {
         generation: u32,
         compacts: bool,
     },
-    HeapHistory(HeapHistory),
+    /// Of one heap. Server mode has several.
+    HeapHistory {
+        size_before: f64,
+        fragmentation: f64,
+    },
     /// Not the runtime's: this thread's events were dropped.
     Loss,
 }
@@ -38,15 +42,6 @@ pub(super) enum Purpose {
     Collection,
     Preparation,
     Other,
-}
-
-/// Bytes of one heap. Server mode has several.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct HeapHistory {
-    pub size_before: f64,
-    pub fragmentation: f64,
-    /// Of objects in the generations that programs allocate in, before and after.
-    pub young: [f64; 2],
 }
 
 impl GcEvent {
@@ -69,7 +64,7 @@ impl GcEvent {
                 6 => Purpose::Preparation,
                 _ => Purpose::Other,
             }),
-            204 => Self::HeapHistory(heap_history(event)?),
+            204 => heap_history(event)?,
             205 => {
                 let _budget_and_heaps = bytes.take(12)?;
                 let (generation, _reductions_and_reason, mechanisms) =
@@ -94,11 +89,11 @@ fn heap_stats(event: &Event) -> Result<GcEvent> {
     Ok(GcEvent::HeapStats { size, promoted, pinned })
 }
 
-fn heap_history(event: &Event) -> Result<HeapHistory> {
-    let (mut bytes, mut history) = (event.payload, HeapHistory::default());
+fn heap_history(event: &Event) -> Result<GcEvent> {
+    let (mut bytes, mut size_before, mut fragmentation) = (event.payload, 0.0, 0.0);
     // The runtime's id, seven pointers and six counts.
     bytes.take(2 + 7 * event.pointer_bytes + 24)?;
-    for generation in 0..bytes.u32()? {
+    for _generation in 0..bytes.u32()? {
         let mut sizes = bytes.take(10 * event.pointer_bytes)?;
         let mut next = || {
             if event.pointer_bytes == 4 {
@@ -107,14 +102,10 @@ fn heap_history(event: &Event) -> Result<HeapHistory> {
                 sizes.u64().map(|it| it as f64)
             }
         };
-        // Each size is followed by its two kinds of free space.
-        let (before, free_before, after, free_after) =
-            (next()?, next()? + next()?, next()?, next()? + next()?);
-        history.size_before += before;
-        history.fragmentation += free_after;
-        if generation == 0 || generation > 2 {
-            history.young = [history.young[0] + before - free_before, history.young[1] + after - free_after];
-        }
+        // The size before and the size after are each followed by two kinds of free space.
+        size_before += next()?;
+        let _ = (next()?, next()?, next()?);
+        fragmentation += next()? + next()?;
     }
-    Ok(history)
+    Ok(GcEvent::HeapHistory { size_before, fragmentation })
 }

@@ -18,8 +18,8 @@ pub(super) const USUAL: [&str; 13] = [
     "gen2_collections",
     "pinned_objects",
     "pinned_objects_max",
+    "HeapSizeBeforeMB_Mean",
     "HeapSizeAfterMB_Mean",
-    "HeapSizeAfterMB_Max",
     "PromotedMB_Mean",
 ];
 
@@ -69,7 +69,6 @@ impl Recipe {
             "gen2_collections" => "CountIsGen2",
             "pinned_objects" => "PinnedObjectCount_Mean",
             "pinned_objects_max" => "PinnedObjectCount_Max",
-            "TotalAllocatedMB" => "AllocedSinceLastGCMB_Sum",
             _ => name,
         };
         if let Some(which) =
@@ -121,7 +120,6 @@ fn field(quantity: &str) -> Option<Field> {
         "HeapSizeBeforeMB" => Field::HeapBefore,
         "HeapSizeAfterMB" => Field::HeapAfter,
         "PromotedMB" => Field::Promoted,
-        "AllocedSinceLastGCMB" => Field::Allocated,
         "FragmentationMB" => Field::Fragmentation,
         _ => return None,
     })

@@ -1,4 +1,4 @@
-//! Collections as the columns of a stream: about 90 bytes each, however large the trace.
+//! Collections as the columns of a stream: about 80 bytes each, however large the trace.
 
 use stepwatch_model::Unit;
 
@@ -42,12 +42,11 @@ pub(crate) enum Field {
     HeapBefore,
     HeapAfter,
     Promoted,
-    Allocated,
     Fragmentation,
 }
 
 /// In the order of [`Field`].
-const FIELDS: [(&str, Unit); 10] = [
+const FIELDS: [(&str, Unit); 9] = [
     (INTERVAL, Unit::Nanoseconds),
     ("pause", Unit::Nanoseconds),
     ("duration", Unit::Nanoseconds),
@@ -56,7 +55,6 @@ const FIELDS: [(&str, Unit); 10] = [
     ("heap_before", Unit::Bytes),
     ("heap_after", Unit::Bytes),
     ("promoted", Unit::Bytes),
-    ("allocated", Unit::Bytes),
     ("fragmentation", Unit::Bytes),
 ];
 
@@ -105,9 +103,7 @@ impl Table {
     }
 
     /// It has no metrics or notes yet.
-    pub fn into_stream(mut self) -> Stream {
-        // Large objects that a background collection freed look like a negative allocation.
-        self.numbers[Field::Allocated as usize].iter_mut().filter(|it| **it < 0.0).for_each(|it| *it = 0.0);
+    pub fn into_stream(self) -> Stream {
         let labels = |name: &str, values: &[&str], codes| Labels {
             name: name.into(),
             values: values.iter().map(|&value| value.into()).collect(),

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use stepwatch_stats::robust::MAD_TO_SPREAD;
+
 use super::mean;
 use super::signal::Signal;
 
@@ -19,6 +21,10 @@ pub(super) struct Cell {
     /// Each run's mean less the mean of all, `level`. A run without a value counts as typical.
     pub centered: Vec<f64>,
     pub level: f64,
+    /// How far the signal strays within a run, from block to block, as a robust spread.
+    pub wander: f64,
+    /// Whether it is constant within each run.
+    pub is_steady: bool,
     squares: f64,
     /// The variance that a run's mean has from the scatter of its own events. Added to that between runs,
     /// it keeps a few runs that agree by luck from looking certain. It does not depend on the groups.
@@ -32,15 +38,25 @@ impl Cell {
         sum * runs as f64 / (size * (runs - size)) as f64
     }
 
-    /// The square of a moderated t statistic, for a group of `size` runs with that sum.
-    pub fn score(&self, sum: f64, size: usize) -> f64 {
-        let gap = self.gap(sum, size);
-        if gap.abs() < LEAST_SHARE * self.level.abs() {
-            return 0.0;
-        }
-        let between = gap * sum;
-        let within = (self.squares - between).max(0.0) / (self.centered.len().max(3) - 2) as f64;
-        between / (within + self.floor)
+    /// What `centered` is multiplied by, so that a group's sum rises with the moderated t statistic and can be
+    /// compared between cells.
+    pub fn weight(&self) -> f64 {
+        (self.squares + self.freedom() * self.floor).sqrt().recip()
+    }
+
+    /// The least such sum that is worth naming, for a group of `size` runs.
+    pub fn least_strength(&self, size: usize) -> f64 {
+        LEAST_SHARE * self.level.abs() / self.gap(1.0, size) * self.weight()
+    }
+
+    /// That statistic itself.
+    pub fn t(&self, sum: f64, size: usize) -> f64 {
+        let between = self.gap(sum, size) * sum;
+        (between / ((self.squares - between).max(0.0) / self.freedom() + self.floor)).sqrt()
+    }
+
+    fn freedom(&self) -> f64 {
+        (self.centered.len().max(3) - 2) as f64
     }
 }
 
@@ -51,6 +67,8 @@ pub(super) fn cells(signal: usize, runs: &[Signal], events: usize) -> Vec<Cell> 
     let totals = |run: &Signal| (0..blocks).map(|block| run.total(edge(block)..edge(block + 1))).collect();
     let totals: Vec<Vec<(f64, f64)>> = runs.iter().map(totals).collect();
     let scatter = mean(totals.iter().map(|run| scatter(run)));
+    // The lower middle, since half of the runs may hold the very change that is sought.
+    let wander = lower_median(totals.iter().filter_map(|run| wander(run)).collect()).unwrap_or(0.0);
     let cell = |window: Range<usize>| {
         let sum = |run: &Vec<(f64, f64)>| {
             run[window.clone()].iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1))
@@ -67,6 +85,8 @@ pub(super) fn cells(signal: usize, runs: &[Signal], events: usize) -> Vec<Cell> 
             events,
             centered,
             level,
+            wander,
+            is_steady: scatter <= 1e-18 * level * level,
             squares,
             floor,
         })
@@ -81,6 +101,18 @@ fn scatter(blocks: &[(f64, f64)]) -> f64 {
         let [(a, m), (b, n)] = [pair[0], pair[1]];
         (a / m - b / n).powi(2) / (m.recip() + n.recip())
     }))
+}
+
+fn wander(blocks: &[(f64, f64)]) -> Option<f64> {
+    let means: Vec<f64> =
+        blocks.iter().filter(|(_, count)| *count > 0.0).map(|(sum, count)| sum / count).collect();
+    let center = lower_median(means.clone())?;
+    Some(f64::from(MAD_TO_SPREAD) * lower_median(means.iter().map(|mean| (mean - center).abs()).collect())?)
+}
+
+fn lower_median(mut values: Vec<f64>) -> Option<f64> {
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 /// Half-overlapping windows of every doubled width, and those that run to the end.

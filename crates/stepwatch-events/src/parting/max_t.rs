@@ -8,9 +8,6 @@ use rand_pcg::Pcg64;
 
 use super::cells::Cell;
 
-/// Under 5%, so that the promise of 5% also holds in a finite trial.
-pub(super) const LEVEL: f64 = 0.04;
-
 /// With more ways than this to split the runs, this many are drawn.
 const MOST_SPLITS: usize = 1000;
 
@@ -36,19 +33,38 @@ impl Splits {
     }
 
     /// Whether any result could be rare enough.
-    pub fn can_decide(&self) -> bool {
-        LEVEL * self.0.len() as f64 >= 1.0
+    pub fn can_decide(&self, level: f64) -> bool {
+        level * self.0.len() as f64 >= 1.0
     }
 
+    /// How strongly a cell tells the real groups apart.
     pub fn score(&self, cell: &Cell) -> f64 {
-        score(cell, &self.0[0])
+        let (real, weight) = (&self.0[0], cell.weight());
+        strength(real.iter().map(|&run| cell.centered[run] * weight).sum(), cell.least_strength(real.len()))
     }
 
     /// The best score of each other split, or `None` once too many have matched the real one.
-    pub fn rivals(&self, cells: &[Cell]) -> Option<Rivals> {
-        let best = |split: &Vec<usize>| cells.iter().map(|cell| score(cell, split)).fold(0.0, f64::max);
+    pub fn rivals(&self, cells: &[Cell], level: f64) -> Option<Rivals> {
+        // By run, so that a split is a sum of whole rows.
+        let weights: Vec<f64> = cells.iter().map(Cell::weight).collect();
+        let row = |run: usize| {
+            cells.iter().zip(&weights).map(|(cell, weight)| cell.centered[run] * weight).collect()
+        };
+        let rows: Vec<Vec<f64>> = (0..cells.first()?.centered.len()).map(row).collect();
+        let least: Vec<f64> = cells.iter().map(|cell| cell.least_strength(self.0[0].len())).collect();
+        let best = |split: &Vec<usize>| {
+            let mut sums = vec![0.0; cells.len()];
+            for &run in split {
+                sums.iter_mut().zip(&rows[run]).for_each(|(sum, value)| *sum += value);
+            }
+            let beaten = |best: f64, (&sum, &least): (&f64, &f64)| match sum.abs() > best {
+                true => strength(sum, least).max(best),
+                false => best,
+            };
+            sums.iter().zip(&least).fold(0.0, beaten)
+        };
         let real = best(&self.0[0]);
-        let mut allowed = ((LEVEL * self.0.len() as f64) as usize).saturating_sub(1);
+        let mut allowed = ((level * self.0.len() as f64) as usize).saturating_sub(1);
         let mut rivals = Vec::new();
         for rival in self.0[1..].iter().map(best) {
             allowed = allowed.checked_sub(usize::from(reaches(rival, real)))?;
@@ -68,11 +84,11 @@ impl Rivals {
 
 /// Rounding must not break a tie.
 fn reaches(rival: f64, score: f64) -> bool {
-    rival >= score * (1.0 - 1e-7)
+    rival >= score * (1.0 - 1e-12)
 }
 
-fn score(cell: &Cell, split: &[usize]) -> f64 {
-    cell.score(split.iter().map(|&run| cell.centered[run]).sum(), split.len())
+fn strength(sum: f64, least: f64) -> f64 {
+    if sum.abs() < least { 0.0 } else { sum.abs() }
 }
 
 fn choices(runs: usize, size: usize) -> Vec<Vec<usize>> {

@@ -13,10 +13,14 @@ mod signal;
 
 pub use outcome::{Curve, Difference, Finding, Parting, Place, Subject};
 
-use self::max_t::{LEVEL, Splits};
+use self::max_t::Splits;
 use self::search::Search;
 use self::signal::Signal;
 use crate::{Format, Stream};
+
+/// The chances of a false finding in what the runs do, and then in their times. Together they are under 5%.
+const LEVEL: f64 = 0.03;
+const TIME_LEVEL: f64 = 0.01;
 
 const MOST_CURVES: usize = 4;
 const CURVE_POINTS: usize = 160;
@@ -49,12 +53,13 @@ pub fn parting(fast: &[&Stream], slow: &[&Stream]) -> Parting {
     let (splits, events) = (Splits::new(runs), horizon(&streams));
     let (times, others): (Vec<_>, Vec<_>) =
         signal::subjects(&streams).into_iter().partition(Subject::is_time);
-    let search = Search { streams: &streams, fast: runs[0], events, splits: &splits };
+    let search = Search { streams: &streams, fast: runs[0], events, splits: &splits, level: LEVEL };
     let found = search.run(&others).map(|(place, differences)| (Finding::Differ(place), differences));
+    let search = Search { level: TIME_LEVEL, ..search };
     let timed = || search.run(&times).map(|(place, differences)| (Finding::OnlyTime(place), differences));
     (parting.finding, parting.differences) = found.or_else(timed).unwrap_or((Finding::Alike, Vec::new()));
     parting.p_value = parting.differences.iter().map(|it| it.p_value).min_by(f64::total_cmp);
-    parting.is_tentative = !splits.can_decide();
+    parting.is_tentative = !splits.can_decide(LEVEL);
     parting.compared = events;
     parting.signals = others.iter().chain(&times).filter(|it| !matches!(it, Subject::Presence(_))).count();
     parting.lengths_differ = lengths_differ(&streams, &splits, parting.lengths);
@@ -89,8 +94,8 @@ fn horizon(streams: &[&Stream]) -> usize {
 fn lengths_differ(streams: &[&Stream], splits: &Splits, [fast, slow]: [usize; 2]) -> bool {
     let lengths: Vec<_> = streams.iter().map(|stream| Signal::Constant(stream.len() as f64)).collect();
     let cells = cells::cells(0, &lengths, 1);
-    let (Some(cell), Some(rivals)) = (cells.first(), splits.rivals(&cells)) else { return false };
-    match splits.can_decide() {
+    let (Some(cell), Some(rivals)) = (cells.first(), splits.rivals(&cells, LEVEL)) else { return false };
+    match splits.can_decide(LEVEL) {
         true => fast != slow && rivals.p_value(splits.score(cell)) <= LEVEL,
         false => 10 * fast.abs_diff(slow) >= fast,
     }

@@ -3,15 +3,18 @@
 use std::ops::Range;
 
 use super::cells::{Cell, cells};
-use super::max_t::{LEVEL, Splits};
+use super::max_t::Splits;
 use super::onset::{self, Lead};
 use super::signal::Signal;
 use super::{Difference, Place, Subject, mean};
 use crate::Stream;
 
-/// With too few runs for a test, a hint takes seven spreads and a fifth of the level.
-const PLAIN_SCORE: f64 = 49.0;
+/// With too few runs for a test, a hint takes this t statistic, this many times the signal's wander within a
+/// run, and this share of its level, over this share of the events.
+const PLAIN_T: f64 = 7.0;
+const PLAIN_WANDERS: f64 = 9.0;
 const PLAIN_SHARE: f64 = 0.2;
+const PLAIN_STRETCH: f64 = 0.05;
 
 /// A parting within this share of the events is at the start.
 const START: f64 = 0.01;
@@ -26,6 +29,8 @@ pub(super) struct Search<'a> {
     /// How many events to compare.
     pub events: usize,
     pub splits: &'a Splits,
+    /// The chance of naming something where there is nothing.
+    pub level: f64,
 }
 
 /// A cell that beat chance.
@@ -40,7 +45,7 @@ impl Search<'_> {
     pub fn run(&self, subjects: &[Subject]) -> Option<(Place, Vec<Difference>)> {
         let cells_of = |(index, subject)| cells(index, &self.signals(subject), self.events);
         let cells: Vec<Cell> = subjects.iter().enumerate().flat_map(cells_of).collect();
-        let hits = self.hits(&cells)?;
+        let hits = self.hits(&cells, subjects)?;
         let clearest = clearest(&hits, self.events);
         let place = self.place(subjects, &hits)?;
         let from = match &place {
@@ -62,14 +67,19 @@ impl Search<'_> {
     }
 
     /// The clearest first.
-    fn hits<'c>(&self, cells: &'c [Cell]) -> Option<Vec<Hit<'c>>> {
-        let rivals = self.splits.rivals(cells)?;
+    fn hits<'c>(&self, cells: &'c [Cell], subjects: &[Subject]) -> Option<Vec<Hit<'c>>> {
+        let rivals = self.splits.rivals(cells, self.level)?;
         let hit = |cell: &'c Cell| {
             let score = self.splits.score(cell);
-            let gap = cell.gap(cell.centered[self.fast..].iter().sum(), self.streams.len() - self.fast);
+            let (sum, slow) = (cell.centered[self.fast..].iter().sum(), self.streams.len() - self.fast);
+            let gap = cell.gap(sum, slow);
             let p_value = rivals.p_value(score);
-            let is_plain = score >= PLAIN_SCORE && gap.abs() >= PLAIN_SHARE * cell.level.abs();
-            let counts = if self.splits.can_decide() { p_value <= LEVEL } else { is_plain };
+            // A number that is the same all through each run may be a process id.
+            let is_id = cell.is_steady && matches!(subjects[cell.signal], Subject::Number { .. });
+            let least = (PLAIN_SHARE * cell.level.abs()).max(PLAIN_WANDERS * cell.wander);
+            let is_long = cell.events.len() as f64 >= PLAIN_STRETCH * self.events as f64;
+            let is_plain = !is_id && is_long && cell.t(sum, slow) >= PLAIN_T && gap.abs() >= least;
+            let counts = if self.splits.can_decide(self.level) { p_value <= self.level } else { is_plain };
             counts.then_some(Hit { cell, gap, score, p_value })
         };
         let mut hits: Vec<Hit> = cells.iter().filter_map(hit).collect();

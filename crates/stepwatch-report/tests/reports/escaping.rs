@@ -7,7 +7,7 @@ use stepwatch_report::wording::printable;
 use crate::fixture::{Fixture, RANGE, fenced};
 
 /// Each contains `zz`, by which the tests find it again.
-const AWKWARD: [&str; 18] = [
+pub const AWKWARD: [&str; 18] = [
     "zz|b",
     r"zz\|b\",
     "`zz` ``b```",

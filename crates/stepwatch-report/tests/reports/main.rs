@@ -6,4 +6,5 @@ mod fixture;
 mod graphs;
 mod html;
 mod markdown;
+mod parting;
 mod templates;

@@ -1,1 +1,88 @@
-//! `events`
+//! Streams of events, in the commands that take them.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, assert_contains};
+
+const EVENT: &str = "{\"event\": \"flush\"}\n";
+
+/// A table in `out`, with one row for each stream.
+fn table(sandbox: &Sandbox, rows: &[(&str, &str, &str)]) {
+    let row =
+        |(run, (commit, variant, events))| format!("parse,{commit},{variant},{run},{},{events}\n", 100 + run);
+    let rows: String = rows.iter().copied().enumerate().map(row).collect();
+    sandbox
+        .write("out/results.csv", &format!("benchmark,commit,config.variant,run,value,fact.events\n{rows}"));
+}
+
+fn stored(sandbox: &Sandbox) -> Vec<Value> {
+    sandbox.json("runs")["runs"].as_array().unwrap().clone()
+}
+
+#[test]
+fn ingest_keeps_each_stream_with_its_run_and_no_path_as_a_fact() {
+    let sandbox = Sandbox::new();
+    let rows =
+        [("1", "a", "t/1.jsonl"), ("1", "b", "t/2.jsonl"), ("2", "a", "t/3.jsonl"), ("2", "a", "t/4.jsonl")];
+    table(&sandbox, &rows);
+    (1..=4).for_each(|run| sandbox.write(&format!("out/t/{run}.jsonl"), &EVENT.repeat(run)));
+    sandbox.json("ingest out/results.csv");
+    assert_eq!(sandbox.json("ingest out/results.csv")["repeated_samples"], 4);
+
+    let mut kept = Vec::new();
+    for run in stored(&sandbox) {
+        for artifact in run["artifacts"].as_array().unwrap() {
+            let events = sandbox.text(&format!("artifact {}", artifact["id"])).lines().count();
+            kept.push(json!([
+                run["commit"],
+                run["config"]["variant"],
+                artifact["name"],
+                artifact["benchmark"],
+                events
+            ]));
+        }
+    }
+    kept.sort_by_key(|it| it[4].as_u64());
+    let expected = json!([
+        ["1", "a", "events-1", "parse", 1],
+        ["1", "b", "events-1", "parse", 2],
+        ["2", "a", "events-1", "parse", 3],
+        ["2", "a", "events-2", "parse", 4]
+    ]);
+    assert_eq!(json!(kept), expected);
+    assert!(!sandbox.text("export").contains("jsonl"));
+}
+
+#[test]
+fn ingest_says_which_streams_it_leaves_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("private.jsonl", EVENT);
+    sandbox.write("out/settings.json", "{\"password\": \"x\"}");
+    sandbox.write("out/long.jsonl", &EVENT.repeat(300_000));
+    let absolute = sandbox.path("private.jsonl").display().to_string();
+    let mut paths = vec!["../private.jsonl", &absolute, "gone.jsonl", "settings.json", "long.jsonl"];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&absolute, sandbox.path("out/link.jsonl")).unwrap();
+        paths.push("link.jsonl");
+    }
+    table(&sandbox, &Vec::from_iter(paths.iter().map(|&path| ("1", "a", path))));
+
+    let notes = sandbox.json("ingest out/results.csv")["notes"].to_string();
+    assert_contains(
+        &notes,
+        &format!("left out {} streams of events, such as `../private.jsonl`", paths.len() - 3),
+    );
+    assert_contains(&notes, "`gone.jsonl`: there is no such readable file");
+    assert_contains(&notes, "`settings.json`: it is neither");
+    let artifacts = stored(&sandbox)[0]["artifacts"].clone();
+    assert_eq!((artifacts.as_array().unwrap().len(), &artifacts[0]["file"]), (1, &json!("long.jsonl.gz")));
+}
+
+#[test]
+fn a_fact_called_events_that_is_no_path_stays_a_fact() {
+    let sandbox = Sandbox::new();
+    table(&sandbox, &[("1", "a", "cycles")]);
+    sandbox.json("ingest out/results.csv");
+    assert_eq!(stored(&sandbox)[0]["facts"]["events"], "cycles");
+}

@@ -10,6 +10,7 @@ mod machine;
 mod placing;
 mod repeats;
 mod site;
+mod streams;
 mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,6 +27,7 @@ pub(super) use self::contents::AddedFacts;
 use self::contents::HistoryRuns;
 use self::placing::Placing;
 use self::site::Site;
+use self::streams::Streams;
 use self::writer::{LaneWriter, Shared};
 use super::{BENCHMARKS_COMMIT, Database, Error, Result};
 use crate::Settings;
@@ -90,6 +92,7 @@ pub fn ingest(
         ));
     }
 
+    let mut streams = Streams::take(&mut upload.history, files);
     let placing = Placing::new(&mut upload, options, &site, &mut done.notes)?;
     if placing.only().is_none() && !artifacts.is_empty() {
         return Err(Error::Refused(
@@ -130,6 +133,10 @@ pub fn ingest(
         let own = placing.own.map(|own| ids[own.get()]);
         runs_of_lanes.push((lane, lane.write(writer, &upload, &added, (&ids, own), &mut done)?));
     }
+    for (lane, runs) in &runs_of_lanes {
+        streams.attach(&store, &lane.series, runs)?;
+    }
+    done.notes.extend(streams.notes());
     for artifact in artifacts {
         let has_it =
             |(lane, _): &&(&Lane, _)| artifact.given.benchmark.as_ref().is_none_or(|it| lane.has(it));
@@ -220,7 +227,8 @@ impl Lane<'_> {
             || self.measurements.iter().any(|it| it.benchmark == benchmark)
     }
 
-    /// `ids` are those of the history's commits, and `own` is that of the measurements.
+    /// `ids` are those of the history's commits, and `own` is that of the measurements. Gives a run for each
+    /// commit of the series, in order, and then that of the measurements.
     fn write(
         &self,
         mut writer: LaneWriter,

@@ -30,7 +30,8 @@ use self::files::Files;
 use self::log::Log;
 use self::publish::Offer;
 use self::sides::Sides;
-use self::snapshot::{LARGEST_ARTIFACT_MIB, Snapshot};
+pub(super) use self::snapshot::LARGEST_ARTIFACT_MIB;
+use self::snapshot::Snapshot;
 use self::state::Change;
 use super::{Database, Error, Result};
 

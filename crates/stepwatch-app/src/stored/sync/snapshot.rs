@@ -18,7 +18,7 @@ use crate::stored::Result;
 use crate::stored::view::View;
 
 /// Every job fetches every file, and none can be taken out of the branch again.
-pub(super) const LARGEST_ARTIFACT_MIB: u64 = 5;
+pub(crate) const LARGEST_ARTIFACT_MIB: u64 = 5;
 
 #[derive(Default)]
 pub(super) struct Snapshot {

@@ -1,0 +1,156 @@
+//! The streams of events that a table names, kept as artifacts. Their paths mean nothing in a store, so they
+//! are not kept as facts.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs::File;
+use std::io::Cursor;
+use std::path::{Component, Path, PathBuf};
+
+use stepwatch_events::{EVENTS_FACT, compressed};
+use stepwatch_model::{CommitIndex, FactsIndex, History, Series};
+use stepwatch_report::wording::count;
+use stepwatch_store::{Artifact, Location, RunId, StoreError, StoredFile, Transaction};
+
+use crate::stored::Result;
+use crate::stored::sync::LARGEST_ARTIFACT_MIB;
+
+const LARGEST_BYTES: u64 = LARGEST_ARTIFACT_MIB << 20;
+
+pub(super) struct Streams {
+    paths: HashMap<FactsIndex, String>,
+    /// Those of the tables, with links resolved.
+    folders: BTreeSet<PathBuf>,
+    stored: BTreeMap<String, std::result::Result<StoredFile, LeftOut>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum LeftOut {
+    Outside,
+    Missing,
+    Ambiguous,
+    Foreign,
+    TooLarge,
+}
+
+impl Streams {
+    /// Takes the paths out of the history's facts.
+    pub fn take(history: &mut History, tables: &[PathBuf]) -> Self {
+        // Another tool's `events` may be a count, or a list such as `cycles,instructions`.
+        let is_path = |text: &String| {
+            [".jsonl", ".ndjson", ".json", ".nettrace", ".gz"]
+                .iter()
+                .any(|extension| text.ends_with(extension))
+        };
+        let named =
+            (0..).zip(&mut history.facts).filter(|(_, facts)| facts.get(EVENTS_FACT).is_some_and(is_path));
+        let paths = named
+            .filter_map(|(index, facts)| Some((FactsIndex(index), facts.remove(EVENTS_FACT)?)))
+            .collect();
+        let folder = |table: &PathBuf| match table {
+            _ if table.is_dir() => table.canonicalize().ok(),
+            _ if table.is_file() => std::path::absolute(table).ok()?.parent()?.canonicalize().ok(),
+            _ => None,
+        };
+        Self { paths, folders: tables.iter().filter_map(folder).collect(), stored: BTreeMap::new() }
+    }
+
+    /// `runs` are those of one lane's series, in the order of their commits.
+    pub fn attach(&mut self, store: &Transaction, series: &[&Series], runs: &[RunId]) -> Result<()> {
+        if self.paths.is_empty() {
+            return Ok(());
+        }
+        let commits: BTreeSet<CommitIndex> =
+            series.iter().flat_map(|it| it.samples.commits.iter().copied()).collect();
+        let mut named: BTreeMap<(CommitIndex, &str), BTreeSet<String>> = BTreeMap::new();
+        for it in series {
+            for (&commit, facts) in it.samples.commits.iter().zip(&it.samples.facts) {
+                named.entry((commit, &it.key.benchmark)).or_default().extend(self.paths.get(facts).cloned());
+            }
+        }
+        let runs: BTreeMap<_, _> = commits.into_iter().zip(runs).collect();
+        for ((commit, benchmark), paths) in named {
+            // Numbers, since a report pairs the artifacts of two runs by name.
+            for (number, path) in (1..).zip(paths) {
+                if !self.stored.contains_key(&path) {
+                    self.stored.insert(path.clone(), self.store(store, Path::new(&path))?);
+                }
+                if let Ok(file) = &self.stored[&path] {
+                    let (name, location) = (format!("{EVENTS_FACT}-{number}"), Location::File(file.clone()));
+                    store.add_artifact(
+                        *runs[&commit],
+                        &Artifact { name, benchmark: Some(benchmark.into()), location },
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&self, store: &Transaction, path: &Path) -> Result<std::result::Result<StoredFile, LeftOut>> {
+        let mut file = match self.open(path) {
+            Ok(file) => file,
+            Err(why) => return Ok(Err(why)),
+        };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let stored = if file.metadata().is_ok_and(|it| it.len() <= LARGEST_BYTES) {
+            store.add_file(&name, &mut file)
+        } else {
+            match compressed(file, LARGEST_BYTES) {
+                Ok(Some(bytes)) => store.add_file(&format!("{name}.gz"), &mut Cursor::new(bytes)),
+                Ok(None) => return Ok(Err(LeftOut::TooLarge)),
+                Err(error) => Err(StoreError::File(error)),
+            }
+        };
+        match stored {
+            Err(StoreError::File(_)) => Ok(Err(LeftOut::Missing)),
+            stored => Ok(Ok(stored?)),
+        }
+    }
+
+    /// A table may come from a stranger, and what is stored may be published. So it gets no file but a stream
+    /// in its own folder.
+    fn open(&self, path: &Path) -> std::result::Result<File, LeftOut> {
+        if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Err(LeftOut::Outside);
+        }
+        let mut found =
+            self.folders.iter().filter_map(|folder| Some((folder, folder.join(path).canonicalize().ok()?)));
+        let (folder, path) = found.next().ok_or(LeftOut::Missing)?;
+        let is_lines =
+            || path.extension().is_some_and(|it| it == "jsonl") && stepwatch_events::read(&path).is_ok();
+        if found.next().is_some() {
+            Err(LeftOut::Ambiguous)
+        } else if !path.starts_with(folder) {
+            Err(LeftOut::Outside)
+        } else if path.is_file() && (stepwatch_events::recognise(&path).is_some() || is_lines()) {
+            File::open(path).map_err(|_| LeftOut::Missing)
+        } else {
+            Err(LeftOut::Foreign)
+        }
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let mut left_out: BTreeMap<LeftOut, Vec<&String>> = BTreeMap::new();
+        for (path, why) in
+            self.stored.iter().filter_map(|(path, stored)| Some((path, stored.as_ref().err()?)))
+        {
+            left_out.entry(*why).or_default().push(path);
+        }
+        let note = |(why, paths): (LeftOut, Vec<&String>)| {
+            let why = match why {
+                LeftOut::Outside => "a path must stay within the table's folder".into(),
+                LeftOut::Missing => "there is no such readable file in the table's folder".into(),
+                LeftOut::Ambiguous => {
+                    "the folders of several tables have that file; ingest each table alone".into()
+                }
+                LeftOut::Foreign => "it is neither a .NET trace nor events as JSON lines".into(),
+                LeftOut::TooLarge => format!(
+                    "it has over {LARGEST_ARTIFACT_MIB} MiB even compressed, which `sync` does not carry; keep it with \
+                     --artifact"
+                ),
+            };
+            format!("left out {} of events, such as `{}`: {why}", count(paths.len(), "stream"), paths[0])
+        };
+        left_out.into_iter().map(note).collect()
+    }
+}
