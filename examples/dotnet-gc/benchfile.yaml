@@ -19,10 +19,20 @@ benchmarks:
     arguments:
       tc: 1
       tagb: 0.4
-      tlgb: 0.01
+      tlgb: 0.02
+      lohar: 0
+      pohar: 0
       sohsr: 1000-1000
-      sohsi: 50
+      lohsr: 152400-152400
+      pohsr: 1000-1000
+      sohsi: 100
+      lohsi: 0
+      pohsi: 0
       sohpi: 50
+      lohpi: 0
+      sohfi: 0
+      lohfi: 0
+      pohfi: 0
       allocType: reference
       testKind: time
 scores:

@@ -73,6 +73,7 @@ fn title(parting: &Parting, subject: &Subject) -> String {
 fn level(subject: &Subject, value: f64) -> String {
     match subject {
         _ if value.is_nan() => "none".into(),
+        _ if subject.is_pinned_objects() && value >= 0.5 => group_digits(value.round() as usize),
         Subject::Number { unit: Unit::Unspecified, .. } if (100.0..1e9).contains(&value) => {
             group_digits(value.round() as usize)
         }

@@ -31,7 +31,7 @@ type Object = Map<String, Value>;
 /// Whether the start of a text is events, and not a table or a harness's output.
 pub(crate) fn is_stream(head: &[u8]) -> bool {
     let lines = head.split(|&byte| byte == b'\n' || byte == b'\r').map(text).filter(|line| !line.is_empty());
-    let objects: Vec<Object> = lines.take(50).map_while(|line| serde_json::from_str(&line).ok()).collect();
+    let objects: Vec<Object> = lines.take(50).map_while(|line| parse(&line).ok()).collect();
     let is_result = |object: &Object| {
         let has = |wanted: &str| object.keys().any(|key| key.eq_ignore_ascii_case(wanted));
         let is_libtest =
@@ -59,7 +59,7 @@ pub(crate) fn read(mut input: impl BufRead) -> Result<Stream, String> {
         after_return = end == Some(b'\r');
         let line = text(&bytes);
         if !line.is_empty() {
-            match serde_json::from_str::<Object>(&line) {
+            match parse(&line) {
                 _ if bytes.len() > LONGEST_LINE => return Err(foreign(number, "is longer than 1 MiB")),
                 Ok(object) => add(&object, &mut columns, &mut summary),
                 Err(error) if end.is_none() && error.is_eof() && line.starts_with('{') => {
@@ -88,6 +88,25 @@ pub(crate) fn read(mut input: impl BufRead) -> Result<Stream, String> {
         labels,
         numbers,
         metrics,
+    })
+}
+
+/// Python writes `NaN` and `Infinity`, which JSON does not have. They count as no value.
+fn parse(line: &str) -> serde_json::Result<Object> {
+    serde_json::from_str(line).or_else(|error| {
+        let mut is_in_text = false;
+        let mend = |part: &str| {
+            let mended = match is_in_text {
+                true => part.to_owned(),
+                false => ["-Infinity", "Infinity", "NaN"]
+                    .iter()
+                    .fold(part.to_owned(), |part, word| part.replace(word, "null")),
+            };
+            let escapes = part.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count();
+            is_in_text ^= escapes % 2 == 0;
+            mended
+        };
+        serde_json::from_str(&line.split_inclusive('"').map(mend).collect::<String>()).map_err(|_| error)
     })
 }
 
@@ -133,8 +152,9 @@ fn add(object: &Object, columns: &mut Columns, summary: &mut Summary) {
     let mut take = |key: &str, value: &Value| {
         let (name, unit, factor) = split_unit(key);
         let is_clock = CLOCK_KEYS.contains(&name);
+        let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
         // Larger numbers measure nothing, and their squares would overflow.
-        match (value, value.as_f64().map(|number| number * factor).filter(|number| number.abs() < 1e100)) {
+        match (value, number.map(|number| number * factor).filter(|number| number.abs() < 1e100)) {
             (_, Some(time)) if is_clock => columns.clock(time, unit),
             (_, Some(number)) => {
                 summary.add(kind, name, &unit, number);

@@ -5,6 +5,7 @@
 //! its start (`search`, `onset`).
 
 mod cells;
+mod curves;
 mod max_t;
 mod onset;
 mod outcome;
@@ -21,9 +22,6 @@ use crate::{Format, Stream};
 /// The chances of a false finding in what the runs do, and then in their times. Together they are under 5%.
 const LEVEL: f64 = 0.03;
 const TIME_LEVEL: f64 = 0.01;
-
-const MOST_CURVES: usize = 4;
-const CURVE_POINTS: usize = 160;
 
 pub fn parting(fast: &[&Stream], slow: &[&Stream]) -> Parting {
     let given = fast.len() + slow.len();
@@ -65,7 +63,7 @@ pub fn parting(fast: &[&Stream], slow: &[&Stream]) -> Parting {
     parting.lengths_differ = lengths_differ(&streams, &splits, parting.lengths);
     parting.late_kinds = late_kinds(&groups, events);
     parting.mix = mix(&parting.differences, &others, &groups);
-    parting.curves = plotted(&parting.differences, &others).map(|subject| curve(subject, &groups)).collect();
+    parting.curves = curves::curves(&parting, &others, &groups);
     parting
 }
 
@@ -121,33 +119,6 @@ fn mix(differences: &[Difference], all: &[Subject], groups: &[Vec<&Stream>; 2]) 
         Some((kind.clone(), groups.each_ref().map(share)))
     };
     all.iter().filter_map(shares).collect()
-}
-
-/// Kinds and numbers take turns, since the shares of the kinds all tell one story.
-fn plotted<'a>(differences: &'a [Difference], all: &'a [Subject]) -> impl Iterator<Item = &'a Subject> {
-    let mut subjects: Vec<&Subject> = differences.iter().map(|difference| &difference.subject).collect();
-    if subjects.is_empty() {
-        subjects.extend(all.iter().filter(|it| matches!(it, Subject::Kind(_) | Subject::Number { .. })));
-    }
-    let (kinds, mut fields): (Vec<_>, Vec<_>) =
-        subjects.into_iter().partition(|it| matches!(it, Subject::Kind(_)));
-    fields.sort_by_key(|subject| !subject.is_pinned_objects());
-    let shown = MOST_CURVES.saturating_sub(fields.len()).max(MOST_CURVES / 2);
-    kinds.into_iter().take(shown).chain(fields).take(MOST_CURVES)
-}
-
-fn curve(subject: &Subject, groups: &[Vec<&Stream>; 2]) -> Curve {
-    let longest = groups.iter().map(|group| median_length(group)).max().unwrap_or(1);
-    let step = longest.div_ceil(CURVE_POINTS);
-    let points = |stream: &&Stream| {
-        let (signal, end) = (Signal::of(subject, stream), stream.len().min(longest));
-        (0..(end / step).max(1)).map(|point| signal.mean(point * step..end.min((point + 1) * step))).collect()
-    };
-    Curve {
-        subject: subject.clone(),
-        step,
-        runs: groups.each_ref().map(|group| group.iter().map(points).collect()),
-    }
 }
 
 /// Of the values that are not NaN; NaN if there are none.

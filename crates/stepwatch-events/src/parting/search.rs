@@ -59,6 +59,13 @@ impl Search<'_> {
         if differences.iter().any(|it| matches!(it.subject, Subject::Kind(_))) {
             differences.retain(|it| !matches!(it.subject, Subject::Presence(_)));
         }
+        // The values of a field that slow runs have less are the other side of those that they have more.
+        let label = |it: &Difference, rises: bool| match &it.subject {
+            Subject::Label { field, .. } if (it.levels[1] > it.levels[0]) == rises => Some(field.clone()),
+            _ => None,
+        };
+        let risen: Vec<String> = differences.iter().filter_map(|it| label(it, true)).collect();
+        differences.retain(|it| label(it, false).is_none_or(|field| !risen.contains(&field)));
         Some((place, differences))
     }
 

@@ -40,6 +40,8 @@ fn a_stream_reads_the_same_however_it_was_saved() {
         EVENTS.replace('\n', "\r").into_bytes(),
         EVENTS.trim_end().into(),
         EVENTS.chars().map(|character| character as u8).collect(),
+        EVENTS.replace("4000", "\"4000\"").into(),
+        EVENTS.replace("null", "NaN").replace("[1]", r#"["\"", -Infinity]"#).into(),
         utf16(EVENTS),
         utf16(&format!("\u{feff}{EVENTS}")),
         compressed(EVENTS.as_bytes(), 1000).unwrap().unwrap(),

@@ -55,23 +55,9 @@ fn clauses(parting: &Parting) -> String {
         parting.differences.iter().partition(|it| matches!(it.subject, Subject::Kind(_)));
     // Pinning is a cause that people look for, where sizes are mostly effects.
     fields.sort_by_key(|it| !it.subject.is_pinned_objects());
-    // Of a field that takes two values, one tells all.
-    let is_repeat = |index: usize| {
-        let field = |it: &Difference| match &it.subject {
-            Subject::Label { field, .. } => Some(field.clone()),
-            _ => None,
-        };
-        let rank = |at: usize| (fields[at].levels[1] < fields[at].levels[0], at);
-        let is_better =
-            |other: usize| field(fields[other]) == field(fields[index]) && rank(other) < rank(index);
-        field(fields[index]).is_some() && (0..fields.len()).any(is_better)
-    };
-    let shown = (0..fields.len()).filter(|&index| !is_repeat(index)).take(MOST_FIELDS);
     let mix = kinds.first().map(|first| mix(parting, &kinds) + &stretch(parting, first));
-    list(
-        mix.into_iter()
-            .chain(shown.map(|index| clause(parting, fields[index]) + &stretch(parting, fields[index]))),
-    )
+    let fields = fields.into_iter().take(MOST_FIELDS).map(|it| clause(parting, it) + &stretch(parting, it));
+    list(mix.into_iter().chain(fields))
 }
 
 /// `do only gen 1 and gen 2 collections (fast runs: 90% gen 0)`.
@@ -101,10 +87,16 @@ fn mix(parting: &Parting, kinds: &[&Difference]) -> String {
 
 fn clause(parting: &Parting, Difference { subject, levels, .. }: &Difference) -> String {
     let ([fast, slow], title) = (levels.map(|value| level(subject, value)), title(parting, subject));
+    let noun = noun(parting);
     match subject {
         _ if subject.is_pinned_objects() => format!("keep {slow} objects pinned (fast runs: {fast})"),
         Subject::Number { .. } => format!("average {slow} in {title} (fast runs: {fast})"),
-        _ => format!("have {slow} {title} (fast runs: {fast})"),
+        Subject::Label { field, value } => {
+            format!("have {}={} in {slow} of their {noun}s (fast runs: {fast})", name(field), name(value))
+        }
+        Subject::Kind(it) | Subject::Presence(it) => {
+            format!("have {} in {slow} of their {noun}s (fast runs: {fast})", name(it))
+        }
     }
 }
 
