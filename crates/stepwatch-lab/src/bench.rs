@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use artifacts::{artifact_name, last_words};
 pub use stepwatch_events::Collect;
+use stepwatch_model::Better;
 pub use usage::PROCESS_METRICS;
 
 use self::artifacts::Artifacts;
@@ -31,6 +32,8 @@ pub struct Job {
     pub trace: Option<Collect>,
     /// It starts in an empty folder, in place of the launch's.
     pub has_fresh_folder: bool,
+    /// Metrics that are better when higher, whatever their source says.
+    pub higher_is_better: Vec<String>,
     /// A shorter run earns a warning.
     pub least_time: Option<Duration>,
     /// Likewise a larger trace, in bytes.
@@ -145,6 +148,9 @@ impl<'a> Processes<'a> {
         let is_new = |it: &&Reading| !readings.iter().any(|known| known.is_of_same_series(it));
         readings.extend(streamed.iter().filter(is_new).cloned().collect::<Vec<_>>());
 
+        for reading in readings.iter_mut().filter(|it| job.higher_is_better.contains(&it.metric)) {
+            reading.better = Better::Higher;
+        }
         if let Some(least) = job.least_time.filter(|&least| usage.wall < least) {
             self.warn(Warning::TooShort { cell: self.plan.name_of(place), took: usage.wall, least });
         }

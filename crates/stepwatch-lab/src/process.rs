@@ -14,6 +14,7 @@ use std::{fmt, io};
 pub use cpus::Cpus;
 pub use interrupt::Interrupt;
 pub use launch::{Launch, quoted};
+pub(crate) use platform::{Lock, lock};
 use stepwatch_model::Unit;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

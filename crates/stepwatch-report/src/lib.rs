@@ -12,6 +12,7 @@ mod html;
 mod instructions;
 mod issue;
 mod markdown;
+pub mod matrix;
 pub mod modes;
 pub mod parting;
 mod ranking;

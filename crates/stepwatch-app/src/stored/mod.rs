@@ -9,7 +9,7 @@ mod catalog;
 mod commits;
 mod export;
 mod filing;
-mod ingest;
+pub(crate) mod ingest;
 mod report;
 mod sides;
 mod status;

@@ -2,10 +2,13 @@
 //! Bonferroni's inequality. That is a little more careful than Pocock's boundary (1977), and unlike it
 //! assumes nothing about the tests, which here differ with the shape of the samples.
 
-use stepwatch_model::comparison::{Comparison, Verdict};
+use stepwatch_model::comparison::{Comparison, FALSE_ALARM_RATE, Verdict};
 
 /// Fewer runs rarely prove anything at a share of the risk, and often miss a second mode.
 const FIRST_LOOK: usize = 8;
+/// A change ends the runs early only on this share of its look's risk, as in the Haybittle-Peto rule. The
+/// far tails of the tests are too thin for a few runs from overlapping modes.
+const EARLY_SHARE: f64 = 0.1;
 /// "Unchanged" rests on a 95% interval, which several looks would each give a chance to mislead. Half as
 /// wide again, it holds 99.7%.
 const WIDENING: f64 = 1.5;
@@ -19,7 +22,9 @@ pub fn looks(most: usize) -> Vec<usize> {
 /// Whether more runs would be wasted on this comparison.
 pub(super) fn is_settled(comparison: &Comparison) -> bool {
     match comparison.verdict {
-        Verdict::Regression | Verdict::Improvement => true,
+        Verdict::Regression | Verdict::Improvement => {
+            comparison.p_value.is_none_or(|it| it.adjusted <= EARLY_SHARE * FALSE_ALARM_RATE)
+        }
         Verdict::Inconclusive => false,
         Verdict::Unchanged => comparison.change.and_then(|it| it.interval).is_none_or(|[low, high]| {
             low.midpoint(high).abs() + WIDENING * (high - low) / 2.0 <= comparison.threshold

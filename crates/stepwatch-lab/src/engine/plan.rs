@@ -1,11 +1,14 @@
 //! What is to be measured, and how often.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 use stepwatch_analysis::{AnalysisSettings, CompareOptions};
 use stepwatch_model::Labels;
 
 pub const DEFAULT_MOST_RUNS: usize = 100;
+/// Every run is held in memory.
+pub const MOST_RUNS: usize = 1_000_000;
 /// A lone variant has no verdict to wait for. This many runs show a second mode.
 const RUNS_WITHOUT_VERDICT: usize = 30;
 
@@ -88,6 +91,18 @@ impl Plan {
             groups.entry((&cell.benchmark, &cell.config)).or_default().push(place);
         }
         groups.into_values().collect()
+    }
+}
+
+impl FromStr for Runs {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.parse() {
+            Ok(count @ 1..=MOST_RUNS) => Ok(Self::Fixed(count)),
+            _ if text == "auto" => Ok(Self::UntilDecided { most: DEFAULT_MOST_RUNS }),
+            _ => Err(format!("`{text}` is neither `auto` nor a number of runs from 1 to {MOST_RUNS}")),
+        }
     }
 }
 

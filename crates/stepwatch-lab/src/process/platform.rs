@@ -3,7 +3,7 @@
 //! - `Tree`: prepared before a process starts; dropping it ends whatever that process left running.
 //! - `Meter`: started just before the process, and waits for it.
 //! - `pin`: until its result is dropped, new processes keep to some CPUs.
-//! - `kill_tree`, `threads`, `stop_signals`, `add_arguments` and `SHELL`.
+//! - `kill_tree`, `lock`, `threads`, `stop_signals`, `add_arguments` and `SHELL`.
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -19,6 +19,6 @@ use linux as flavour;
 #[cfg(all(unix, not(target_os = "linux")))]
 use plain_unix as flavour;
 #[cfg(unix)]
-pub(super) use unix::*;
+pub(crate) use unix::*;
 #[cfg(windows)]
-pub(super) use windows::*;
+pub(crate) use windows::*;

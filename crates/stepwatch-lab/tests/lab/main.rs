@@ -2,3 +2,4 @@ mod engine;
 mod output;
 #[cfg(unix)]
 mod process;
+mod sequential;

@@ -6,10 +6,11 @@ use stepwatch_lab::process::{Cpus, Ending, Finished, Interrupt, Launch, run};
 /// Also gives what it printed.
 fn finish(launch: Launch) -> (Finished, String) {
     let folder = tempfile::tempdir().unwrap();
-    let file = Some(folder.path().join("out"));
+    let path = folder.path().join("out");
+    let file = Some(path.clone());
     let launch =
         Launch { folder: Some(folder.path().into()), stdout: file.clone(), stderr: file.clone(), ..launch };
-    (run(&launch, &Interrupt::default()).unwrap(), fs::read_to_string(file.unwrap()).unwrap())
+    (run(&launch, &Interrupt::default()).unwrap(), fs::read_to_string(path).unwrap())
 }
 
 #[test]

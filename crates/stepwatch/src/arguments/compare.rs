@@ -173,7 +173,7 @@ impl JudgingArguments {
 }
 
 /// As a fraction. The sign is required, since a bare `0.5` could be a percentage or a fraction.
-fn percentage(text: &str) -> Result<f64, &'static str> {
+pub(super) fn percentage(text: &str) -> Result<f64, &'static str> {
     let number = text.trim().strip_suffix('%').and_then(|number| number.trim().parse::<f64>().ok());
     let percent = number.filter(|percent| (0.0..=1e6).contains(percent));
     percent.map(|percent| percent / 100.0).ok_or("expected a percentage with its sign, such as 5% or 0.5%")

@@ -5,7 +5,7 @@ use stepwatch_model::Labels;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 /// The host's name is left out: hosted runners have a new one for each job.
-pub(super) fn facts() -> Labels {
+pub(crate) fn facts() -> Labels {
     let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
     let cpus = system.cpus();
     let facts = [

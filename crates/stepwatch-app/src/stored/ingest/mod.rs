@@ -6,7 +6,7 @@
 mod artifacts;
 mod ci;
 mod contents;
-mod machine;
+pub(crate) mod machine;
 mod placing;
 mod repeats;
 mod site;

@@ -1,11 +1,15 @@
 //! Process groups and `getrusage`, which Linux and macOS share.
 
 use std::cell::Cell;
+use std::fs::File;
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Instant;
 
+use nix::errno::Errno;
+use nix::fcntl::{Flock, FlockArg};
 use nix::sys::resource::{self, UsageWho, getrusage};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
@@ -33,6 +37,17 @@ pub fn kill_tree(id: u32) {
     let _ = killpg(leader, Signal::SIGKILL);
     // It may have left its own group.
     let _ = kill(leader, Signal::SIGKILL);
+}
+
+pub type Lock = Flock<File>;
+
+/// There is none while another process holds it.
+pub fn lock(path: &Path) -> io::Result<Option<Lock>> {
+    match Flock::lock(File::create(path)?, FlockArg::LockExclusiveNonblock) {
+        Ok(lock) => Ok(Some(lock)),
+        Err((_, Errno::EWOULDBLOCK)) => Ok(None),
+        Err((_, error)) => Err(error.into()),
+    }
 }
 
 pub struct Tree {

@@ -1,8 +1,11 @@
 //! A job object holds the tree together. Times and memory are those of the first process alone.
 
+use std::fs::File;
 use std::io;
+use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
@@ -48,6 +51,17 @@ pub fn pin(cpus: &Cpus) -> Result<(), ProcessError> {
 
 pub fn threads(_: u32) -> Vec<ThreadTime> {
     Vec::new()
+}
+
+pub type Lock = File;
+
+/// There is none while another process holds it.
+pub fn lock(path: &Path) -> io::Result<Option<Lock>> {
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    match File::options().write(true).create(true).truncate(false).share_mode(0).open(path) {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Ok(None),
+        file => file.map(Some),
+    }
 }
 
 pub struct Tree(Job);
