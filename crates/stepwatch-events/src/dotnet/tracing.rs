@@ -45,14 +45,16 @@ pub fn dotnet_environment(collect: Collect, path: &Path) -> Vec<(&'static str, O
             "Microsoft-Windows-DotNETRuntime:0x19:5,Microsoft-DotNETCore-SampleProfiler:0x0:5"
         }
     };
+    let is_bulky = matches!(collect, Collect::Verbose | Collect::CpuSamples);
     let mut pattern = path.as_os_str().to_owned();
     pattern.push(".{pid}");
     vec![
         ("DOTNET_EnableEventPipe", "1".into()),
         ("DOTNET_EventPipeOutputPath", pattern),
         ("DOTNET_EventPipeConfig", providers.into()),
-        // Otherwise nothing is written until exit, and a killed process leaves nothing.
-        ("DOTNET_EventPipeOutputStreaming", "1".into()),
+        // Exit waits for the thread that streams, which wakes every 100 ms, so wall times would move in steps of
+        // that. The collector's few events therefore wait in memory.
+        ("DOTNET_EventPipeOutputStreaming", if is_bulky { "1" } else { "0" }.into()),
         // The list of every method at exit takes time, and only stacks need it.
         ("DOTNET_EventPipeRundown", if collect == Collect::CpuSamples { "1" } else { "0" }.into()),
     ]
