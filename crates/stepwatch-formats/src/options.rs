@@ -24,6 +24,9 @@ pub struct ReadOptions {
     pub main_branch: Option<String>,
     /// How a store has sorted the undeclared columns of earlier tables, by their keys. Flags outrank it.
     pub remembered_columns: BTreeMap<String, ColumnSort>,
+    /// For `explain`: a table's columns describe its runs. Without a `benchmark` column they are metrics and
+    /// facts of one benchmark, whose name is empty.
+    pub rows_are_runs: bool,
 }
 
 /// A word that is none of an option's choices.

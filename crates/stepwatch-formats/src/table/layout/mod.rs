@@ -2,6 +2,7 @@
 
 mod measures;
 mod roles;
+mod runs;
 
 use crate::ColumnSort;
 

@@ -25,6 +25,15 @@ impl<'a> Free<'a> {
         self.0.extract_if(.., |column| suits(column)).collect()
     }
 
+    pub fn has(&self, suits: impl Fn(&Column) -> bool) -> bool {
+        self.0.iter().any(|column| suits(column))
+    }
+
+    pub fn put_back(&mut self, columns: Vec<&'a Column>) {
+        self.0.extend(columns);
+        self.0.sort_by_key(|column| column.index);
+    }
+
     fn take_first(&mut self, suits: impl Fn(&Column) -> bool) -> Option<&'a Column> {
         self.0.extract_if(.., |column| suits(column)).next()
     }
@@ -34,7 +43,7 @@ fn index(column: Option<&Column>) -> Option<usize> {
     column.map(|column| column.index)
 }
 
-fn loose_key(column: &Column) -> String {
+pub(super) fn loose_key(column: &Column) -> String {
     column.name.to_lowercase()
 }
 
@@ -50,8 +59,12 @@ impl Layout {
             }
         }
         layout.take_descriptions(&mut free);
-        layout.take_points(&mut free);
-        layout.take_measures(&mut free)?;
+        if options.rows_are_runs {
+            layout.take_runs(&mut free)?;
+        } else {
+            layout.take_points(&mut free);
+            layout.take_measures(&mut free)?;
+        }
         layout.sort_as_before(&mut free, options);
         layout.sort_by_name(free);
         Ok(layout)
@@ -119,7 +132,7 @@ impl Layout {
         self.run = index(free.take(names::RUN, is_label));
     }
 
-    fn take_points(&mut self, free: &mut Free) {
+    pub(super) fn take_points(&mut self, free: &mut Free) {
         let is_long = free.0.iter().any(|column| column.word == "value");
         let is_label = |column: &Column| is_long || column.content != Content::Numbers;
         self.commit = index(free.take(names::COMMIT, |column| column.word != "hash" || is_label(column)));
