@@ -48,7 +48,7 @@ impl Input {
         Self::read_with(|options| stepwatch_formats::read_any(files, options), options, settings)
     }
 
-    fn read_with(
+    pub(crate) fn read_with(
         read: impl FnOnce(&ReadOptions) -> Result<(Reading, Results), ReadError>,
         options: ReadOptions,
         settings: &Settings,

@@ -74,6 +74,11 @@ impl ReportPaths {
     }
 }
 
+/// One HTML report in a file of its own, which [`ReportPaths::prepare`] has found fit.
+pub(crate) fn write_page(file: &Path, page: &str) -> Result<(), OutputError> {
+    fs::write(file, page).map_err(unwritable(HTML, file))
+}
+
 fn write_html(detection: &Detection, file: &Path) -> io::Result<()> {
     let mut out = BufWriter::new(File::create(file)?);
     detection.report(None).write_html(&mut out)?;

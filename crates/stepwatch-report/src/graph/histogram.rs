@@ -10,10 +10,10 @@ const BINS: usize = 10;
 const BAR: usize = 20;
 
 #[derive(Debug)]
-struct Bin {
-    label: String,
+pub(crate) struct Bin {
+    pub label: String,
     /// The least value that falls into it.
-    from: f64,
+    pub from: f64,
 }
 
 pub(crate) fn draw(excerpt: &Excerpt, unit: &Unit) -> String {
@@ -36,7 +36,7 @@ pub(crate) fn draw(excerpt: &Excerpt, unit: &Unit) -> String {
     [line(&heading, "before", "after")].into_iter().chain(rows).collect::<Vec<_>>().join("\n")
 }
 
-fn bins(mut values: Vec<f64>, axis: &Axis) -> Vec<Bin> {
+pub(crate) fn bins(mut values: Vec<f64>, axis: &Axis) -> Vec<Bin> {
     let label = |value| format!("{}{}", axis.number(value, 2.0 * BINS as f64), axis.suffix);
     values.dedup();
     // Counts and timer ticks take few values, and even bins would be mostly empty.
@@ -58,7 +58,7 @@ fn bins(mut values: Vec<f64>, axis: &Axis) -> Vec<Bin> {
     (0..BINS).map(bin).collect()
 }
 
-fn counts(values: &[f64], bins: &[Bin]) -> Vec<usize> {
+pub(crate) fn counts(values: &[f64], bins: &[Bin]) -> Vec<usize> {
     let mut counts = vec![0; bins.len()];
     for &value in values {
         counts[bins.partition_point(|bin| bin.from <= value).saturating_sub(1)] += 1;
@@ -67,7 +67,7 @@ fn counts(values: &[f64], bins: &[Bin]) -> Vec<usize> {
 }
 
 /// Each side has its own scale, so that a few new points are not dwarfed by a long past.
-fn bars(counts: &[usize]) -> Vec<String> {
+pub(crate) fn bars(counts: &[usize]) -> Vec<String> {
     let most = counts.iter().copied().max().unwrap_or(1);
     let bar = |&count: &usize| match count {
         0 => String::new(),

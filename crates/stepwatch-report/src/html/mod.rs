@@ -8,8 +8,8 @@ use std::io::{self, BufWriter, Write};
 use crate::Report;
 use crate::wording::printable;
 
-const HEAD: &str = include_str!("assets/head.html");
-const STYLE: &str = include_str!("assets/style.css");
+pub(crate) const HEAD: &str = include_str!("assets/head.html");
+pub(crate) const STYLE: &str = include_str!("assets/style.css");
 const BODY: &str = include_str!("assets/body.html");
 /// They share one scope, and each uses only those before it.
 const SCRIPTS: [&str; 7] = [

@@ -233,7 +233,7 @@ fn time(given: &str) -> Result<Timestamp, &'static str> {
     parse_time(given).ok_or("expected a time such as 2024-01-31T12:00:00Z, or a Unix time")
 }
 
-fn label(given: &str) -> Result<(String, String), &'static str> {
+pub(super) fn label(given: &str) -> Result<(String, String), &'static str> {
     let (key, value) = given.split_once('=').ok_or("expected KEY=VALUE, such as os=linux")?;
     Ok((
         text(key).or(Err("the key before `=` is empty"))?,
@@ -241,7 +241,7 @@ fn label(given: &str) -> Result<(String, String), &'static str> {
     ))
 }
 
-fn labels(flag: &str, pairs: &[(String, String)]) -> anyhow::Result<Labels> {
+pub(super) fn labels(flag: &str, pairs: &[(String, String)]) -> anyhow::Result<Labels> {
     let mut labels = Labels::new();
     for (key, value) in pairs {
         if let Some(other) = labels.insert(key.clone(), value.clone()).filter(|other| other != value) {
