@@ -1,10 +1,10 @@
-# See README.md for building Pinning.dll, and change exact_path if dotnet is elsewhere.
+# Build bin/Pinning.dll first, as README.md says.
 vary: coreclr
 test_executables:
-  pinning: Pinning.dll
+  pinning: bin/Pinning.dll
 coreclrs:
   installed:
-    exact_path: /usr/bin/dotnet
+    exact_path: dotnet
 options:
   default_iteration_count: 20
   default_min_seconds: 0

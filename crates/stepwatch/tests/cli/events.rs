@@ -86,3 +86,40 @@ fn a_fact_called_events_that_is_no_path_stays_a_fact() {
     sandbox.json("ingest out/results.csv");
     assert_eq!(stored(&sandbox)[0]["facts"]["events"], "cycles");
 }
+
+/// Odd runs go to the disk from their 61st event on, and so take longer by their own clock.
+fn lookups(run: usize) -> String {
+    let line = |event: usize| {
+        let late = if run % 2 == 1 { event.saturating_sub(60) } else { 0 };
+        let (time, source) = (event + 9 * late, if late > 0 { "disk" } else { "cache" });
+        format!(
+            "{}\n",
+            json!({"event": "lookup", "time_ms": time as f64 * (1.0 + run as f64 / 1e3), "source": source})
+        )
+    };
+    (1..=100).map(line).collect()
+}
+
+#[test]
+fn explain_says_where_streams_part() {
+    let sandbox = Sandbox::new();
+    (0..10).for_each(|run| sandbox.write(&format!("streams/{run}.jsonl"), &lookups(run)));
+    let parting = &sandbox.json("explain streams")["benchmarks"][0]["parting"];
+    assert_eq!(
+        json!([parting["finding"], parting["place"], parting["alike_until"]]),
+        json!(["differ", "after", 60])
+    );
+    let difference = &parting["differences"][0];
+    assert_eq!(
+        json!(["of", "name", "value", "fast", "slow", "events"].map(|key| &difference[key])),
+        json!(["label", "source", "disk", 0.0, 1.0, [61, 100]])
+    );
+    assert_contains(&sandbox.text("explain streams"), "Until event 60 the runs are alike");
+}
+
+#[test]
+fn a_damaged_trace_is_an_error_with_its_byte() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.nettrace", "Nettrace, but no more than that");
+    assert_contains(&sandbox.error("explain a.nettrace"), "a.nettrace: byte 8: the trace is damaged");
+}
