@@ -144,7 +144,7 @@ def two_speeds(check: Check) -> None:
     expect(0.9 < ratios[len(ratios) // 4] < 1.5, "the pauses add up to the runtime's own total", ratios)
     print(f"pauses in the trace over the runtime's own total: median {ratios[len(ratios) // 2]:.3f}")
 
-    check.parting("by collections", "speeds.csv", "--metric=gen2_collections")
+    check.parting("by pins", "speeds.csv", "--metric=pinned_objects")
     (by_time,) = check.stepwatch("explain", "speeds.csv")["benchmarks"]
     if [mode["count"] for mode in by_time["modes"]] == [len(fast), len(slow)] and is_apart(fast, slow, 1):
         expect_parting("by time", by_time)
@@ -152,9 +152,9 @@ def two_speeds(check: Check) -> None:
         expect("gen2_collections" in separators, "full collections separate the modes", separators)
     else:
         expect(not is_apart(fast, slow, 3), "times far apart are two modes", by_time)
-        print("by time: not checked, since the machine is too busy for the two speeds to stand apart")
+        print("by time: not checked, since noise blurred the two speeds, as it does on a busy machine")
 
-    check.parting("bare traces", *(run["trace"] for run in runs), "--metric=gen2_collections")
+    check.parting("bare traces", *(run["trace"] for run in runs), "--metric=pinned_objects")
     extremes = [
         pick(group, key=lambda run: run["FirstToLastGCSeconds"]) for pick, group in [(min, fast), (max, slow)]
     ]
