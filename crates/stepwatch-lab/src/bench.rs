@@ -138,11 +138,12 @@ impl<'a> Processes<'a> {
         let reported = harness::readings(results.unwrap_or_default(), job, cell, run)?;
 
         let mut readings = usage::readings(usage, cell);
-        readings.retain(|own| !reported.iter().any(|it| it.is_of_same_series(own)));
+        run.facts.extend(usage::facts(usage));
         // A harness chooses how long it runs, so its process says nothing of the code's speed.
         if reported.iter().any(|it| it.role == Role::Decides) {
-            readings.iter_mut().for_each(Reading::demote);
+            readings.iter_mut().for_each(usage::demote);
         }
+        readings.retain(|own| !reported.iter().any(|it| it.is_of_same_series(own)));
         readings.extend(reported);
         let streamed = events::readings(self, run);
         let is_new = |it: &&Reading| !readings.iter().any(|known| known.is_of_same_series(it));

@@ -4,6 +4,7 @@ mod dotnet;
 mod overrides;
 mod short;
 mod values;
+mod written;
 mod yaml;
 
 use std::fs;
@@ -89,6 +90,9 @@ impl Benchfile {
     /// Differs where runs could not be pooled. Counts, scores and comments may change.
     pub fn fingerprint(&self) -> String {
         let cells: Vec<_> = (0..self.jobs.len()).map(|cell| self.plan.name_of(cell)).collect();
-        format!("{:032x}", xxh3_128(format!("{:?}", (cells, &self.jobs, &self.builds)).as_bytes()))
+        // A variable that is removed only because it was there makes no difference to a run.
+        let (mut jobs, inherited) = (self.jobs.clone(), dotnet::inherited());
+        jobs.iter_mut().for_each(|job| job.launch.removed_variables.retain(|name| !inherited.contains(name)));
+        format!("{:032x}", xxh3_128(format!("{:?}", (cells, jobs, &self.builds)).as_bytes()))
     }
 }

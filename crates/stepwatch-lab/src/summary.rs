@@ -7,7 +7,7 @@ use stepwatch_stats::{Moments, find_modes};
 
 use crate::engine::{Measured, Plan, Role};
 
-/// A standard deviation of this share of the median hides the changes that most people care about.
+/// A standard deviation of this share of the mean hides the changes that most people care about.
 const NOISY: f64 = 0.1;
 const LEAST_RUNS_FOR_NOISE: usize = 5;
 /// Modes closer than this, as logarithms, are not worth a word.
@@ -24,7 +24,7 @@ pub struct Summary {
     pub runs: usize,
     pub median: f64,
     pub range: [f64; 2],
-    /// The standard deviation, as a fraction of the median.
+    /// The standard deviation, as a fraction of the mean.
     pub spread: Option<f64>,
     /// It is one that verdicts or scores rest on.
     pub decides: bool,
@@ -55,8 +55,8 @@ impl Summary {
         let range =
             values.iter().fold([f64::MAX, f64::MIN], |[least, most], &it| [least.min(it), most.max(it)]);
         let middle = median(&values);
-        let spread =
-            (values.len() > 1).then(|| Moments::of(values.iter().copied()).variance.sqrt() / middle.abs());
+        let moments = (values.len() > 1).then(|| Moments::of(values.iter().copied()));
+        let spread = moments.map(|it| it.variance.sqrt() / it.mean.abs());
         let logarithms: Vec<f32> = values.iter().map(|value| (value / middle).ln() as f32).collect();
         let modes = if decides && range[0] > 0.0 { find_modes(&logarithms, LEAST_GAP) } else { Vec::new() };
         Self {

@@ -19,6 +19,8 @@ pub struct Progress {
     last_shown: Option<Instant>,
     /// The cells whose failure has been told.
     failing: Vec<usize>,
+    /// Until a measured run has succeeded, nobody knows which metrics there are.
+    has_seen_metrics: bool,
 }
 
 impl Progress {
@@ -29,7 +31,12 @@ impl Progress {
             bar.set_style(style);
             bar.enable_steady_tick(REDRAW);
         }
-        Self { last_shown: bar.is_none().then(Instant::now), bar, failing: Vec::new() }
+        Self {
+            last_shown: bar.is_none().then(Instant::now),
+            bar,
+            failing: Vec::new(),
+            has_seen_metrics: false,
+        }
     }
 
     /// Says what is being done now.
@@ -73,7 +80,16 @@ impl Observer for Progress {
     }
 
     fn finished(&mut self, plan: &Plan, run: &Run) {
-        // Told at once, so that nobody waits an hour for a typing mistake.
+        // Both are told at once, so that nobody waits an hour for a typing mistake.
+        if let (Ok(readings), Some(_)) = (&run.outcome, run.slot.number)
+            && !std::mem::replace(&mut self.has_seen_metrics, true)
+        {
+            for metric in
+                plan.also_deciding.iter().filter(|&name| readings.iter().all(|it| it.metric != *name))
+            {
+                self.note(&format!("a score needs `{metric}`, which the first run did not give"));
+            }
+        }
         if let Err(failure) = &run.outcome
             && !self.failing.contains(&run.slot.cell)
         {

@@ -116,7 +116,9 @@ impl Findings<'_> {
             _ if self.plan.variants.len() > 1 => {
                 "A score's change is the weighted mean of its metrics' changes"
             }
-            true => "A score with pars is the weighted sum of its metrics' distances from them",
+            true => {
+                "A score with pars is the weighted sum of the percentages by which its metrics exceed them"
+            }
             false => "A score without pars is the geometric mean of its weighted metrics",
         };
         Some(format!("{rule}; lower is better."))

@@ -22,6 +22,23 @@ pub const PROCESS_METRICS: [(&str, Unit, Role); 9] = [
     ("involuntary_switches", Unit::Unspecified, Role::Informs),
 ];
 
+/// For the process around a harness. Its wall time is renamed, so that `time` means only the harness's.
+pub(super) fn demote(reading: &mut Reading) {
+    if reading.metric == "time" {
+        reading.metric = "process_time".into();
+    }
+    if reading.role == Role::Decides {
+        reading.role = Role::Informs;
+    }
+}
+
+/// A bound is no sample: it follows stepwatch's size, not the program's.
+pub(super) fn facts(usage: &Usage) -> Option<(String, String)> {
+    usage
+        .peak_memory_below
+        .map(|bytes| ("peak_memory_below".into(), format!("{} MiB", bytes.div_ceil(1 << 20))))
+}
+
 pub(super) fn readings(usage: &Usage, cell: &Cell) -> Vec<Reading> {
     let nanoseconds = |time: Duration| time.as_nanos() as u64;
     let values = [
@@ -43,14 +60,14 @@ pub(super) fn readings(usage: &Usage, cell: &Cell) -> Vec<Reading> {
 
     // Threads have new ids in each run, and a pool numbers its names, so only the kinds of thread recur.
     let mut by_name = BTreeMap::<String, Duration>::new();
-    for thread in &usage.threads {
+    for thread in usage.threads.iter().filter(|thread| !(thread.user + thread.system).is_zero()) {
         let kind = thread.name.trim_end_matches(|it: char| it.is_ascii_digit() || " -_#/:".contains(it));
         *by_name.entry(clean_text(kind)).or_default() += thread.user + thread.system;
     }
     let waiting = usage.threads.iter().filter_map(|thread| thread.waiting).reduce(|a, b| a + b);
     let times = by_name.into_iter().map(|(name, time)| (format!("thread_time[{name}]"), time));
     for (metric, time) in times.chain(waiting.map(|time| ("thread_waiting_time".into(), time))) {
-        readings.push(Reading::of(cell, &metric, Unit::Nanoseconds, nanoseconds(time) as f64, Role::Informs));
+        readings.push(Reading::of(cell, &metric, Unit::Nanoseconds, nanoseconds(time) as f64, Role::Sampled));
     }
     readings
 }

@@ -14,10 +14,12 @@ use std::time::Duration;
 use stepwatch_events::Collect;
 use stepwatch_model::Labels;
 
+pub use self::config::inherited;
 use self::config::{Config, Setting};
 use self::host::{Finder, Host};
 use self::keys::{Axis, Benchmark, File};
-use super::values::{self, Collected, Count, Time, Written};
+use super::values::{self, Collected, Count, Time};
+use super::written::Written;
 use super::yaml::{self, Problem};
 use super::{Benchfile, Origin};
 use crate::bench::Job;
@@ -102,6 +104,12 @@ fn check(file: &File) -> Result<(), Problem> {
     let configs = file.configs.iter().map(|(_, config)| config).chain([&file.common_config]);
     file.coreclrs
         .require("coreclr", configs.flat_map(|it| it.coreclr_specific.iter()).map(|(name, _)| name))?;
+    // Even a config that no benchmark uses.
+    for (_, config) in file.configs.iter() {
+        for (coreclr, _) in file.coreclrs.iter() {
+            config::combined([&file.common_config, config], &coreclr.value)?;
+        }
+    }
     let only = file.benchmarks.iter().flat_map(|(_, it)| it.only_configs.iter().flatten());
     file.configs.require("config", only.filter(|name| !file.configs.is_empty() || name.value != ONLY_CONFIG))
 }

@@ -1,12 +1,9 @@
 //! The kinds of value that both forms of benchfile hold.
 
-use std::fmt;
-use std::marker::PhantomData;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use stepwatch_events::Collect;
 
@@ -71,58 +68,6 @@ scalar!(Collected(Collect), collect);
 pub(super) fn collect(name: &str) -> Result<Collect, String> {
     let known = ["none", "gc", "verbose", "cpu_samples", "thread_times"];
     Collect::from_name(name).ok_or_else(|| unknown_name("thing to collect", name, known))
-}
-
-/// Something that may be written as a text, as a list of words, or in full as a mapping.
-#[derive(Debug, Clone)]
-pub(super) enum Written<T> {
-    Text(String),
-    List(Vec<String>),
-    Full(T),
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Written<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyShape(PhantomData))
-    }
-}
-
-struct AnyShape<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for AnyShape<T> {
-    type Value = Written<T>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a text in quotes, since YAML would respell this value")
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Written::Text(text.into()))
-    }
-
-    fn visit_bool<E: Error>(self, value: bool) -> Result<Self::Value, E> {
-        self.visit_str(&value.to_string())
-    }
-
-    fn visit_u64<E: Error>(self, value: u64) -> Result<Self::Value, E> {
-        self.visit_str(&value.to_string())
-    }
-
-    fn visit_i64<E: Error>(self, value: i64) -> Result<Self::Value, E> {
-        self.visit_str(&value.to_string())
-    }
-
-    fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
-        Ok(Written::List(Vec::new()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, words: A) -> Result<Self::Value, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(words)).map(Written::List)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(Written::Full)
-    }
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,5 +1,6 @@
 //! YAML in the order that it was written, with errors that name a line.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -10,6 +11,12 @@ use stepwatch_formats::clean_text;
 
 /// How alike two words must be for one to be a slip for the other.
 const LEAST_LIKENESS: f64 = 0.8;
+
+thread_local! {
+    /// A value of unknown shape reaches serde only as YAML understands it, `010` as ten and `yes` as true,
+    /// and a derived `Deserialize` has no other way to the text.
+    static SOURCE: RefCell<String> = RefCell::default();
+}
 
 #[derive(Debug)]
 pub(super) struct Problem {
@@ -39,17 +46,36 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, Problem> {
 }
 
 pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+    SOURCE.set(text.into());
     serde_saphyr::from_str(text).map_err(|error| {
         let message = error.without_snippet().render_with_formatter(&UserMessageFormatter);
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
         let unknown =
             message.strip_prefix("unknown field `").and_then(|rest| rest.split_once("`, expected "));
-        let message = unknown.map_or(message.into(), |(given, known)| {
+        let message = unknown.map_or(in_plain_words(message).into(), |(given, known)| {
             let known = known.trim_start_matches("one of ").split(", ").flat_map(|names| names.split(" or "));
             unknown_name("key", given, known.map(|name| name.trim_matches('`')))
         });
         Problem { line: error.location().map(|place| place.line()), message }
     })
+}
+
+/// The parser names its own events and Rust's types.
+fn in_plain_words(message: &str) -> &str {
+    match message {
+        "expected mapping start" => "expected entries such as `name: value`",
+        "expected sequence start" => "expected a list such as `[a, b]`",
+        "invalid boolean" => "expected `true` or `false`",
+        "invalid u16" => "expected a whole number from 0 to 65535",
+        "invalid u64" => "expected a whole number of 0 or more",
+        other => other,
+    }
+}
+
+/// A plain scalar of the file being parsed, as it was typed.
+pub(super) fn spelling<T>(scalar: &Spanned<T>) -> String {
+    let span = scalar.defined.span();
+    SOURCE.with_borrow(|text| text.chars().skip(span.offset() as usize).take(span.len() as usize).collect())
 }
 
 pub(super) fn unknown_name<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a str>) -> String {

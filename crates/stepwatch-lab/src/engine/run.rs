@@ -61,6 +61,8 @@ pub enum Role {
     Informs,
     /// Likewise, and it counts a kind of event: a run whose events lack that kind had none.
     Counts,
+    /// Likewise, and any run that lacks it had too little to be seen.
+    Sampled,
     /// The true value is at most this. It stands in only where other runs of the benchmark have a true one.
     Bound,
 }
@@ -78,24 +80,23 @@ impl Reading {
     pub fn is_of_same_series(&self, other: &Self) -> bool {
         self.series() == other.series()
     }
-
-    pub(crate) fn demote(&mut self) {
-        if self.role == Role::Decides {
-            self.role = Role::Informs;
-        }
-    }
 }
 
-/// Gives each run that has events a zero for the kinds that only its benchmark's other runs had.
+/// Gives each run a zero for the kinds of event and of thread that only its benchmark's other runs had.
 pub(super) fn fill_absent_counts(plan: &Plan, runs: &mut [Run]) {
     let readings = runs.iter().flat_map(|run| run.outcome.iter().flatten());
-    let counts: BTreeMap<_, _> =
-        readings.filter(|it| it.role == Role::Counts).map(|it| (it.series(), it)).collect();
+    let counts: BTreeMap<_, _> = readings
+        .filter(|it| matches!(it.role, Role::Counts | Role::Sampled))
+        .map(|it| (it.series(), it))
+        .collect();
     let zeros: Vec<_> = counts.into_values().map(|it| Reading { values: vec![0.0], ..it.clone() }).collect();
-    for run in runs.iter_mut().filter(|run| run.facts.contains_key(EVENTS_FACT)) {
+    for run in runs {
+        let has_events = run.facts.contains_key(EVENTS_FACT);
         let (cell, Ok(readings)) = (&plan.cells[run.slot.cell], &mut run.outcome) else { continue };
         for zero in zeros.iter().filter(|it| it.benchmark == cell.benchmark && it.config == cell.config) {
-            if !readings.iter().any(|it| it.is_of_same_series(zero)) {
+            if (has_events || zero.role == Role::Sampled)
+                && !readings.iter().any(|it| it.is_of_same_series(zero))
+            {
                 readings.push(zero.clone());
             }
         }

@@ -42,6 +42,10 @@ pub(super) fn read(file: &Path) -> Result<Option<Results>, ReadError> {
                 let seconds = number(value).ok_or_else(not_a_number)?;
                 measurements.push(measurement(key, Unit::Nanoseconds, seconds * 1e9));
             }
+            _ if key.ends_with("seconds") => {
+                measurements
+                    .extend(number(value).map(|seconds| measurement(key, Unit::Nanoseconds, seconds * 1e9)));
+            }
             _ => {
                 let unit =
                     if key.to_lowercase().ends_with("bytes") { Unit::Bytes } else { Unit::Unspecified };

@@ -61,6 +61,7 @@ enum RoleName {
     Decides,
     Informs,
     Counts,
+    Sampled,
     Bound,
 }
 

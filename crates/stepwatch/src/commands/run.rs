@@ -23,6 +23,9 @@ pub fn run(arguments: &RunArguments, invocation: &Invocation) -> anyhow::Result<
     let matrix = Matrix::read(&arguments.benchfile, &arguments.overrides(), &invocation.settings)?;
     let (benchfile, governor) = (&matrix.benchfile, matrix.governor_warning().map(|it| it.to_string()));
     benchfile.notes.iter().chain(&governor).for_each(|note| console::note(note));
+    if output.fail_on_regression && benchfile.plan.variants.len() < 2 {
+        console::note("--fail-on-regression has no effect, since there is only one variant");
+    }
     let out = arguments.out.clone().unwrap_or_else(|| default_table(&arguments.benchfile, start));
     if arguments.dry_run {
         benchfile.missing.iter().for_each(|missing| console::note(&missing.to_string()));
@@ -64,6 +67,11 @@ pub fn run(arguments: &RunArguments, invocation: &Invocation) -> anyhow::Result<
         }
     })?;
     ensure!(findings.has_samples() || is_interrupted, "every run failed, so there are no results");
+    let is_gated = output.fail_on_regression && !is_interrupted && benchfile.plan.variants.len() > 1;
+    ensure!(
+        !is_gated || table.is_some() || findings.has_regression(),
+        "nothing could be compared, so --fail-on-regression has no answer"
+    );
     let written = findings
         .has_samples()
         .then_some(&*out)

@@ -6,7 +6,8 @@ use serde_saphyr::Spanned;
 
 use super::arguments::GcPerfSim;
 use super::config::Config;
-use crate::benchfile::values::{Collected, Count, Time, Weighted, Written};
+use crate::benchfile::values::{Collected, Count, Time, Weighted};
+use crate::benchfile::written::Written;
 use crate::benchfile::yaml::{Name, Named};
 
 /// A key that is accepted, and said to have no effect.

@@ -4,7 +4,8 @@ use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::Spanned;
 
-use crate::benchfile::values::{Count, Parsed, Percentage, Time, Weighted, Written};
+use crate::benchfile::values::{Count, Parsed, Percentage, Time, Weighted};
+use crate::benchfile::written::Written;
 use crate::benchfile::yaml::{Name, Named};
 use crate::engine::Runs;
 use crate::process::{Cpus, quoted};
