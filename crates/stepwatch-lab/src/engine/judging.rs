@@ -18,9 +18,15 @@ pub struct Contest {
     pub table: Result<ComparisonTable, CompareError>,
 }
 
-/// For each variant.
-pub(super) fn results(plan: &Plan, runs: &[&Run], is_wanted: impl Fn(&Reading) -> bool) -> Vec<Results> {
+/// A bound counts only where one of these variants has a true value to set beside it.
+pub(super) fn results<const N: usize>(
+    plan: &Plan,
+    runs: &[&Run],
+    variants: [usize; N],
+    is_wanted: impl Fn(&Reading) -> bool,
+) -> [Results; N] {
     let mut runs = runs.to_vec();
+    runs.retain(|run| variants.contains(&plan.cells[run.slot.cell].variant));
     // Tables follow the plan, not the shuffle.
     runs.sort_by_key(|run| run.slot.cell);
     let readings = runs.iter().flat_map(|run| run.outcome.iter().flatten());
@@ -73,7 +79,7 @@ pub(super) fn results(plan: &Plan, runs: &[&Run], is_wanted: impl Fn(&Reading) -
             });
         }
     }
-    all
+    variants.map(|variant| std::mem::take(&mut all[variant]))
 }
 
 pub(super) fn contests(plan: &Plan, runs: &[&Run]) -> Vec<Contest> {
@@ -85,11 +91,12 @@ pub(super) fn contests(plan: &Plan, runs: &[&Run]) -> Vec<Contest> {
             || !plan.options.metrics.is_empty()
             || plan.also_deciding.contains(&it.metric)
     };
-    let sides = results(plan, runs, decides);
     let tables = plan.looks().len().max(1) * (plan.variants.len() - 1);
     let options = CompareOptions { risk_share: Some(1.0 / tables as f64), ..plan.options.clone() };
-    let contest =
-        |variant| Contest { variant, table: compare(&sides[0], &sides[variant], &plan.settings, &options) };
+    let contest = |variant| {
+        let [base, diff] = results(plan, runs, [0, variant], decides);
+        Contest { variant, table: compare(&base, &diff, &plan.settings, &options) }
+    };
     (1..plan.variants.len()).map(contest).collect()
 }
 
@@ -99,7 +106,8 @@ pub(super) fn open_cells(plan: &Plan, runs: &[&Run], is_last_look: bool) -> Vec<
     let mut open = HashSet::new();
     for Contest { variant, table } in &contests {
         for it in table.iter().flat_map(|table| &table.comparisons) {
-            if if is_last_look { it.verdict == Verdict::Inconclusive } else { !is_settled(it) } {
+            let is_open = if is_last_look { it.verdict == Verdict::Inconclusive } else { !is_settled(it) };
+            if is_open {
                 open.extend([0, *variant].map(|side| (side, it.benchmark.as_str(), &it.config)));
             }
         }

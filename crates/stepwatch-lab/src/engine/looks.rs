@@ -26,6 +26,7 @@ pub(super) fn is_settled(comparison: &Comparison) -> bool {
             comparison.p_value.is_none_or(|it| it.adjusted <= EARLY_SHARE * FALSE_ALARM_RATE)
         }
         Verdict::Inconclusive => false,
+        Verdict::Unchanged if comparison.medians == [0.0; 2] => true,
         Verdict::Unchanged => comparison.change.and_then(|it| it.interval).is_none_or(|[low, high]| {
             low.midpoint(high).abs() + WIDENING * (high - low) / 2.0 <= comparison.threshold
         }),

@@ -152,3 +152,23 @@ fn a_scaling_governor_is_warned_of_where_runs_may_go() {
     );
     assert_eq!(Warning::of_governor_in(folder.path(), Some(&"0".parse().unwrap())), None);
 }
+
+#[test]
+fn a_bound_stands_in_only_beside_a_true_value() {
+    let mut plan = plan(1, Runs::Fixed(8));
+    plan.variants.push("large".into());
+    plan.cells.push(Cell { variant: 2, ..plan.cells[0].clone() });
+    let mut runs = measure(&plan, vec![], |_| Some(1.0)).runs;
+    for run in &mut runs {
+        let (size, role) = if run.slot.cell == 2 { (80.0, Role::Decides) } else { (10.0, Role::Bound) };
+        let peak = Reading::of(&plan.cells[0], "peak", Unit::Bytes, size, role);
+        run.outcome.as_mut().unwrap().push(peak);
+    }
+    let measured = measure(&plan, runs, |_| None);
+    let peak = |contest: usize| {
+        let table = measured.contests[contest].table.as_ref().unwrap();
+        table.comparisons.iter().find(|it| it.metric == "peak").map(|it| it.medians)
+    };
+    assert_eq!([peak(0), peak(1)], [None, Some([10.0, 80.0])]);
+    assert!(measured.results[0].measurements.iter().all(|it| it.metric != "peak"));
+}
