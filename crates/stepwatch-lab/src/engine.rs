@@ -78,7 +78,8 @@ pub fn measure<B: Bench>(
     let mut runs = rounds.into_runs();
     run::fill_absent_counts(plan, &mut runs);
     let all: Vec<&Run> = runs.iter().collect();
-    let results = (0..plan.variants.len()).flat_map(|variant| judging::results(plan, &all, [variant], |_| true));
+    let results =
+        (0..plan.variants.len()).flat_map(|variant| judging::results(plan, &all, [variant], |_| true));
     let (results, contests) = (results.collect(), judging::contests(plan, &all));
     Ok(Measured { runs, results, contests, stop })
 }
