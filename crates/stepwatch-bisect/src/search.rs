@@ -83,10 +83,6 @@ impl<'a> Search<'a> {
     /// Finds the steps between two commits that are known to differ.
     fn explain(&mut self, ends: &mut Duel) -> Result<(), Stop> {
         let [good, bad] = ends.commits;
-        if bad == good + 1 {
-            self.accept(ends);
-            return Ok(());
-        }
         let Some(proof) = self.locate(ends)? else {
             self.ending = Ending::Diffuse;
             return Ok(());

@@ -63,8 +63,7 @@ impl Repository {
 
     /// Whether both are the same clone, perhaps through different folders or worktrees.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let home = |it: &Self| it.line(&["rev-parse", "--path-format=absolute", "--git-common-dir"]);
-        home(self) == home(other)
+        self.home().ok() == other.home().ok()
     }
 
     /// The newest commit that both of two hashes descend from.

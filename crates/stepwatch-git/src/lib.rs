@@ -7,6 +7,7 @@
 
 mod checkout;
 mod data_branch;
+mod descent;
 mod line;
 mod order;
 mod placement;
@@ -14,11 +15,14 @@ mod repository;
 mod resolve;
 mod url;
 mod walk;
+mod worktree;
 
 pub use data_branch::{DataBranch, FileReader, NewCommit};
+pub use descent::Descendant;
 pub use line::FirstParentLine;
 pub use order::Ancestry;
 pub use repository::{GitError, Repository};
 pub use resolve::{GitCommit, looks_like_hash};
 pub use url::web_url;
 pub use walk::LinkedCommit;
+pub use worktree::REPOSITORY_VARIABLES;

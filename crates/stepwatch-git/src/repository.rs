@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
@@ -44,6 +44,10 @@ impl Repository {
         Ok(repository)
     }
 
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// Whether the clone lacks its older commits.
     pub fn is_shallow(&self) -> bool {
         self.shallow
@@ -69,8 +73,9 @@ impl Repository {
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
         command.arg("-C").arg(&self.folder).args(arguments);
-        // Inside a hook these name the hook's repository, whatever the folder.
-        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_COMMON_DIR");
+        for name in crate::REPOSITORY_VARIABLES {
+            command.env_remove(name);
+        }
         command.env("LC_ALL", "C").env("GIT_NO_LAZY_FETCH", "1").env("GIT_TERMINAL_PROMPT", "0");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -85,14 +90,19 @@ impl Repository {
             scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
             child.wait_with_output()
         })?;
-        if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
-        }
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        if complaint.contains("not a git repository") {
-            return Err(GitError::NotARepository);
-        }
-        let words: Vec<_> = complaint.trim_start_matches("fatal:").split_whitespace().collect();
-        Err(GitError::Failed(words.join(" ")))
+        finished(output)
     }
+}
+
+/// What git printed, or its complaint.
+pub(crate) fn finished(output: Output) -> Result<String, GitError> {
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    if complaint.contains("not a git repository") {
+        return Err(GitError::NotARepository);
+    }
+    let words: Vec<_> = complaint.trim_start_matches("fatal:").split_whitespace().collect();
+    Err(GitError::Failed(words.join(" ")))
 }

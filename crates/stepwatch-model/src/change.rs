@@ -159,6 +159,10 @@ impl Change {
     /// How large the change is, for ranking: halving and doubling count alike, and a move from or
     /// through zero counts as doubling.
     pub fn magnitude(&self) -> f64 {
-        self.ratio.filter(|&ratio| ratio > 0.0).unwrap_or(2.0).ln().abs()
+        magnitude(self.ratio)
     }
+}
+
+pub(crate) fn magnitude(ratio: Option<f64>) -> f64 {
+    ratio.filter(|&ratio| ratio > 0.0).unwrap_or(2.0).ln().abs()
 }

@@ -33,6 +33,18 @@ impl CommitRange {
         Self { last_good: map(self.last_good), first_bad: map(self.first_bad) }
     }
 
+    pub fn ends_mut(&mut self) -> [&mut CommitIndex; 2] {
+        [&mut self.last_good, &mut self.first_bad]
+    }
+
+    /// The least range that holds both.
+    pub fn spanning(self, other: Self) -> Self {
+        Self {
+            last_good: self.last_good.min(other.last_good),
+            first_bad: self.first_bad.max(other.first_bad),
+        }
+    }
+
     /// The commits in both ranges, if there are any.
     pub fn intersection(self, other: Self) -> Option<Self> {
         let last_good = self.last_good.max(other.last_good);
@@ -120,4 +132,9 @@ impl Commits {
 /// A commit's id for display: a long hash is cut to ten digits, other text stays whole.
 pub fn short_id(id: &str) -> &str {
     if id.len() > 12 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) { &id[..10] } else { id }
+}
+
+/// Whether an id is a number, and so no abbreviation of a hash that starts with the same digits.
+pub fn is_build_number(id: &str) -> bool {
+    id.len() < 40 && id.bytes().all(|byte| byte.is_ascii_digit())
 }

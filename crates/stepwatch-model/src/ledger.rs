@@ -2,7 +2,9 @@
 //!
 //! A store keeps all of these fields, and the words that `as_str` gives.
 
-use crate::{CommitIndex, CommitRange, Direction, IncidentId, IncidentState, SeriesKey, Timestamp, Unit};
+use crate::{
+    CommitIndex, CommitRange, Direction, IncidentId, IncidentState, SeriesKey, Timestamp, Trial, Unit,
+};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Ledger {
@@ -54,7 +56,7 @@ pub struct Member {
     /// The commit at which the series was back at its old level.
     pub recovered_at: Option<CommitIndex>,
     pub verdict: Option<Verdict>,
-    /// A person's merge or split put it in this incident, and no analysis moves it.
+    /// A person or a bisection put it in this incident, and no analysis moves it.
     pub pinned: bool,
     /// The newest analysis bears the change out.
     pub seen: bool,
@@ -62,6 +64,8 @@ pub struct Member {
     /// from there. There is none once the change has settled, so that a new point leaves the record
     /// of an old incident as it is, and none once it is refuted.
     pub confirmed_with: Option<u32>,
+    /// Oldest first, and only ever added to.
+    pub trials: Vec<Trial>,
 }
 
 /// What a person said of a change.
@@ -115,10 +119,15 @@ pub enum EventKind {
     Split,
     Triaged,
     CauseRecorded,
+    /// Measuring a series again showed its change.
+    Confirmed,
+    CulpritFound,
+    /// Measuring a series again did neither.
+    Measured,
 }
 
 impl EventKind {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 16] = [
         Self::Opened,
         Self::Narrowed,
         Self::Moved,
@@ -132,6 +141,9 @@ impl EventKind {
         Self::Split,
         Self::Triaged,
         Self::CauseRecorded,
+        Self::Confirmed,
+        Self::CulpritFound,
+        Self::Measured,
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -149,6 +161,9 @@ impl EventKind {
             Self::Split => "split",
             Self::Triaged => "triaged",
             Self::CauseRecorded => "cause_recorded",
+            Self::Confirmed => "confirmed",
+            Self::CulpritFound => "culprit_found",
+            Self::Measured => "measured",
         }
     }
 }
@@ -188,18 +203,21 @@ impl Ledger {
 impl TrackedIncident {
     /// Every commit that the incident names, for renumbering.
     pub fn commits_mut(&mut self) -> impl Iterator<Item = &mut CommitIndex> {
-        let of_members = self.members.iter_mut().flat_map(|Member { range, recovered_at, .. }| {
-            [&mut range.last_good, &mut range.first_bad].into_iter().chain(recovered_at)
-        });
-        let range = [&mut self.range.last_good, &mut self.range.first_bad];
-        range.into_iter().chain(&mut self.fixed_by).chain(of_members)
+        let of_members =
+            self.members.iter_mut().flat_map(|Member { range, recovered_at, trials, .. }| {
+                let tried = trials
+                    .iter_mut()
+                    .flat_map(|trial| [&mut trial.range].into_iter().chain(&mut trial.narrowed));
+                [range].into_iter().chain(tried).flat_map(CommitRange::ends_mut).chain(recovered_at)
+            });
+        self.range.ends_mut().into_iter().chain(&mut self.fixed_by).chain(of_members)
     }
 }
 
 impl Member {
     /// See [`Change::magnitude`](crate::Change::magnitude).
     pub fn magnitude(&self) -> f64 {
-        self.ratio.filter(|&ratio| ratio > 0.0).unwrap_or(2.0).ln().abs()
+        crate::change::magnitude(self.ratio)
     }
 
     /// Whether it has been unseen for too long to be a flicker.

@@ -13,10 +13,11 @@ mod ledger;
 mod reorder;
 mod results;
 mod series;
+mod trial;
 mod unit;
 
 pub use change::{Change, ChangeKind, Check, DECLARED_MACHINE, Direction, MachineChange, Mode, Side};
-pub use commit::{CommitDetails, CommitIndex, CommitRange, Commits, short_id};
+pub use commit::{CommitDetails, CommitIndex, CommitRange, Commits, is_build_number, short_id};
 pub use findings::{Adjusted, Adjustment, BadRun, Findings, Rules, SeriesSummary};
 pub use history::History;
 pub use incident::{Incident, IncidentId, IncidentState};
@@ -24,6 +25,7 @@ pub use jiff::Timestamp;
 pub use ledger::{Event, EventKind, Ledger, Member, TrackedIncident, Verdict};
 pub use results::{Measurement, Outcome, Process, Results, Unmeasured};
 pub use series::{Better, FactsIndex, Labels, Point, Samples, Series, SeriesKey, benchmark_group, median};
+pub use trial::{Culprit, Effect, Trial, TrialKind, TrialOutcome};
 pub use unit::{Unit, format_number, format_percent};
 
 /// Changes whenever the code of this crate does.

@@ -5,7 +5,7 @@ use crate::error::{Result, StoreError};
 use crate::sql::Connection;
 
 /// A store's format is the number of these that it has run. A released one is never edited.
-pub(crate) const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+pub(crate) const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
 
 /// Runs all the missing migrations or none of them.
 pub(crate) fn migrate(sql: &dyn Connection, migrations: &[&str]) -> Result<()> {

@@ -95,9 +95,9 @@ impl Part {
         }
     }
 
-    /// A person spoke of it, so it stays in its incident.
+    /// A person spoke of it or it was bisected, so it stays in its incident.
     pub fn is_anchored(&self) -> bool {
-        self.member.pinned || self.member.verdict.is_some()
+        self.member.pinned || self.member.verdict.is_some() || self.member.bisection().is_some()
     }
 
     pub fn is_refuted(&self) -> bool {

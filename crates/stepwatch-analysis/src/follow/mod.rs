@@ -5,7 +5,8 @@
 //! [`News`]. Before the call, renumber the ledger ([`Ledger::commits_mut`]) so that every commit that
 //! it names is in `history.commits`, measured or not, with each range's ends in order.
 //!
-//! [`triage`], [`merge`], [`split`] and [`record_cause`] need only the ledger. No analysis undoes them.
+//! [`triage`], [`merge`], [`split`], [`record_cause`] and [`record_trials`] need only the ledger. No
+//! analysis undoes them.
 
 mod case;
 mod context;
@@ -20,11 +21,14 @@ mod regroup;
 mod review;
 mod settle;
 mod triage;
+mod trials;
 mod view;
 
 pub use context::{Context, News, Old, Waiting};
 use stepwatch_model::{Findings, History, Ledger, TrackedIncident};
 pub use triage::{Remark, TriageError, merge, record_cause, restate, split, triage};
+
+pub use trials::{Measured, record_trials};
 
 use self::case::Case;
 use self::proposals::Proposals;

@@ -76,9 +76,9 @@ pub(super) fn shared(ranges: impl IntoIterator<Item = CommitRange>) -> Option<Co
     ranges.try_fold(first, CommitRange::intersection)
 }
 
-/// The least range that holds both.
-pub(super) fn spanning(a: CommitRange, b: CommitRange) -> CommitRange {
-    CommitRange { last_good: a.last_good.min(b.last_good), first_bad: a.first_bad.max(b.first_bad) }
+pub(super) fn withdraw(incident: &mut TrackedIncident, at: Timestamp, reason: String) {
+    log(incident, at, EventKind::Withdrawn, reason.clone());
+    (incident.state, incident.withdrawal, incident.fixed_by) = (IncidentState::Withdrawn, Some(reason), None);
 }
 
 /// `a`, `a and b`, or `a, b and 7 more`.

@@ -42,6 +42,7 @@ pub(super) fn admit(change: usize, proposals: &Proposals, view: View) -> Part {
         pinned: false,
         seen: true,
         confirmed_with: None,
+        trials: Vec::new(),
     };
     let mut part = Part { change: Some(change), ..Part::new(Some(found.series), member) };
     confirm(&mut part, change, proposals, PATIENCE, view);
@@ -57,9 +58,12 @@ pub(super) fn is_kept(member: &Member, change: usize, view: View) -> bool {
         "edge" => !edge,
         _ => false,
     };
+    let is_ignored = || checks.iter().any(|check| check.name == "ignore" && !check.passed);
     let is_borderline =
         || !view.change(change).actionable() && checks.iter().all(|it| it.passed || is_excused(it));
-    member.verdict == Some(Verdict::Open) || !member.is_refuted() && is_borderline()
+    member.verdict == Some(Verdict::Open)
+        || member.is_reproduced() && !is_ignored()
+        || !member.is_refuted() && is_borderline()
 }
 
 fn confirm(part: &mut Part, change: usize, proposals: &Proposals, patience: usize, view: View) {
@@ -97,7 +101,8 @@ fn doubt(part: &mut Part, patience: usize, view: View) {
     let member = &mut part.member;
     let is_refuted = member.is_refuted()
         || is_certain
-        || part.series.is_none_or(|series| has_waited(member, series, patience, view));
+        || !member.is_reproduced()
+            && part.series.is_none_or(|series| has_waited(member, series, patience, view));
     member.seen = false;
     if is_refuted {
         member.confirmed_with = None;

@@ -6,8 +6,9 @@ use stepwatch_model::{CommitIndex, CommitRange, Direction, EventKind, IncidentSt
 
 use super::case::{Case, Part, Standing};
 use super::proposals::Proposals;
-use super::record::{self, dismissed_state, largest_first, shared, spanning};
+use super::record::{self, dismissed_state, largest_first, shared};
 use super::review::back_at;
+use super::trials::{disproof, narrowed};
 use super::view::View;
 
 /// A config that reports late has this many points past a fix in which to show it too.
@@ -15,27 +16,27 @@ const POINTS_TO_SHOW_A_FIX: usize = 8;
 
 pub(super) fn settle(case: &mut Case, proposals: &Proposals, view: View) {
     case.parts.sort_by(|a, b| largest_first(&a.member, &b.member));
+    let disproof = disproof(case.members().filter(|member| !member.is_refuted()));
     match case.incident.state {
         IncidentState::Merged => return,
+        IncidentState::Withdrawn if disproof.is_some() => return,
+        IncidentState::Open if disproof.is_some() => {
+            return record::withdraw(&mut case.incident, view.context.now, disproof.unwrap_or_default());
+        }
         IncidentState::Withdrawn => {
             let Some(part) = case.parts.iter().find(|part| proposals.of_part(part).is_some()) else { return };
             let detail = format!("The change is actionable again: {}.", record::levels(&part.member));
             case.log(view, EventKind::Reopened, detail);
             (case.incident.state, case.incident.withdrawal) = (IncidentState::Open, None);
         }
-        _ if !case.parts.iter().any(Part::counts) => return withdraw(case, view),
+        _ if !case.parts.iter().any(Part::counts) => {
+            return record::withdraw(&mut case.incident, view.context.now, refutation(&case.parts));
+        }
         _ => {}
     }
     dismiss_refuted(case, view);
     update_range(case, proposals, view);
     update_state(case, view);
-}
-
-fn withdraw(case: &mut Case, view: View) {
-    let reason = refutation(&case.parts);
-    case.log(view, EventKind::Withdrawn, reason.clone());
-    let incident = &mut case.incident;
-    (incident.state, incident.withdrawal, incident.fixed_by) = (IncidentState::Withdrawn, Some(reason), None);
 }
 
 /// The reason of the first part, which is the largest.
@@ -61,7 +62,8 @@ fn dismiss_refuted(case: &mut Case, view: View) {
 }
 
 fn update_range(case: &mut Case, proposals: &Proposals, view: View) {
-    let (old, Some(new)) = (case.incident.range, suspects(case, proposals)) else { return };
+    let new = narrowed(case.members()).or_else(|| suspects(case, proposals));
+    let (old, Some(new)) = (case.incident.range, new) else { return };
     case.incident.range = new;
     // A range that widens or creeps, as a drift's does at every point, is no news.
     let (kind, verb) = match old.intersection(new) {
@@ -93,9 +95,9 @@ fn suspects(case: &Case, proposals: &Proposals) -> Option<CommitRange> {
         Some(shared(own.iter().copied()).filter(|_| is_split).unwrap_or(proposal.range))
     });
     // Pieces narrow one another only where a person says that they are one.
-    let narrowed = shared(ranges.clone()).filter(|_| is_pinned);
+    let agreed = shared(ranges.clone()).filter(|_| is_pinned);
     let moved = unproposed.filter(|range| range.intersection(case.incident.range).is_none());
-    narrowed.or_else(|| ranges.reduce(spanning)).or(moved)
+    agreed.or_else(|| ranges.reduce(CommitRange::spanning)).or(moved)
 }
 
 fn update_state(case: &mut Case, view: View) {

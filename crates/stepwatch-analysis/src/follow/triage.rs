@@ -4,7 +4,7 @@ use stepwatch_model::{
     Event, EventKind, IncidentId, IncidentState, Ledger, Member, Timestamp, TrackedIncident, Verdict,
 };
 
-use super::record::{self, benchmarks, dismissed_state, largest_first, shared, spanning};
+use super::record::{self, benchmarks, dismissed_state, largest_first, shared};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum TriageError {
@@ -33,6 +33,33 @@ pub enum TriageError {
 pub struct Remark<'a> {
     pub at: Timestamp,
     pub note: Option<&'a str>,
+}
+
+/// Who merges or splits.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Actor {
+    Person,
+    Bisection,
+}
+
+impl Actor {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Person => "A person",
+            Self::Bisection => "Bisection",
+        }
+    }
+
+    fn says(self, deed: std::fmt::Arguments, reason: &str) -> String {
+        match self {
+            Self::Person => format!("{} {deed}.", self.name()),
+            Self::Bisection => format!("{} {deed}: {reason}.", self.name()),
+        }
+    }
+
+    pub fn did(self, event: &Event) -> bool {
+        event.detail.starts_with(self.name())
+    }
 }
 
 impl Remark<'_> {
@@ -76,6 +103,17 @@ pub fn merge(
     into: IncidentId,
     remark: Remark,
 ) -> Result<(), TriageError> {
+    merge_as(ledger, id, into, remark, Actor::Person)
+}
+
+pub(super) fn merge_as(
+    ledger: &mut Ledger,
+    id: IncidentId,
+    into: IncidentId,
+    remark: Remark,
+    actor: Actor,
+) -> Result<(), TriageError> {
+    const WHY: &str = "they have the same culprit";
     let places = [place(ledger, id)?, place(ledger, into)?];
     let [guest, host] =
         ledger.incidents.get_disjoint_mut(places).map_err(|_| TriageError::SameIncident(id))?;
@@ -91,7 +129,7 @@ pub fn merge(
         .extend(guest.members.iter().map(|it| Member { verdict: it.verdict.or(inherited), ..it.clone() }));
     host.members.iter_mut().for_each(|member| member.pinned = true);
     host.members.sort_by(largest_first);
-    host.range = host.range.intersection(guest.range).unwrap_or(spanning(host.range, guest.range));
+    host.range = host.range.intersection(guest.range).unwrap_or(host.range.spanning(guest.range));
     host.historical &= guest.historical;
     host.cause = host.cause.take().or_else(|| guest.cause.clone());
     host.earlier = host.earlier.filter(|&earlier| earlier != id);
@@ -99,8 +137,8 @@ pub fn merge(
         (host.state, host.withdrawal) = (IncidentState::Open, None);
     }
     record::mark_merged(guest, into);
-    remark.log(guest, EventKind::Merged, format!("A person merged it into incident {into}."));
-    remark.log(host, EventKind::Merged, format!("A person merged incident {id} into it."));
+    remark.log(guest, EventKind::Merged, actor.says(format_args!("merged it into incident {into}"), WHY));
+    remark.log(host, EventKind::Merged, actor.says(format_args!("merged incident {id} into it"), WHY));
     restate(host);
     ledger.incidents.iter_mut().for_each(|incident| incident.related.retain(|&other| other != id));
     Ok(())
@@ -113,6 +151,17 @@ pub fn split(
     names: &[String],
     remark: Remark,
 ) -> Result<IncidentId, TriageError> {
+    split_as(ledger, id, names, remark, Actor::Person)
+}
+
+pub(super) fn split_as(
+    ledger: &mut Ledger,
+    id: IncidentId,
+    names: &[String],
+    remark: Remark,
+    actor: Actor,
+) -> Result<IncidentId, TriageError> {
+    const WHY: &str = "the culprit does not explain that change";
     let (at, new_id) = (place(ledger, id)?, ledger.next_id());
     let old = &mut ledger.incidents[at];
     check_names(old, names)?;
@@ -131,8 +180,8 @@ pub fn split(
         ..record::blank(new_id, old.direction, old.branch.clone(), old.range)
     };
     let moved = benchmarks(&new.members);
-    remark.log(old, EventKind::Split, format!("A person moved {moved} to incident {new_id}."));
-    remark.log(&mut new, EventKind::Split, format!("A person split {moved} from incident {id}."));
+    remark.log(old, EventKind::Split, actor.says(format_args!("moved {moved} to incident {new_id}"), WHY));
+    remark.log(&mut new, EventKind::Split, actor.says(format_args!("split {moved} from incident {id}"), WHY));
     for part in [old, &mut new] {
         // With another cause, the other part no longer narrows this one.
         part.range = shared(part.members.iter().map(|it| it.range)).unwrap_or(part.range);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use stepwatch_model::CommitIndex;
+use stepwatch_model::{CommitIndex, is_build_number};
 
 use crate::interner::Interner;
 use crate::message::Tally;
@@ -51,8 +51,4 @@ pub(super) fn aliases(ids: &Interner) -> Aliases {
         }
     }
     aliases
-}
-
-fn is_build_number(id: &str) -> bool {
-    id.len() < 40 && id.bytes().all(|byte| byte.is_ascii_digit())
 }

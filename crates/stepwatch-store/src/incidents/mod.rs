@@ -2,6 +2,7 @@
 
 mod portable;
 mod record;
+mod trial;
 
 use stepwatch_model::{CommitIndex, Ledger, TrackedIncident};
 

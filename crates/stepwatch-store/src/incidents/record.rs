@@ -6,11 +6,12 @@ use stepwatch_model::{
     SeriesKey, Timestamp, TrackedIncident, Verdict,
 };
 
+use super::trial::TrialRecord;
 use crate::CommitId;
 use crate::catalog::{read_unit, write_unit};
 
-type IdOf<'a> = &'a dyn Fn(CommitIndex) -> CommitId;
-type IndexOf<'a> = &'a dyn Fn(CommitId) -> Option<CommitIndex>;
+pub(super) type IdOf<'a> = &'a dyn Fn(CommitIndex) -> CommitId;
+pub(super) type IndexOf<'a> = &'a dyn Fn(CommitId) -> Option<CommitIndex>;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
@@ -44,6 +45,8 @@ struct MemberRecord {
     pinned: bool,
     seen: bool,
     confirmed_with: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    trials: Vec<TrialRecord>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -109,8 +112,6 @@ impl Record {
 
 impl MemberRecord {
     fn of(member: &Member, id_of: IdOf) -> Self {
-        // JSON has no infinity.
-        let finite = |value: f64| if value.is_nan() { 0.0 } else { value.clamp(f64::MIN, f64::MAX) };
         Self {
             benchmark: member.series.benchmark.clone(),
             metric: member.series.metric.clone(),
@@ -126,6 +127,7 @@ impl MemberRecord {
             pinned: member.pinned,
             seen: member.seen,
             confirmed_with: member.confirmed_with,
+            trials: member.trials.iter().map(|trial| TrialRecord::of(trial, id_of)).collect(),
         }
     }
 
@@ -144,25 +146,35 @@ impl MemberRecord {
             pinned: self.pinned,
             seen: self.seen,
             confirmed_with: self.confirmed_with,
+            trials: self.trials.into_iter().map(|trial| trial.into_trial(index_of)).collect::<Option<_>>()?,
         })
     }
 }
 
-fn write_range(range: CommitRange, id_of: IdOf) -> [i64; 2] {
+/// JSON has no infinity.
+pub(super) fn finite(value: f64) -> f64 {
+    if value.is_nan() { 0.0 } else { value.clamp(f64::MIN, f64::MAX) }
+}
+
+pub(super) fn write_range(range: CommitRange, id_of: IdOf) -> [i64; 2] {
     [range.last_good, range.first_bad].map(|commit| id_of(commit).0)
 }
 
 /// Ancestry that arrives later can swap the two ends.
-fn read_range(ends: [i64; 2], index_of: IndexOf) -> Option<CommitRange> {
+pub(super) fn read_range(ends: [i64; 2], index_of: IndexOf) -> Option<CommitRange> {
     let (a, b) = (index_of(CommitId(ends[0]))?, index_of(CommitId(ends[1]))?);
     Some(CommitRange { last_good: a.min(b), first_bad: a.max(b) })
 }
 
-fn named<T: Copy>(all: impl IntoIterator<Item = T>, name_of: fn(T) -> &'static str, name: &str) -> Option<T> {
+pub(super) fn named<T: Copy>(
+    all: impl IntoIterator<Item = T>,
+    name_of: fn(T) -> &'static str,
+    name: &str,
+) -> Option<T> {
     all.into_iter().find(|&it| name_of(it) == name)
 }
 
 /// Reads a field that may be absent. The outer `None` is a failure.
-fn optional<A, B>(field: Option<A>, read: impl FnOnce(A) -> Option<B>) -> Option<Option<B>> {
+pub(super) fn optional<A, B>(field: Option<A>, read: impl FnOnce(A) -> Option<B>) -> Option<Option<B>> {
     field.map_or(Some(None), |field| read(field).map(Some))
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use stepwatch_git::looks_like_hash;
-use stepwatch_model::Timestamp;
+use stepwatch_model::{Timestamp, is_build_number};
 use stepwatch_store::{CommitId, StoreError, StoredCommit, Transaction};
 
 use crate::stored::{Error, Result};
@@ -183,8 +183,4 @@ impl<'a> CommitBook<'a> {
 
 fn hash_of(commit: &StoredCommit) -> Option<&str> {
     commit.hash.as_deref().or(Some(commit.name.as_str()).filter(|name| looks_like_hash(name)))
-}
-
-fn is_build_number(id: &str) -> bool {
-    id.len() < 40 && id.bytes().all(|byte| byte.is_ascii_digit())
 }

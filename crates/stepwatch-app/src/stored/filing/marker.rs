@@ -111,7 +111,7 @@ impl Subject {
                 incident.direction.as_str(),
                 incident.branch.as_deref().unwrap_or("")
             )),
-            range: ranges.fold(incident.range, spanning).map(rank),
+            range: ranges.fold(incident.range, CommitRange::spanning).map(rank),
             series: incident.members.iter().map(|member| series_key(&member.series)).collect(),
         }
     }
@@ -134,15 +134,15 @@ impl Subject {
     pub fn spans(subjects: &[Self]) -> Vec<Self> {
         let kinds: BTreeSet<&String> = subjects.iter().map(|subject| &subject.kind).collect();
         let span = |kind: &String| {
-            let range = subjects.iter().filter(|it| it.kind == *kind).map(|it| it.range).reduce(spanning)?;
+            let range = subjects
+                .iter()
+                .filter(|it| it.kind == *kind)
+                .map(|it| it.range)
+                .reduce(CommitRange::spanning)?;
             Some(Self { kind: kind.clone(), range, series: BTreeSet::new() })
         };
         kinds.into_iter().filter_map(span).collect()
     }
-}
-
-fn spanning(a: CommitRange, b: CommitRange) -> CommitRange {
-    CommitRange { last_good: a.last_good.min(b.last_good), first_bad: a.first_bad.max(b.first_bad) }
 }
 
 /// Tells how well claims fit the incidents of one store.
@@ -182,7 +182,7 @@ impl Claims {
         };
         let overlap = range.intersection(subject.range).filter(|_| claim.kind == subject.kind)?;
         let shared = claim.series.intersection(&subject.series).count();
-        let of_commits = f64::from(overlap.width()) / f64::from(spanning(range, subject.range).width());
+        let of_commits = f64::from(overlap.width()) / f64::from(range.spanning(subject.range).width());
         let of_series = shared as f64 / (claim.series.len() + subject.series.len() - shared) as f64;
         (shared > 0 || claim.series.is_empty()).then_some(of_commits * of_series)
     }

@@ -72,13 +72,14 @@ fn survivor(ledger: &mut Ledger, id: IncidentId) -> Option<&mut TrackedIncident>
     ledger.incidents.get_mut(place)
 }
 
-/// A member that a person spoke of on one side stays, although the other dropped it or its incident.
+/// A member that a person spoke of or a worker reproduced on one side stays, although the other dropped it.
 fn restore_anchored_members(ledger: &mut Ledger, sides: Sides<&Members>) {
     for side in [sides.theirs, sides.ours] {
         let merged = Members::of(ledger);
         let mut lost = Vec::new();
         for incident in side.ledger.incidents.iter().filter(|it| !is_merged(it)) {
-            let anchored = incident.members.iter().filter(|it| it.pinned || it.verdict.is_some());
+            let anchored =
+                incident.members.iter().filter(|it| it.pinned || it.verdict.is_some() || it.is_reproduced());
             lost.extend(
                 anchored.filter(|it| merged.present((incident, it)).is_none()).map(|it| (incident.id, it)),
             );

@@ -58,7 +58,17 @@ fn merge_members(ours: &TrackedIncident, theirs: &TrackedIncident, all: Sides<&M
         if versions.ours.is_some() || versions.base.is_none() {
             let pinned = member.pinned || versions.ours.is_some_and(|it| it.pinned);
             let merged = Sides { theirs: Some(member), ..versions }.pick().unwrap_or(member);
-            members.push(Member { pinned, ..merged.clone() });
+            let mut trials = member.trials.clone();
+            trials.extend(
+                versions
+                    .ours
+                    .iter()
+                    .flat_map(|it| &it.trials)
+                    .filter(|it| !member.trials.contains(it))
+                    .cloned(),
+            );
+            trials.sort_by_key(|trial| trial.at);
+            members.push(Member { pinned, trials, ..merged.clone() });
         }
     }
     let is_new = |member: &&Member| {

@@ -29,6 +29,7 @@ fn member(benchmark: char) -> Member {
         pinned: false,
         seen: true,
         confirmed_with: None,
+        trials: Vec::new(),
     }
 }
 
