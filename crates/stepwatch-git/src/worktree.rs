@@ -68,7 +68,15 @@ impl Repository {
                 // `--init` would write to the settings that the user's checkout shares.
                 let update =
                     ["-c", "submodule.active=.", "submodule", "update", "--quiet", "--checkout", "--", path];
-                finished(self.checking_out(&update).output()?)?;
+                let mut update = self.checking_out(&update);
+                // With no remote, a relative address starts from the checkout, which is not this folder.
+                if let (Some(original), Err(_)) = (original, self.run(&["remote", "get-url", "origin"], "")) {
+                    update
+                        .env("GIT_CONFIG_COUNT", "1")
+                        .env("GIT_CONFIG_KEY_0", "remote.origin.url")
+                        .env("GIT_CONFIG_VALUE_0", original);
+                }
+                finished(update.output()?)?;
             }
             if folder.join(".git").exists() {
                 Self::open(&folder)?.add_submodules(local.as_deref())?;

@@ -1,6 +1,6 @@
 //! What was learnt of an incident by building its commits and measuring them again.
 
-use crate::{CommitRange, Labels, Member, Timestamp, TrackedIncident};
+use crate::{CommitRange, Labels, Member, Timestamp, TrackedIncident, Unit, format_percent};
 
 /// One series, measured again.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,7 +14,9 @@ pub struct Trial {
     pub effect: Option<Effect>,
     /// Largest first.
     pub culprits: Vec<Culprit>,
-    /// Where the culprits or the likeliest suspects are on the branch, if the store knows those commits.
+    /// The likeliest first, where a bisection ended with only a few left.
+    pub suspects: Vec<String>,
+    /// Where the culprits are on the branch, if the store knows those commits.
     pub narrowed: Option<CommitRange>,
 }
 
@@ -86,6 +88,16 @@ impl Effect {
     pub fn ratio(&self) -> Option<(f64, [f64; 2])> {
         let [before, after] = self.levels;
         (before > 0.0).then(|| (after / before, self.interval.map(|end| end / before)))
+    }
+
+    /// `100 ns to 112 ns (+12%, between +9% and +15%, in 10 runs)`.
+    pub fn describe(&self, unit: &Unit) -> String {
+        let [before, after] = self.levels.map(|level| unit.format(level));
+        let change = self.ratio().map_or(String::new(), |(ratio, [low, high])| {
+            let [size, low, high] = [ratio, low, high].map(|ratio| format_percent(ratio - 1.0));
+            if low == high { format!("{size}, ") } else { format!("{size}, between {low} and {high}, ") }
+        });
+        format!("{before} to {after} ({change}in {} runs)", self.runs)
     }
 }
 

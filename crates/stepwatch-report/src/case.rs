@@ -17,6 +17,17 @@ pub struct Case {
     pub benchmarks_edit: Option<[String; 2]>,
     pub artifacts: Vec<ArtifactRow>,
     pub issue_url: Option<String>,
+    /// Of its culprits, where a forge has been asked.
+    pub origins: Vec<Origin>,
+}
+
+/// What a forge knows of a commit.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Origin {
+    pub commit: String,
+    /// A login that is safe to mention.
+    pub author: Option<String>,
+    pub pull_request: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -100,6 +111,7 @@ impl Case {
             (IncidentState::Open, ..) if self.recovered() > 0 => {
                 format!("{word}: {} of {} back", self.recovered(), incident.members.len())
             }
+            (IncidentState::Open, ..) if incident.is_confirmed() => format!("{word}, confirmed"),
             _ => word.into(),
         };
         if incident.historical { format!("{state}, historical") } else { state }

@@ -33,6 +33,11 @@ impl Report<'_> {
         Some(svg::draw(self, &Excerpt::of(self, change)))
     }
 
+    /// What a comment says of a confirmation or a culprit.
+    pub fn issue_findings(&self, case: &Case) -> String {
+        markdown::findings(self, case)
+    }
+
     /// What a comment says of the state that the incident has come to.
     pub fn issue_news(&self, case: &Case, numbers: &BTreeMap<IncidentId, u64>) -> String {
         markdown::news(self, case, numbers)

@@ -25,7 +25,7 @@ pub mod wording;
 
 use std::io;
 
-pub use case::{ArtifactLink, ArtifactRow, Case, Suspect};
+pub use case::{ArtifactLink, ArtifactRow, Case, Origin, Suspect};
 pub use graph::Sparkline;
 pub use issue::IssueOptions;
 pub use markdown::flood_summary;

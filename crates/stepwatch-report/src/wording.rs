@@ -183,6 +183,17 @@ pub(crate) fn adjustment(by: Adjustment) -> &'static str {
     }
 }
 
+/// How much of a difference one commit explains. Noise alone moves a share by a tenth or more.
+pub fn share(share: f64) -> String {
+    match 100.0 * share {
+        percent @ 130.0.. => {
+            format!("{percent:.0}% of the whole change, so other commits took some of it back")
+        }
+        percent @ 100.5.. => format!("all of the change ({percent:.0}% as measured)"),
+        percent => format!("{percent:.0}% of the whole change"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,7 @@ pub mod compare;
 pub mod explain;
 pub mod incidents;
 pub mod post;
+pub mod revisions;
 pub mod run;
 pub mod store;
 pub mod sync;
@@ -78,6 +79,15 @@ pub enum Command {
     /// Measure a benchfile's variants, interleaved, and compare them
     #[command(after_help = run::EXAMPLES)]
     Run(Box<run::RunArguments>),
+    /// Build two revisions, and compare them on this machine
+    #[command(after_help = revisions::VERSUS_EXAMPLES)]
+    Versus(Box<revisions::VersusArguments>),
+    /// Name the commit that made a benchmark slower, however noisy it is
+    #[command(after_help = revisions::BISECT_EXAMPLES)]
+    Bisect(Box<revisions::BisectArguments>),
+    /// Confirm and bisect the incidents of this machine's config
+    #[command(after_help = revisions::WORK_EXAMPLES)]
+    Work(Box<revisions::WorkArguments>),
     /// Put a saved result on a pull request
     #[command(after_help = post::EXAMPLES)]
     Post(post::PostArguments),

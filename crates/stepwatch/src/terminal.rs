@@ -5,6 +5,7 @@ mod comparison;
 pub mod explain;
 mod incidents;
 mod leftovers;
+mod revisions;
 pub mod run;
 mod screen;
 mod status;
@@ -19,6 +20,7 @@ use stepwatch_report::Report;
 
 pub use self::cases::{print_analysis, print_cases, print_triaged};
 pub use self::comparison::print_comparison;
+pub use self::revisions::{print_bisection, print_jobs, print_news};
 use self::screen::{FAINT, Screen};
 pub use self::status::{print_runs, print_status};
 

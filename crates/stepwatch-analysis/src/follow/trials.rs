@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use stepwatch_model::{
-    CommitIndex, CommitRange, Effect, EventKind, IncidentId, IncidentState, Ledger, Member, SeriesKey,
-    Timestamp, TrackedIncident, Trial, TrialKind, TrialOutcome, Unit, Verdict, format_percent, short_id,
+    CommitIndex, CommitRange, EventKind, IncidentId, IncidentState, Ledger, Member, SeriesKey, Timestamp,
+    TrackedIncident, Trial, TrialKind, TrialOutcome, Verdict, short_id,
 };
 
 use super::triage::{Actor, merge_as, split_as};
@@ -18,17 +18,17 @@ pub struct Measured {
     pub innocent_of: Vec<String>,
 }
 
-/// Gives the trials to the incident's series, and the incidents that this changed. `name` gives a commit's id.
+/// Gives the trials to the incident's series. `name` gives a commit's id.
 pub fn record_trials(
     ledger: &mut Ledger,
     id: IncidentId,
     measured: &Measured,
     at: Timestamp,
     name: impl Fn(CommitIndex) -> String,
-) -> BTreeSet<IncidentId> {
+) {
     // It may have been merged while the job ran.
     let Some(place) = ledger.survivor(id).and_then(|survivor| ledger.position(survivor.id)) else {
-        return BTreeSet::new();
+        return;
     };
     let incident = &mut ledger.incidents[place];
     let (id, remark) = (incident.id, Remark { at, note: None });
@@ -49,12 +49,10 @@ pub fn record_trials(
     for incident in ledger.incidents.iter_mut().filter(|incident| changed.contains(&incident.id)) {
         incident.range = narrowed(&incident.members).unwrap_or(incident.range);
     }
-    if let Some(twin) = twin(ledger, &ledger.incidents[place])
-        && merge_as(ledger, id.max(twin), id.min(twin), remark, Actor::Bisection).is_ok()
-    {
-        changed.insert(twin);
+    if let Some(twin) = twin(ledger, &ledger.incidents[place]) {
+        // Both are open and alike, which is all that a merge asks.
+        let _ = merge_as(ledger, id.max(twin), id.min(twin), remark, Actor::Bisection);
     }
-    changed
 }
 
 fn restate(incident: &mut TrackedIncident, at: Timestamp) {
@@ -100,10 +98,10 @@ pub(super) fn disproof<'a>(members: impl IntoIterator<Item = &'a Member>) -> Opt
     let &(member, trial) =
         by_config.values().next().filter(|_| by_config.values().all(is_refuted))?.first()?;
     Some(format!(
-        "It does not reproduce. In the history {}, but on one machine the commits before and after it give {}. \
+        "It does not reproduce. In the history {}, but with the commits before and after it on one machine it goes from {}. \
          Something outside the code changed.",
         record::levels(member),
-        sizes(trial.effect.as_ref()?, &member.unit)
+        trial.effect?.describe(&member.unit)
     ))
 }
 
@@ -120,12 +118,12 @@ fn describe(member: &Member, trial: &Trial, name: impl Fn(CommitIndex) -> String
             (None, last) => format!("{}..{}", short_id(&culprit.parent), short_id(last.map_or("", |it| it))),
         });
         let names = names.collect::<Vec<_>>().join(" and ");
-        let sizes = sizes(&first.effect, &member.unit);
+        let sizes = first.effect.describe(&member.unit);
         return (EventKind::CulpritFound, format!("Bisection of {what} names {names}: {sizes}."));
     }
     let [good, bad] = [trial.range.last_good, trial.range.first_bad].map(name);
     let ends = format!("{} and {}", short_id(&good), short_id(&bad));
-    let sizes = trial.effect.map_or("too few runs".into(), |effect| sizes(&effect, &member.unit));
+    let sizes = trial.effect.map_or("too few runs".into(), |effect| effect.describe(&member.unit));
     match (trial.outcome, trial.kind) {
         (TrialOutcome::Reproduced, TrialKind::Confirm) => {
             (EventKind::Confirmed, format!("{what} differs between {ends}: {sizes}."))
@@ -140,14 +138,4 @@ fn describe(member: &Member, trial: &Trial, name: impl Fn(CommitIndex) -> String
             (EventKind::Measured, format!("Measuring {what} at {ends} could not decide: {sizes}."))
         }
     }
-}
-
-/// `100 ns and 112 ns (+12%, from +9% to +15%, in 10 runs)`.
-fn sizes(effect: &Effect, unit: &Unit) -> String {
-    let [before, after] = effect.levels.map(|level| unit.format(level));
-    let change = effect.ratio().map_or(String::new(), |(ratio, interval)| {
-        let [size, low, high] = [ratio, interval[0], interval[1]].map(|ratio| format_percent(ratio - 1.0));
-        format!("{size}, from {low} to {high}, ")
-    });
-    format!("{before} and {after} ({change}in {} runs)", effect.runs)
 }

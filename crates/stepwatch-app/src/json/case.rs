@@ -5,6 +5,7 @@ use stepwatch_model::{Commits, Event, Labels, Member};
 use stepwatch_report::{ArtifactLink, ArtifactRow, Case};
 
 use super::Streamed;
+use super::bisection::{CulpritJson, TrialJson};
 use super::detection::with_incidents;
 use super::incident::IncidentJson;
 use crate::stored::{Analysis, Cases, IncidentReport};
@@ -18,6 +19,8 @@ pub(super) struct CaseJson<'a> {
     reason: Option<&'a str>,
     merged_into: Option<u32>,
     cause: Option<&'a str>,
+    confirmed: bool,
+    culprits: Vec<CulpritJson<'a>>,
     earlier: Option<u32>,
     /// The address of its issue.
     issue: Option<&'a str>,
@@ -45,6 +48,7 @@ struct MemberJson<'a> {
     ratio: Option<f64>,
     fixed_by: Option<&'a str>,
     triage: Option<&'static str>,
+    trial: Option<TrialJson>,
 }
 
 #[derive(Serialize)]
@@ -70,6 +74,7 @@ impl<'a> CaseJson<'a> {
             ratio: member.ratio,
             fixed_by: member.recovered_at.map(|commit| commits.id(commit)),
             triage: member.verdict.map(|verdict| verdict.as_str()),
+            trial: member.last_word().map(Into::into),
         };
         let edit = case.benchmarks_edit.as_ref();
         Self {
@@ -77,6 +82,8 @@ impl<'a> CaseJson<'a> {
             reason: incident.withdrawal.as_deref(),
             merged_into: incident.merged_into.map(|id| id.0),
             cause: incident.cause.as_deref(),
+            confirmed: incident.is_confirmed(),
+            culprits: incident.culprits().into_iter().map(|(culprit, _)| culprit.into()).collect(),
             earlier: incident.earlier.map(|id| id.0),
             issue: case.issue_url.as_deref(),
             benchmarks_suspect: edit.map(|[last_good, first_bad]| RevisionsJson { last_good, first_bad }),

@@ -49,7 +49,7 @@ impl<'a> IncidentJson<'a> {
             time: commit_time(commits, incident.range.first_bad),
             commit_count: case.knows_unmeasured.then_some(case.suspect_count as u32),
             suspects: (case.suspects.len() == case.suspect_count).then(|| suspects.collect()),
-            culprit: None,
+            culprit: incident.culprit(),
             fixed_by: incident.fixed_by.map(|commit| commits.id(commit)),
             benchmarks: keys().map(|key| key.benchmark.as_str()).collect(),
             configs: keys().map(|key| &key.config).collect(),

@@ -1,5 +1,6 @@
 //! The JSON that commands print. Scripts rely on these names: add fields, never rename or remove one.
 
+mod bisection;
 mod case;
 mod change;
 mod comparison;
@@ -15,6 +16,7 @@ mod saved_comparison;
 mod status;
 mod uploads;
 
+pub use bisection::{bisection, versus, work};
 pub use case::{analysis, incidents, report};
 pub use comparison::comparison;
 pub use detection::detection;

@@ -12,6 +12,8 @@ pub(crate) struct IssueSettings {
     /// More new incidents in one run become one summary.
     pub max_new: usize,
     pub improvements: bool,
+    /// An incident is filed only once a worker has reproduced it.
+    pub only_confirmed: bool,
     /// For every issue.
     pub labels: Vec<String>,
     /// The config keys that become labels. Without it, all do.
@@ -23,7 +25,14 @@ pub(crate) struct IssueSettings {
 
 impl Default for IssueSettings {
     fn default() -> Self {
-        Self { max_new: 10, improvements: true, labels: Vec::new(), label_keys: None, report_url: None }
+        Self {
+            max_new: 10,
+            improvements: true,
+            only_confirmed: false,
+            labels: Vec::new(),
+            label_keys: None,
+            report_url: None,
+        }
     }
 }
 

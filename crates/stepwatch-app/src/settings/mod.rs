@@ -2,6 +2,7 @@
 
 mod error;
 mod issues;
+mod lab;
 mod tables;
 
 use std::fmt::Display;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 pub use error::SettingsError;
 pub(crate) use issues::is_account;
 use issues::{Area, IssueSettings};
+pub use lab::{CommandLine, LabSettings, parse_duration, parse_size};
 use stepwatch_analysis::AnalysisSettings;
 use stepwatch_forge::ForgeSettings;
 use stepwatch_model::Rules;
@@ -29,6 +31,7 @@ pub struct Settings {
     pub forge: ForgeSettings,
     pub(crate) issues: IssueSettings,
     pub(crate) areas: Vec<Area>,
+    pub lab: LabSettings,
     file: Option<PathBuf>,
     source_path_line: Option<usize>,
 }
@@ -50,8 +53,9 @@ impl Settings {
     }
 
     fn parse(text: &str, file: PathBuf) -> Result<Self, SettingsError> {
-        let SettingsFile { rules, source, policy, machine, report, forge, issues, area } =
+        let SettingsFile { rules, source, policy, machine, report, forge, issues, area, mut lab } =
             toml::from_str(text).map_err(|error| SettingsError::from_toml(&file, text, &error))?;
+        lab.folder = lab.folder.map(|folder| file.parent().unwrap_or(Path::new(".")).join(folder));
         Ok(Self {
             source_path_line: source.path.as_ref().map(|path| error::line_at(text, path.span().start)),
             rules,
@@ -61,6 +65,7 @@ impl Settings {
             forge,
             issues,
             areas: area,
+            lab,
             file: Some(file),
         })
     }

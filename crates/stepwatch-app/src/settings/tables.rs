@@ -11,6 +11,7 @@ use stepwatch_report::ReportSettings;
 use toml::Spanned;
 
 use super::issues::{Area, IssueSettings};
+use super::lab::LabSettings;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -24,6 +25,7 @@ pub(super) struct SettingsFile {
     pub forge: ForgeSettings,
     pub issues: IssueSettings,
     pub area: Vec<Area>,
+    pub lab: LabSettings,
 }
 
 /// The measured repository.

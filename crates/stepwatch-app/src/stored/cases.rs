@@ -56,6 +56,7 @@ impl Cases {
                 suspect_count,
                 knows_unmeasured: in_git.is_some(),
                 artifacts: Vec::new(),
+                origins: Vec::new(),
                 issue_url: view.issue_urls.get(&incident.id).cloned(),
                 incident,
             }

@@ -10,6 +10,7 @@ mod commits;
 mod export;
 mod filing;
 pub(crate) mod ingest;
+mod jobs;
 mod report;
 mod series;
 mod sides;
@@ -27,6 +28,7 @@ pub use cases::{Cases, incidents};
 pub use export::export;
 pub use filing::{Action, ActionKind, FileOptions, Filed, file};
 pub use ingest::{GivenArtifact, IngestOptions, Ingested, ingest};
+pub use jobs::{Job, JobState, Worked, bisect_incident, jobs, retry_jobs, work_once};
 pub use report::{IncidentReport, report};
 pub(crate) use series::{gather_series, stored_branch};
 pub use sides::{Side, StoredSides, exists};
@@ -69,6 +71,8 @@ pub enum Error {
     Sides(#[from] SidesError),
     #[error(transparent)]
     Forge(#[from] ForgeError),
+    #[error(transparent)]
+    Revisions(#[from] crate::revisions::Error),
     #[error("cannot write the output: {0}")]
     Output(std::io::Error),
     #[error("{0}")]

@@ -10,18 +10,26 @@ const MOST_ARTIFACTS: usize = 20;
 const MOST_EVENTS: usize = 12;
 const MOST_MEMBERS: usize = 30;
 
-/// A person's word on the cause, which heads the page.
+/// What heads the page: a person's word on the cause, and what was measured.
 pub(super) fn cause(report: &Report, case: &Case) -> String {
+    recorded_cause(report, case) + &super::findings(report, case)
+}
+
+fn recorded_cause(report: &Report, case: &Case) -> String {
     let Some(cause) = &case.incident.cause else { return String::new() };
     let source = report.source();
     let number = cause.strip_prefix(['#', '!']).and_then(|number| number.parse().ok());
     let is_hash = cause.len() >= 7 && cause.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let culprits = case.incident.culprits();
+    let is_proven = is_hash
+        && culprits.iter().any(|(it, _)| it.commit().is_some_and(|it| it.starts_with(cause.as_str())));
     let cause = match number {
         Some(number) => text::link(&text::code(cause), source.map(|it| it.pull_request(number)).as_deref()),
         None if is_hash => linked_commit(source.as_ref(), cause),
         None => text::link(&text::code(cause), web_address(cause).as_deref()),
     };
-    format!("> **Cause:** {cause}, as a person recorded it. It has not been measured.\n\n")
+    let standing = if is_proven { "Measuring agrees" } else { "It has not been measured" };
+    format!("> **Cause:** {cause}, as a person recorded it. {standing}.\n\n")
 }
 
 fn web_address(text: &str) -> Option<String> {

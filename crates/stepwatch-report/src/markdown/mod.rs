@@ -8,6 +8,7 @@ mod overview;
 mod repro;
 mod table;
 pub(crate) mod text;
+mod trials;
 
 use std::collections::BTreeMap;
 
@@ -18,6 +19,7 @@ use self::links::Links;
 pub use self::news::flood_summary;
 pub(crate) use self::news::news;
 use self::table::Row;
+pub(crate) use self::trials::findings;
 use crate::source::Source;
 use crate::title::Title;
 use crate::wording::{self, count};

@@ -13,6 +13,7 @@ pub(super) struct TrialRecord {
     outcome: String,
     effect: Option<EffectRecord>,
     culprits: Vec<CulpritRecord>,
+    suspects: Vec<String>,
     narrowed: Option<[i64; 2]>,
 }
 
@@ -50,6 +51,7 @@ impl TrialRecord {
             outcome: trial.outcome.as_str().into(),
             effect: trial.effect.map(Into::into),
             culprits: trial.culprits.iter().cloned().map(culprit).collect(),
+            suspects: trial.suspects.clone(),
             narrowed: trial.narrowed.map(|range| write_range(range, id_of)),
         }
     }
@@ -72,6 +74,7 @@ impl TrialRecord {
             outcome: named(TrialOutcome::ALL, TrialOutcome::as_str, &self.outcome)?,
             effect: self.effect.map(Into::into),
             culprits: self.culprits.into_iter().map(culprit).collect::<Option<_>>()?,
+            suspects: self.suspects,
             narrowed: optional(self.narrowed, |range| read_range(range, index_of))?,
         })
     }

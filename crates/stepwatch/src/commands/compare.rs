@@ -1,25 +1,27 @@
 //! `stepwatch compare`
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use serde::Serialize;
 use stepwatch_app::pull_request::Findings;
 use stepwatch_app::stored::{self, Side, StoredSides};
 use stepwatch_app::{MarkdownFile, Sides, json};
-use stepwatch_model::comparison::Verdict;
+use stepwatch_model::Labels;
+use stepwatch_model::comparison::{ComparisonTable, Verdict};
 use stepwatch_report::comparison::{markdown, phrases};
 
 use super::post::Delivery;
 use super::{Invocation, Outcome};
-use crate::arguments::CompareArguments;
+use crate::arguments::compare::{CompareArguments, OutputArguments};
+use crate::arguments::post::PullRequestArguments;
 use crate::{console, terminal};
 
 pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
-    let Invocation { settings, database, as_json } = invocation;
-    let ([base, diff], output) = (arguments.sides(|| stored::exists(database))?, &arguments.output);
+    let Invocation { settings, database, .. } = invocation;
+    let [base, diff] = arguments.sides(|| stored::exists(database))?;
     let files = [base, diff].map(|side| if let Side::Files(files) = side { files } else { &[] });
-    let prints_markdown = output.markdown.as_deref() == Some(Path::new("-"));
-    ensure!(!(prints_markdown && *as_json), "--json takes standard output; give --markdown a file");
     let inputs: Vec<&Path> = files
         .into_iter()
         .flatten()
@@ -27,11 +29,13 @@ pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Res
         .chain(settings.file())
         .chain([&*database.location])
         .collect();
-    let markdown_file = output.markdown.as_deref().filter(|_| !prints_markdown);
-    let markdown_file = markdown_file.map(|file| MarkdownFile::prepare(file, &inputs)).transpose()?;
-
     let (reading, labels) = (arguments.reading.read_options(), &arguments.store.labels);
-    let delivery = Delivery::prepare(&arguments.pull_request, &labels.config()?, &inputs)?;
+    let verdicts = Verdicts::prepare(
+        &arguments.output,
+        (&arguments.pull_request, &labels.config()?),
+        &inputs,
+        invocation,
+    )?;
     let sides = if files.iter().all(|files| !files.is_empty()) {
         ensure!(
             !labels.is_given(),
@@ -45,35 +49,58 @@ pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Res
     };
     sides.notes.iter().for_each(|note| console::note(note));
     let table = sides.compare(settings, &arguments.judging.options())?;
+    verdicts.give(&table, &json::comparison(&table, &sides.notes))
+}
 
-    // The file comes first, so that an error leaves nothing on standard output.
-    if let Some(file) = &markdown_file {
-        file.write(&markdown(&table))?;
+/// Where a comparison goes. It is settled before the work starts.
+pub struct Verdicts<'a> {
+    output: &'a OutputArguments,
+    prints_markdown: bool,
+    markdown_file: Option<MarkdownFile>,
+    pub delivery: Delivery<'a>,
+    invocation: &'a Invocation,
+}
+
+impl<'a> Verdicts<'a> {
+    /// No output may replace one of the `inputs`.
+    pub fn prepare(
+        output: &'a OutputArguments,
+        (pull_request, config): (&PullRequestArguments, &Labels),
+        inputs: &'a [&'a Path],
+        invocation: &'a Invocation,
+    ) -> anyhow::Result<Self> {
+        let prints_markdown = output.markdown.as_deref() == Some(Path::new("-"));
+        ensure!(
+            !(prints_markdown && invocation.as_json),
+            "--json takes standard output; give --markdown a file"
+        );
+        let markdown_file = output.markdown.as_deref().filter(|_| !prints_markdown);
+        let markdown_file = markdown_file.map(|file| MarkdownFile::prepare(file, inputs)).transpose()?;
+        let delivery = Delivery::prepare(pull_request, config, inputs)?;
+        Ok(Self { output, prints_markdown, markdown_file, delivery, invocation })
     }
-    if *as_json {
-        // A script may never look at these fields, and its log should still show them.
-        table.machine_differences.iter().for_each(|it| console::note(&phrases::machine_difference(it)));
-        for failure in &table.newly_failed {
-            console::note(&format!("{} newly fails", phrases::unmeasured(failure)));
+
+    pub fn give(&self, table: &ComparisonTable, json: &impl Serialize) -> anyhow::Result<Outcome> {
+        // The file comes first, so that an error leaves nothing on standard output.
+        if let Some(file) = &self.markdown_file {
+            file.write(&markdown(table))?;
         }
-    }
-    let result = json::comparison(&table, &sides.notes);
-    delivery.deliver(
-        &result,
-        |gate| Findings::of_comparison(&table, gate),
-        invocation,
-        |out| {
-            if prints_markdown {
-                out.write_all(markdown(&table).as_bytes())
-            } else {
-                terminal::print_comparison(out, &table, output.all)
+        if self.invocation.as_json {
+            // A script may never look at these fields, and its log should still show them.
+            table.machine_differences.iter().for_each(|it| console::note(&phrases::machine_difference(it)));
+            for failure in &table.newly_failed {
+                console::note(&format!("{} newly fails", phrases::unmeasured(failure)));
             }
-        },
-    )?;
-    if let Some(file) = &markdown_file {
-        console::wrote(&file.path().display().to_string());
+        }
+        let print = |out: &mut dyn Write| match self.prints_markdown {
+            true => out.write_all(markdown(table).as_bytes()),
+            false => terminal::print_comparison(out, table, self.output.all),
+        };
+        self.delivery.deliver(json, |gate| Findings::of_comparison(table, gate), self.invocation, print)?;
+        if let Some(file) = &self.markdown_file {
+            console::wrote(&file.path().display().to_string());
+        }
+        let failed = self.output.fail_on_regression && table.count(Verdict::Regression) > 0;
+        Ok(if failed { Outcome::RegressionFound } else { Outcome::Done })
     }
-
-    let failed = output.fail_on_regression && table.count(Verdict::Regression) > 0;
-    Ok(if failed { Outcome::RegressionFound } else { Outcome::Done })
 }

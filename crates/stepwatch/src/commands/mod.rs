@@ -7,6 +7,7 @@ mod file;
 mod incidents;
 mod post;
 mod read;
+mod revisions;
 mod run;
 mod store;
 mod sync;
@@ -43,6 +44,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Compare(it) => compare::run(it, invocation),
         Command::Explain(it) => explain::run(it, invocation),
         Command::Run(it) => run::run(it, invocation),
+        Command::Versus(it) => revisions::versus(it, invocation),
+        Command::Bisect(it) => revisions::bisect(it, invocation),
+        Command::Work(it) => revisions::work(it, invocation),
         Command::Post(it) => post::run(it, invocation),
         Command::Read(it) => read::run(it, &invocation.settings, arguments.json),
         Command::Ingest(it) => store::ingest(it, invocation),

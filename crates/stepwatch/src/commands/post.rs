@@ -62,6 +62,12 @@ impl<'a> Delivery<'a> {
         })
     }
 
+    /// Names the commit that was measured, unless a flag or the job did. What was cut short is not posted.
+    pub fn measured(&mut self, commit: &str, is_cut_short: bool) {
+        self.head = self.head.take().or_else(|| commit.parse().ok());
+        self.number = self.number.filter(|_| !is_cut_short);
+    }
+
     /// Saves and posts the result, and prints it: as JSON, or else through `print`.
     pub fn deliver(
         &self,

@@ -115,6 +115,12 @@ fn print_case(screen: &mut Screen, case: &Case, commits: &Commits, limit: &mut L
     if let Some([before, after]) = &case.benchmarks_edit {
         suspects += &format!("; also the benchmarks' own {}..{}", short_id(before), short_id(after));
     }
+    let culprits: Vec<String> = (incident.culprits().into_iter())
+        .filter_map(|(it, _)| Some(format!("{} {}", short_id(it.commit()?), fit(&it.subject, 56))))
+        .collect();
+    if !culprits.is_empty() {
+        suspects = format!("culprit: {}", culprits.join("; "));
+    }
     let cause = incident.cause.as_ref().map(|cause| format!("cause, as recorded and not measured: {cause}"));
     let note = incident
         .events

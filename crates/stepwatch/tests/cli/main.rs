@@ -9,6 +9,8 @@ mod git;
 mod pull_requests;
 mod read;
 mod reports;
+#[cfg(unix)]
+mod revisions;
 mod run;
 mod sandbox;
 mod settings;

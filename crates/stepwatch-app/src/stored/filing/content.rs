@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use stepwatch_forge::{Forge, ForgeKind};
 use stepwatch_git::looks_like_hash;
 use stepwatch_model::{CommitIndex, IncidentId, IncidentState};
-use stepwatch_report::{Case, IssueOptions};
+use stepwatch_report::{Case, IssueOptions, Origin};
 
 use super::codeowners::{self, Dialect};
 use super::marker::{Claim, Claims, Subject, commit_key, hash};
 use super::routing::Routing;
+use crate::settings::is_account;
 use crate::stored::report::Reporter;
 use crate::stored::{Cases, IncidentReport, Result};
 
@@ -112,6 +113,7 @@ impl<'a> Writer<'a> {
                 [incident.range.last_good, incident.range.first_bad].map(|commit| commits.id(commit)),
                 (members, size.map(|ratio| (ratio.abs().ln() * 50.0).round())),
                 (&incident.cause, &case.benchmarks_edit, case.suspect_count, artifacts),
+                (findings(case), incident.members.iter().any(|member| member.bisection().is_some())),
                 others.filter_map(|id| numbers.get(id)).collect::<Vec<_>>(),
                 self.routing(case).owners,
             )
@@ -128,6 +130,7 @@ impl<'a> Writer<'a> {
                     self.forge.pull_requests_of(source, &suspect.id)?.first().map(|it| it.number);
             }
         }
+        case.origins = self.origins(&case)?;
         let Cases { commits, source_url, .. } = self.cases;
         let cases = Cases {
             commits: commits.clone(),
@@ -136,6 +139,18 @@ impl<'a> Writer<'a> {
             notes: Vec::new(),
         };
         Ok(self.reporter.report(cases)?)
+    }
+
+    /// The authors of the commits that measuring has proven, and of no others.
+    fn origins(&self, case: &Case) -> Result<Vec<Origin>> {
+        let Some(source) = &self.source else { return Ok(Vec::new()) };
+        let origin = |commit: &str| {
+            let author =
+                self.forge.commit(source, commit)?.and_then(|it| it.author).filter(|it| is_account(it));
+            let pull_request = self.forge.pull_requests_of(source, commit)?.first().map(|it| it.number);
+            Ok(Origin { commit: commit.into(), author, pull_request })
+        };
+        case.incident.culprits().iter().filter_map(|(culprit, _)| culprit.commit()).map(origin).collect()
     }
 
     pub fn text(
@@ -154,10 +169,11 @@ impl<'a> Writer<'a> {
         Ok(report.for_issue().issue_body(case, &options))
     }
 
-    /// Those of its areas, else those of the files that its cause changed. A suspect's files name nobody.
+    /// Those of its areas, else those of the files that its culprit or cause changed. A suspect's files name nobody.
     fn owners(&self, case: &Case) -> Result<BTreeSet<String>> {
         let Routing { owners, assignees, .. } = self.routing(case);
-        let cause = case.incident.cause.as_deref().filter(|cause| looks_like_hash(cause));
+        let cause =
+            case.incident.culprit().or(case.incident.cause.as_deref()).filter(|cause| looks_like_hash(cause));
         let (Some(source), Some(cause), true) =
             (&self.source, cause, owners.is_empty() && assignees.is_empty())
         else {
@@ -193,5 +209,16 @@ pub(super) fn recovered_in(standing: &str) -> Option<usize> {
         Some(0)
     } else {
         standing.strip_prefix("partly")?.parse().ok()
+    }
+}
+
+/// Stands for what measuring has shown, as far as a comment is concerned. It is empty until that is something.
+pub(super) fn findings(case: &Case) -> String {
+    let culprits: Vec<_> =
+        case.incident.culprits().into_iter().map(|(culprit, _)| &culprit.commits).collect();
+    match (culprits.is_empty(), case.incident.is_confirmed()) {
+        (false, _) => format!("culprit-{}", hash(&format!("{culprits:?}"))),
+        (true, true) => "confirmed".into(),
+        (true, false) => String::new(),
     }
 }

@@ -35,6 +35,9 @@ pub(super) struct Marker {
     /// The standing that the issue was last brought to, and how many comments that has taken.
     pub told: String,
     pub comments: u32,
+    /// The confirmation or the culprits that it has been told of.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub found: String,
     /// Whether stepwatch left the issue closed.
     pub closed: bool,
     /// What people had done when stepwatch last listened: a verdict's label, and whether they had closed it.

@@ -18,7 +18,7 @@ mod tending;
 
 use stepwatch_analysis::follow::TriageError;
 use stepwatch_forge::{Mode, PlannedRequest, Token, connect};
-use stepwatch_model::{Direction, IncidentId, IncidentState, Ledger};
+use stepwatch_model::{Direction, IncidentId, IncidentState, Ledger, Verdict};
 use stepwatch_report::Case;
 use stepwatch_store::IfMissing;
 
@@ -156,6 +156,15 @@ fn work(desk: &mut Desk, database: &Database, options: &FileOptions, settings: &
     let mut summaries = desk.summaries();
     let mut new: Vec<&Case> =
         cases.open().into_iter().filter(|case| is_due(case, desk, options, settings)).collect();
+    let held = new
+        .extract_if(.., |case| is_held_back(case, options, settings))
+        .map(|case| case.incident.id.to_string());
+    if let held @ [_, ..] = &held.collect::<Vec<_>>()[..] {
+        desk.filed.notes.push(format!(
+            "held back until `stepwatch work` has confirmed them: incident {}",
+            held.join(", ")
+        ));
+    }
     let is_flood = options.only.is_empty() && new.len() > options.max_new.unwrap_or(settings.issues.max_new);
     if is_flood {
         desk.attempt(|desk| desk.open_summary(&new, &writer))?;
@@ -197,4 +206,11 @@ fn is_due(case: &Case, desk: &Desk, options: &FileOptions, settings: &Settings) 
     link.is_none()
         && (options.historical || !incident.historical)
         && (settings.issues.improvements || incident.direction == Direction::Regression)
+}
+
+/// Naming an incident, or triaging it as open, is a person's word that it is real.
+fn is_held_back(Case { incident, .. }: &Case, options: &FileOptions, settings: &Settings) -> bool {
+    let is_vouched_for =
+        !options.only.is_empty() || incident.members.iter().any(|it| it.verdict == Some(Verdict::Open));
+    settings.issues.only_confirmed && !incident.is_confirmed() && !is_vouched_for
 }

@@ -8,7 +8,7 @@ use stepwatch_report::Case;
 
 use super::ActionKind;
 use super::body::Body;
-use super::content::{Writer, standing};
+use super::content::{Writer, findings, standing};
 use super::desk::{Desk, Known};
 use super::marker::{Marker, hash};
 use super::routing::{UNTRIAGED, is_triaged};
@@ -30,6 +30,7 @@ impl Desk<'_> {
             facts: if self.uploads_graphs() { String::new() } else { writer.facts(case, &numbers)? },
             added: routing.keys().chain(untriaged.as_deref().map(hash)).collect(),
             told: standing(case),
+            found: findings(case),
             through: writer.through(case),
             ..Marker::default()
         });

@@ -5,7 +5,7 @@ use stepwatch_model::IncidentState;
 use stepwatch_report::Case;
 
 use super::ActionKind;
-use super::content::{Writer, recovered_in, standing};
+use super::content::{Writer, findings, recovered_in, standing};
 use super::desk::{Desk, Known};
 
 use super::marker::{Marker, hash};
@@ -41,6 +41,7 @@ impl Desk<'_> {
         let report = writer.report(case)?;
 
         self.tell(&mut known, &report)?;
+        self.tell_findings(&mut known, &report)?;
         self.label(&mut known, case, writer)?;
         known.marker.claims = vec![writer.claim(&writer.subject(case), None)];
         let is_due = std::mem::replace(&mut known.marker.facts, facts) != known.marker.facts;
@@ -113,6 +114,16 @@ impl Desk<'_> {
             (marker.closed, marker.heard_closed) = (true, false);
         }
         self.set_state(known, reason)
+    }
+
+    /// Comments on a confirmation or a culprit, while somebody still has to act on it.
+    fn tell_findings(&mut self, known: &mut Known, report: &IncidentReport) -> Result<()> {
+        let (case, found) = (report.case(), findings(report.case()));
+        if found != known.marker.found && !found.is_empty() && case.incident.state == IncidentState::Open {
+            self.comment_once(known.issue.number, &found, &report.for_issue().issue_findings(case))?;
+            known.marker.found = found;
+        }
+        Ok(())
     }
 
     /// Closes an open issue for a reason, or with none reopens one that stepwatch closed.

@@ -1,0 +1,159 @@
+//! `stepwatch work` and `bisect --incident`
+
+use serde_json::{Value, json};
+
+use super::{Repo, eventually};
+use crate::sandbox::assert_contains;
+
+/// Its history shows the step between the commits 40 and 42.
+pub fn with_incident() -> Repo {
+    let repo = Repo::slower_at(41, 70);
+    repo.import_step(41, "");
+    repo
+}
+
+fn kinds(worked: &Value) -> Vec<&str> {
+    worked["done"].as_array().unwrap().iter().map(|job| job["kind"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn an_incident_is_confirmed_then_bisected_and_stays_narrowed() {
+    let repo = with_incident();
+    let worked = repo.json("work");
+    assert_eq!((kinds(&worked), &worked["jobs"]), (vec!["confirm", "bisect"], &json!([])));
+    assert_eq!(repo.logged("build").len(), 3);
+    let incident = &repo.incidents()[0];
+    let [good, bad] = [40, 41].map(|commit| json!(repo.commits[commit]));
+    assert_eq!([&incident["last_good"], &incident["first_bad"], &incident["culprit"]], [&good, &bad, &bad]);
+    assert_eq!((&incident["confirmed"], kinds(&repo.json("work"))), (&json!(true), vec![]));
+    assert_contains(&repo.text("report 1"), "**Culprit:**");
+}
+
+#[test]
+fn what_does_not_reproduce_on_any_of_its_configs_is_withdrawn_for_good() {
+    let repo = Repo::slower_at(99, 70);
+    for os in ["linux", "mac"] {
+        repo.import_step(41, &format!("--config os={os}"));
+    }
+    assert_eq!(kinds(&repo.json("work")), [""; 0], "a machine that does not say what it is takes nothing");
+    assert_eq!(kinds(&repo.json("work --config os=linux")), ["confirm"]);
+    assert_eq!(repo.incidents()[0]["state"], "open");
+    assert_eq!(repo.json("work --list")["jobs"][0]["configs"], json!([{"os": "mac"}]));
+
+    repo.json("work --config os=mac");
+    repo.import_step(41, "--config os=mac --run-id again");
+    let incidents = repo.incidents();
+    assert_eq!((incidents.as_array().unwrap().len(), &incidents[0]["state"]), (1, &json!("withdrawn")));
+    assert_contains(incidents[0]["reason"].as_str().unwrap(), "It does not reproduce");
+
+    repo.json("triage 1 --as open");
+    assert_eq!(repo.incidents()[0]["state"], "open");
+}
+
+#[test]
+fn a_step_that_the_history_misplaced_is_found_nearby_and_not_withdrawn() {
+    let repo = Repo::slower_at(44, 70);
+    repo.import_step(41, "");
+    repo.json("work");
+    let incident = &repo.incidents()[0];
+    assert_eq!([&incident["state"], &incident["first_bad"]], [&json!("open"), &json!(repo.commits[44])]);
+}
+
+#[test]
+fn benchmarks_with_different_culprits_are_split() {
+    let level = |commit: usize, at: usize, slow: f64| if commit < at { 100.0 } else { slow };
+    let levels =
+        |commit| vec![("json/parse", level(commit, 41, 150.0)), ("xml/parse", level(commit, 42, 120.0))];
+    let repo = Repo::with(70, |commit| {
+        vec![("levels", levels(commit).iter().map(|(name, it)| format!("{name} {it}\n")).collect())]
+    });
+    repo.import((0..70).step_by(2), levels, "");
+    assert_eq!(repo.incidents().as_array().unwrap().len(), 1);
+    assert_eq!(kinds(&repo.json("work")), ["confirm", "bisect", "bisect"]);
+    let found: Vec<_> = repo
+        .incidents()
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| json!([it["benchmarks"], it["culprit"], it["state"]]))
+        .collect();
+    assert_eq!(
+        found,
+        [json!([["json/parse"], repo.commits[41], "open"]), json!([["xml/parse"], repo.commits[42], "open"])]
+    );
+}
+
+#[test]
+fn a_living_worker_keeps_its_job_and_a_dead_ones_lease_expires() {
+    let repo = with_incident();
+    repo.set("lease = '1s'");
+    let mut worker = repo.pause_in(3, "work");
+    let job = || repo.json("work --list")["jobs"][0].take();
+    let first = job();
+    assert_eq!(first["state"], "leased");
+    eventually(|| job()["until"].as_str() > first["until"].as_str());
+
+    repo.signal(&worker, "KILL");
+    worker.wait().unwrap();
+    repo.unpause();
+    eventually(|| job()["state"] == "pending");
+    assert_eq!(kinds(&repo.json("work")), ["confirm", "bisect"]);
+}
+
+#[test]
+fn a_leased_job_is_left_alone_and_an_interrupted_one_is_free_at_once() {
+    let repo = with_incident();
+    let mut worker = repo.pause_in(3, "work");
+    assert_eq!(kinds(&repo.json("work")), [""; 0]);
+    repo.signal(&worker, "INT");
+    assert_eq!(worker.wait().unwrap().code(), Some(130));
+    assert_eq!(repo.json("work --list")["jobs"][0]["state"], "pending");
+}
+
+#[test]
+fn a_worker_that_has_lost_its_lease_stores_nothing() {
+    let repo = with_incident();
+    let worker = repo.pause_in(3, "work");
+    let database = rusqlite::Connection::open(repo.sandbox.path("repo/.stepwatch/history.db")).unwrap();
+    database.execute("UPDATE leases SET worker = 'another'", []).unwrap();
+    repo.unpause();
+    assert_contains(&crate::sandbox::stderr(&worker.wait_with_output().unwrap()), "the result was dropped");
+    assert_eq!(repo.incidents()[0]["confirmed"], false);
+}
+
+#[test]
+fn only_commits_of_the_watched_branch_are_built() {
+    let repo = with_incident();
+    repo.git(&format!("branch release {}", repo.commits[30]));
+    repo.set("[source]\nbranch = 'release'");
+    assert_contains(&repo.error("work"), "is not on this clone's branch `release`");
+    assert_eq!(repo.sandbox.read("log"), "");
+}
+
+#[test]
+fn a_failed_job_rests_and_refutes_nothing() {
+    let repo = with_incident();
+    repo.sandbox.write("repo/stepwatch.toml", "[lab]\nmeasure = 'echo nothing to read'");
+    assert_contains(&repo.error("work"), "reported nothing in a format that stepwatch reads");
+    repo.set("");
+    let worked = repo.json("work");
+    assert_eq!((kinds(&worked), &worked["jobs"][0]["state"]), (vec![], &json!("failed")));
+    assert_eq!(kinds(&repo.json("work --retry --once")), ["confirm"]);
+}
+
+#[test]
+fn a_person_can_bisect_an_incident_and_the_result_travels_on_the_data_branch() {
+    let repo = with_incident();
+    assert_contains(&repo.error("bisect --incident 2"), "there is no incident 2");
+    assert_eq!(repo.json("bisect --incident 1")["culprit"], repo.commits[41]);
+    assert_eq!(repo.json("work --list")["jobs"], json!([]));
+
+    repo.sandbox.git("init --quiet --bare remote");
+    repo.git("remote add origin ../remote");
+    repo.json("sync");
+    repo.json("sync --db ../other.db");
+    assert_eq!(
+        repo.json("analyze --db ../other.db")["incidents"][0]["culprits"],
+        repo.incidents()[0]["culprits"]
+    );
+}
