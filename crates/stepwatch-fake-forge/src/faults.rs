@@ -38,6 +38,8 @@ pub enum Fault {
     EchoToken,
     /// A 200 that is a sign-in page.
     NotJson,
+    /// A 200 with a body of so many bytes.
+    Huge(usize),
 }
 
 pub(crate) struct Injection {
@@ -112,6 +114,7 @@ impl Fault {
                 Response::error(400, &format!("Bad header:\n{}", request.headers["authorization"]))
             }
             Self::NotJson => Response::text(200, "<html>Sign in</html>"),
+            Self::Huge(bytes) => Response::text(200, &" ".repeat(bytes)),
         })
     }
 }

@@ -78,6 +78,9 @@ impl Call<'_> {
                 self.label_json(self.state.labels.iter().find(|it| it.eq_ignore_ascii_case(name))?),
             ),
             ("POST", ["labels"]) => self.create_label()?,
+            ("DELETE", ["labels", name]) => {
+                self.state.delete_label(name).map(|()| Response::text(204, ""))?
+            }
             ("GET", ["assignees", login]) => {
                 self.state.members.iter().find(|member| member == login).map(|_| Response::text(204, ""))?
             }

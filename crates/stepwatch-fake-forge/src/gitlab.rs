@@ -82,6 +82,18 @@ impl Call<'_> {
             ("GET", []) => Response::ok(
                 json!({ "issues_access_level": if self.state.has_issues { "enabled" } else { "disabled" } }),
             ),
+            ("POST", ["labels"]) if !self.can_push() => Response::error(403, "403 Forbidden"),
+            ("POST", ["labels"]) => {
+                let name = text(&self.body["name"])?;
+                if self.state.labels.contains(&name) {
+                    return Some(Response::error(409, "Label already exists"));
+                }
+                self.state.labels.push(name);
+                Response::created(json!({}))
+            }
+            ("DELETE", ["labels", name]) => {
+                self.state.delete_label(name).map(|()| Response::text(204, ""))?
+            }
             ("GET", ["milestones"]) => {
                 let found =
                     self.state.milestones.iter().filter(|it| self.request.parameter("title") == Some(it));

@@ -220,6 +220,11 @@ impl State {
         lists.find_map(|list| list.iter().position(|it| it.id.to_string() == id).map(|at| (list, at)))
     }
 
+    /// There is nothing if the label does not exist.
+    pub(crate) fn delete_label(&mut self, name: &str) -> Option<()> {
+        self.labels.iter().position(|label| label == name).map(|place| drop(self.labels.remove(place)))
+    }
+
     pub(crate) fn add_labels(&mut self, number: u64, labels: &[String]) {
         extend(&mut self.labels, labels);
         extend(&mut self.issue(number).labels, labels);

@@ -5,22 +5,35 @@ use jiff::Timestamp;
 use crate::error::Result;
 use crate::{
     Attachment, CloseReason, Comment, Commit, CreatedIssue, Destination, Issue, IssueEdit, IssueLookup,
-    Limits, NewIssue, PlannedRequest, PullRequest, Status, Thread,
+    Limits, NewIssue, PlannedRequest, PullRequest, Reservation, Status, Thread, Transport,
 };
 
 /// One repository on a forge. Calls block, and go out one at a time.
 pub trait Forge: Send {
-    fn destination(&self) -> &Destination;
+    fn transport(&self) -> &Transport;
+
+    fn destination(&self) -> &Destination {
+        &self.transport().destination
+    }
 
     fn limits(&self) -> Limits {
         self.destination().kind.limits()
     }
 
     /// The writes that a dry run has held back since the last call, in order.
-    fn take_planned(&self) -> Vec<PlannedRequest>;
+    fn take_planned(&self) -> Vec<PlannedRequest> {
+        self.transport().planned.take()
+    }
 
     /// What the user should be told since the last call, one line each.
-    fn take_notices(&self) -> Vec<String>;
+    fn take_notices(&self) -> Vec<String> {
+        self.transport().notices.take()
+    }
+
+    /// From now on `tell` hears of each wait as it begins, in place of a notice.
+    fn announce_waits(&self, tell: fn(&str)) {
+        self.transport().announcer.set(Some(tell));
+    }
 
     /// Takes an account for ours, such as the author of an issue that the store links to.
     fn trust(&self, login: &str);
@@ -46,6 +59,12 @@ pub trait Forge: Send {
 
     /// It is no error if the issue lacks the label.
     fn remove_label(&self, number: u64, label: &str) -> Result<()>;
+
+    /// Creates a label. Of any number of jobs that do so at once, one is told that it is theirs.
+    fn reserve_label(&self, name: &str) -> Result<Reservation>;
+
+    /// From the repository. It is no error if the label is gone, or the token may not.
+    fn delete_label(&self, name: &str) -> Result<()>;
 
     /// Keeps the other assignees. Gives those that were dropped.
     fn add_assignees(&self, number: u64, logins: &[String]) -> Result<Vec<String>>;

@@ -14,7 +14,7 @@ use crate::wire::{
 };
 use crate::{
     Attachment, CloseReason, Comment, Commit, CreatedIssue, Destination, Forge, Issue, IssueEdit,
-    IssueLookup, NewIssue, PlannedRequest, PullRequest, Status, Thread,
+    IssueLookup, NewIssue, PullRequest, Reservation, Status, Thread,
 };
 
 const CI_ACCOUNT: &str = "gitea-actions";
@@ -84,7 +84,7 @@ impl Gitea {
                 known.extend(self.list_labels()?);
             }
             if oldest_named(&known, name).is_none() {
-                known.extend(self.create_label(name)?);
+                known.extend(self.create_label(name)?.map(|(label, _)| label));
             }
             let label = oldest_named(&known, name);
             usable.extend(label.filter(|label| usable.iter().all(|other| other.id != label.id)));
@@ -93,26 +93,31 @@ impl Gitea {
     }
 
     /// Gitea takes the same name twice, so the loser of a race removes its own.
-    fn create_label(&self, name: &str) -> Result<Option<Label>> {
+    fn create_label(&self, name: &str) -> Result<Option<(Label, Reservation)>> {
         let body = json!({ "name": name, "color": format!("#{}", wire::LABEL_COLOR) });
         let created: Label =
             match if_allowed(self.transport.write(Request::create(self.url("/labels"), body))) {
                 Ok(Some(Some(label))) => label,
                 Ok(Some(None)) => {
-                    return Ok(Some(Label { id: self.transport.make_up_number(), name: name.into() }));
+                    return Ok(Some((
+                        Label { id: self.transport.make_up_number(), name: name.into() },
+                        Reservation::Ours,
+                    )));
                 }
                 Ok(None) => return Ok(None),
                 Err(ForgeError::MayHaveHappened { .. }) => {
-                    return Ok(oldest_named(&self.list_labels()?, name));
+                    return Ok(
+                        oldest_named(&self.list_labels()?, name).map(|label| (label, Reservation::Taken))
+                    );
                 }
                 Err(error) => return Err(error),
             };
         let Some(older) = oldest_named(&self.list_labels()?, name).filter(|label| label.id < created.id)
         else {
-            return Ok(Some(created));
+            return Ok(Some((created, Reservation::Ours)));
         };
         if_allowed(self.transport.change(Request::delete(self.url(&format!("/labels/{}", created.id)))))?;
-        Ok(Some(older))
+        Ok(Some((older, Reservation::Taken)))
     }
 
     /// One login that cannot be assigned would fail the whole request.
@@ -138,16 +143,8 @@ fn oldest_named(labels: &[Label], name: &str) -> Option<Label> {
 }
 
 impl Forge for Gitea {
-    fn destination(&self) -> &Destination {
-        &self.transport.destination
-    }
-
-    fn take_planned(&self) -> Vec<PlannedRequest> {
-        self.transport.planned.take()
-    }
-
-    fn take_notices(&self) -> Vec<String> {
-        self.transport.notices.take()
+    fn transport(&self) -> &Transport {
+        &self.transport
     }
 
     fn trust(&self, login: &str) {
@@ -234,6 +231,23 @@ impl Forge for Gitea {
         let present: Vec<Label> = self.transport.list(Request::get(url.clone()))?;
         (present.iter().filter(|other| same_name(&other.name, label)))
             .try_for_each(|label| self.transport.change(Request::delete(format!("{url}/{}", label.id))))
+    }
+
+    fn reserve_label(&self, name: &str) -> Result<Reservation> {
+        if oldest_named(&self.list_labels()?, name).is_some() {
+            return Ok(Reservation::Taken);
+        }
+        let Some((label, whose)) = self.create_label(name)? else { return Ok(Reservation::NotAllowed) };
+        // A dry run could not look it up again.
+        self.known_labels.borrow_mut().push(label);
+        Ok(whose)
+    }
+
+    fn delete_label(&self, name: &str) -> Result<()> {
+        let planned = || oldest_named(&self.known_labels.borrow(), name);
+        let Some(label) = oldest_named(&self.list_labels()?, name).or_else(planned) else { return Ok(()) };
+        if_allowed(self.transport.change(Request::delete(self.url(&format!("/labels/{}", label.id)))))
+            .map(drop)
     }
 
     fn add_assignees(&self, number: u64, logins: &[String]) -> Result<Vec<String>> {

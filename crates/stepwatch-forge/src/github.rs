@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 use crate::accounts::Accounts;
 use crate::error::{ForgeError, Result, if_allowed, if_found};
 use crate::transport::{Method, Request, Scope, Transport, encode, encode_path};
+use crate::turn::reserve_unique_label;
 use crate::types::{missing, same_name};
 use crate::wire::{
     self, Label, Milestone, Repository, User, WireComment, WireCommit, WireIssue, WirePullRequest,
 };
 use crate::{
-    Attachment, CloseReason, Comment, Commit, CreatedIssue, Destination, Forge, Issue, IssueEdit,
-    IssueLookup, NewIssue, PlannedRequest, PullRequest, Status, Thread,
+    Attachment, CloseReason, Comment, Commit, CreatedIssue, Forge, Issue, IssueEdit, IssueLookup, NewIssue,
+    PullRequest, Reservation, Status, Thread,
 };
 
 const CI_ACCOUNT: &str = "github-actions[bot]";
@@ -116,16 +117,8 @@ impl GitHub {
 }
 
 impl Forge for GitHub {
-    fn destination(&self) -> &Destination {
-        &self.transport.destination
-    }
-
-    fn take_planned(&self) -> Vec<PlannedRequest> {
-        self.transport.planned.take()
-    }
-
-    fn take_notices(&self) -> Vec<String> {
-        self.transport.notices.take()
+    fn transport(&self) -> &Transport {
+        &self.transport
     }
 
     fn trust(&self, login: &str) {
@@ -233,6 +226,15 @@ impl Forge for GitHub {
     fn remove_label(&self, number: u64, label: &str) -> Result<()> {
         let url = self.url(&format!("/issues/{number}/labels/{}", encode(label)));
         if_found(self.transport.change(Request::delete(url))).map(drop)
+    }
+
+    fn reserve_label(&self, name: &str) -> Result<Reservation> {
+        reserve_unique_label(&self.transport, self.url("/labels"), name, wire::LABEL_COLOR)
+    }
+
+    fn delete_label(&self, name: &str) -> Result<()> {
+        if_allowed(self.transport.change(Request::delete(self.url(&format!("/labels/{}", encode(name))))))
+            .map(drop)
     }
 
     fn add_assignees(&self, number: u64, logins: &[String]) -> Result<Vec<String>> {

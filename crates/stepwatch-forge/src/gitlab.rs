@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 use crate::accounts::Accounts;
 use crate::error::{ForgeError, Result, if_allowed, if_found};
 use crate::transport::{Method, Request, Scope, Transport, encode};
+use crate::turn::reserve_unique_label;
 use crate::types::{missing, same_name};
 use crate::wire::{self, Milestone};
 use crate::{
-    Attachment, CloseReason, Comment, Commit, CreatedIssue, Destination, Forge, Issue, IssueEdit,
-    IssueLookup, NewIssue, PlannedRequest, PullRequest, PullRequestState, Status, Thread,
+    Attachment, CloseReason, Comment, Commit, CreatedIssue, Forge, Issue, IssueEdit, IssueLookup, NewIssue,
+    PullRequest, PullRequestState, Reservation, Status, Thread,
 };
 
 #[derive(Deserialize)]
@@ -224,16 +225,8 @@ impl GitLab {
 }
 
 impl Forge for GitLab {
-    fn destination(&self) -> &Destination {
-        &self.transport.destination
-    }
-
-    fn take_planned(&self) -> Vec<PlannedRequest> {
-        self.transport.planned.take()
-    }
-
-    fn take_notices(&self) -> Vec<String> {
-        self.transport.notices.take()
+    fn transport(&self) -> &Transport {
+        &self.transport
     }
 
     fn trust(&self, login: &str) {
@@ -322,6 +315,15 @@ impl Forge for GitLab {
     fn remove_label(&self, number: u64, label: &str) -> Result<()> {
         (self.usable_labels(&[label.to_owned()]).iter())
             .try_for_each(|label| self.transport.change(self.put(number, json!({ "remove_labels": label }))))
+    }
+
+    fn reserve_label(&self, name: &str) -> Result<Reservation> {
+        reserve_unique_label(&self.transport, self.url("/labels"), name, &format!("#{}", wire::LABEL_COLOR))
+    }
+
+    fn delete_label(&self, name: &str) -> Result<()> {
+        if_allowed(self.transport.change(Request::delete(self.url(&format!("/labels/{}", encode(name))))))
+            .map(drop)
     }
 
     fn add_assignees(&self, number: u64, logins: &[String]) -> Result<Vec<String>> {

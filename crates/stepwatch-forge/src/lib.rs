@@ -36,6 +36,7 @@ mod settings;
 mod sticky;
 mod token;
 mod transport;
+mod turn;
 mod types;
 mod wire;
 
@@ -45,10 +46,11 @@ pub use jiff::Timestamp;
 pub use settings::{Destination, ForgeKind, ForgeSettings, Limits};
 pub use sticky::{Kept, keep_comment};
 pub use token::Token;
-pub use transport::{Mode, PlannedRequest, Waiting};
+pub use transport::{Mode, PlannedRequest, Transport, Waiting};
+pub use turn::{end_turn, take_turn};
 pub use types::{
     Attachment, Author, CloseReason, Comment, Commit, CreatedIssue, Dropped, Issue, IssueEdit, IssueLookup,
-    NewIssue, PullRequest, PullRequestState, Status, StatusState, Thread,
+    NewIssue, PullRequest, PullRequestState, Reservation, Status, StatusState, Thread,
 };
 
 /// Sends nothing yet. Only a dry run can do without a token.

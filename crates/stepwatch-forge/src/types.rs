@@ -122,6 +122,15 @@ pub struct Comment {
     pub body: String,
 }
 
+/// What came of trying to be the one who creates a label.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reservation {
+    Ours,
+    /// It exists, or the reply was lost.
+    Taken,
+    NotAllowed,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Attachment {
     pub id: u64,

@@ -16,14 +16,28 @@ pub struct IssueOptions<'a> {
     pub graph: Option<&'a str>,
     /// The address of a report that leaves nothing out.
     pub full_report: Option<&'a str>,
+    /// That of the comments with [`Report::issue_listing`], for where there is no such report.
+    pub listing: Option<&'a str>,
     /// The numbers of other incidents' issues.
     pub numbers: &'a BTreeMap<IncidentId, u64>,
     /// People and teams to mention, without their `@`. They come from the project, never from its data.
     pub owners: &'a [String],
 }
 
+#[derive(Debug, Clone)]
+pub struct IssueBody {
+    pub text: String,
+    /// Some changes did not fit.
+    pub is_cut: bool,
+}
+
 impl Report<'_> {
-    pub fn issue_body(&self, case: &Case, options: &IssueOptions) -> String {
+    /// All the incident's changes, as pages of at most this size.
+    pub fn issue_listing(&self, case: &Case, most_bytes: usize) -> Vec<String> {
+        markdown::listing(self, case, most_bytes)
+    }
+
+    pub fn issue_body(&self, case: &Case, options: &IssueOptions) -> IssueBody {
         markdown::issue_body(self, case, options)
     }
 

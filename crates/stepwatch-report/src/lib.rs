@@ -27,7 +27,7 @@ use std::io;
 
 pub use case::{ArtifactLink, ArtifactRow, Case, Origin, Suspect};
 pub use graph::Sparkline;
-pub use issue::IssueOptions;
+pub use issue::{IssueBody, IssueOptions};
 pub use markdown::flood_summary;
 pub use settings::{GraphFormat, LinkSettings, ReportSettings, SettingsError, SourceKind};
 use stepwatch_model::{Change, Findings, History, Incident, Series};

@@ -35,8 +35,9 @@ pub enum Mode {
     DryRun,
 }
 
-pub(crate) struct Transport {
-    pub destination: Destination,
+/// The requests of one connection. Only this crate can use it.
+pub struct Transport {
+    pub(crate) destination: Destination,
     agent: ureq::Agent,
     token: Option<Token>,
     mode: Mode,
@@ -45,12 +46,13 @@ pub(crate) struct Transport {
     waited: Cell<Duration>,
     last_write: Cell<Option<Instant>>,
     made_up: Cell<u64>,
-    pub planned: RefCell<Vec<PlannedRequest>>,
-    pub notices: RefCell<Vec<String>>,
+    pub(crate) planned: RefCell<Vec<PlannedRequest>>,
+    pub(crate) notices: RefCell<Vec<String>>,
+    pub(crate) announcer: Cell<Option<fn(&str)>>,
 }
 
 impl Transport {
-    pub fn new(destination: Destination, token: Option<Token>, mode: Mode) -> Result<Self> {
+    pub(crate) fn new(destination: Destination, token: Option<Token>, mode: Mode) -> Result<Self> {
         let transport = Self {
             agent: http::agent(&destination),
             destination,
@@ -63,6 +65,7 @@ impl Transport {
             made_up: Cell::default(),
             planned: RefCell::default(),
             notices: RefCell::default(),
+            announcer: Cell::default(),
         };
         match (&transport.token, mode) {
             (Some(_), _) => {}
@@ -73,21 +76,21 @@ impl Transport {
     }
 
     /// Whether this is a dry run that cannot read.
-    pub fn is_offline(&self) -> bool {
+    pub(crate) fn is_offline(&self) -> bool {
         self.is_offline.get()
     }
 
     /// A number for something that a dry run pretends to create.
-    pub fn make_up_number(&self) -> u64 {
+    pub(crate) fn make_up_number(&self) -> u64 {
         FIRST_MADE_UP_NUMBER + self.made_up.replace(self.made_up.get() + 1)
     }
 
-    pub fn read<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
+    pub(crate) fn read<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
         self.parse(&request, &self.send(&request)?)
     }
 
     /// Every page.
-    pub fn list<T: DeserializeOwned>(&self, mut request: Request) -> Result<Vec<T>> {
+    pub(crate) fn list<T: DeserializeOwned>(&self, mut request: Request) -> Result<Vec<T>> {
         let first_url = request.url.clone();
         let mut items = Vec::new();
         for pages in 1..=MAX_PAGES {
@@ -109,12 +112,12 @@ impl Transport {
     }
 
     /// A write whose reply is of no interest.
-    pub fn change(&self, request: Request) -> Result<()> {
+    pub(crate) fn change(&self, request: Request) -> Result<()> {
         self.send_or_plan(&request).map(drop)
     }
 
     /// `None` in a dry run.
-    pub fn write<T: DeserializeOwned>(&self, request: Request) -> Result<Option<T>> {
+    pub(crate) fn write<T: DeserializeOwned>(&self, request: Request) -> Result<Option<T>> {
         let Some(reply) = self.send_or_plan(&request)? else { return Ok(None) };
         match self.parse(&request, &reply) {
             Err(_) if request.effect == Effect::Creates => {
@@ -124,7 +127,7 @@ impl Transport {
         }
     }
 
-    pub fn parse<T: DeserializeOwned>(&self, request: &Request, reply: &Reply) -> Result<T> {
+    pub(crate) fn parse<T: DeserializeOwned>(&self, request: &Request, reply: &Reply) -> Result<T> {
         serde_json::from_slice(&reply.body).map_err(|error| ForgeError::BadReply {
             request: request.to_string(),
             problem: self.printable(&error.to_string()),
@@ -140,7 +143,7 @@ impl Transport {
     }
 
     /// Gives only a successful reply.
-    pub fn send(&self, request: &Request) -> Result<Reply> {
+    pub(crate) fn send(&self, request: &Request) -> Result<Reply> {
         let is_readable = !self.is_offline() && !self.is_about_made_up(request);
         let Some(token) = self.token.as_ref().filter(|_| is_readable) else {
             return Err(ForgeError::NotRead);
@@ -268,9 +271,16 @@ impl Transport {
             return false;
         }
         self.waited.set(waited);
-        self.notices.borrow_mut().push(format!("waited {} s for {reason} of {kind}", time.as_secs()));
+        self.announce(&format!("waiting {} s for {reason} of {kind}", time.as_secs()));
         waiting.sleep(time);
         true
+    }
+
+    pub(crate) fn announce(&self, wait: &str) {
+        match self.announcer.get() {
+            Some(tell) => tell(wait),
+            None => self.notices.borrow_mut().push(wait.into()),
+        }
     }
 
     fn may_have_happened(&self, request: &Request, cause: String) -> ForgeError {

@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use stepwatch_forge::{
     CloseReason, Commit, Dropped, ForgeError, ForgeKind, IssueEdit, IssueLookup, Kept, Mode, NewIssue,
-    PullRequestState, Status, StatusState, Thread, Timestamp, keep_comment,
+    PullRequestState, Reservation, Status, StatusState, Thread, Timestamp, keep_comment,
 };
 
 use crate::stage::{OWNERS, Stage, names, open, our_numbers, plain, present};
@@ -23,6 +23,7 @@ on_every_forge![
     an_issue_is_edited_closed_and_reopened,
     labels_and_assignees_are_added_beside_the_others,
     a_label_is_created_once_however_many_there_are,
+    of_many_that_reserve_a_label_at_once_one_gets_it,
     every_page_of_our_issues_is_listed_and_nothing_else,
     an_earlier_account_counts_once_it_is_named,
     a_deleted_issue_differs_from_one_out_of_sight,
@@ -270,4 +271,17 @@ fn no_character_is_garbled_wherever_it_falls(stage: Stage) {
         forge.edit_issue(number, IssueEdit { body: Some(&body), title: None }).unwrap();
         assert!(present(&*forge, number).body == body, "shifted by {shift}");
     }
+}
+
+fn of_many_that_reserve_a_label_at_once_one_gets_it(stage: Stage) {
+    let before = stage.label_count();
+    let racers = [(); 6]
+        .map(|()| stage.bot())
+        .map(|forge| std::thread::spawn(move || forge.reserve_label("turn").unwrap()));
+    let outcomes = racers.map(|racer| racer.join().unwrap());
+    let count = |outcome| outcomes.iter().filter(|&&it| it == outcome).count();
+    assert_eq!([count(Reservation::Ours), count(Reservation::Taken)], [1, 5]);
+    [(); 2].into_iter().for_each(|()| stage.bot().delete_label("turn").unwrap());
+    assert_eq!(stage.label_count(), before);
+    assert_eq!(stage.stranger().reserve_label("turn").unwrap(), Reservation::NotAllowed);
 }

@@ -189,3 +189,11 @@ fn an_app_that_cannot_learn_its_name_does_not_take_its_issues_for_absent() {
     stage.destination.authors.push("benchmarks[bot]".into());
     assert_eq!(our_numbers(&*stage.bot()), [number]);
 }
+
+#[test]
+fn an_endless_reply_is_given_up_and_not_asked_for_again() {
+    let stage = Stage::github();
+    stage.fake().fail_times("GET", "/issues/1", Fault::Huge(65 << 20), 9);
+    assert!(matches!(stage.bot().issue(1), Err(ForgeError::Unavailable { .. })));
+    assert_eq!(stage.fake().requests().iter().filter(|it| it.path.ends_with("/issues/1")).count(), 1);
+}

@@ -3,6 +3,7 @@
 mod case;
 mod evidence;
 mod links;
+mod listing;
 mod news;
 mod overview;
 mod repro;
@@ -16,6 +17,7 @@ use stepwatch_model::{Change, CommitIndex, Incident, IncidentId, Labels, Rules, 
 
 use self::evidence::Evidence;
 use self::links::Links;
+pub(crate) use self::listing::listing;
 pub use self::news::flood_summary;
 pub(crate) use self::news::news;
 use self::table::Row;
@@ -23,7 +25,7 @@ pub(crate) use self::trials::findings;
 use crate::source::Source;
 use crate::title::Title;
 use crate::wording::{self, count};
-use crate::{Case, IssueOptions, Report, ReportFile};
+use crate::{Case, IssueBody, IssueOptions, Report, ReportFile};
 
 /// GitHub refuses a body of more than 65,536 characters. The rest is left for whoever files it.
 const MOST_BYTES: usize = 60_000;
@@ -52,7 +54,7 @@ struct Page<'a> {
 }
 
 pub(crate) fn files(report: &Report, incident: &Incident, case: Option<&Case>) -> Vec<ReportFile> {
-    let (text, graphs) = fitted(report, incident, case, None);
+    let (IssueBody { text, .. }, graphs) = fitted(report, incident, case, None);
     [page_file(incident.id, text)].into_iter().chain(graphs).collect()
 }
 
@@ -65,10 +67,10 @@ fn page_file(id: IncidentId, contents: String) -> ReportFile {
     ReportFile { path: format!("incident-{id}.md"), contents }
 }
 
-pub(crate) fn issue_body(report: &Report, case: &Case, options: &IssueOptions) -> String {
+pub(crate) fn issue_body(report: &Report, case: &Case, options: &IssueOptions) -> IssueBody {
     match report.incident_of(case) {
         Some(incident) => fitted(report, incident, Some(case), Some(options)).0,
-        None => case::without_changes(report, case, Some(options)),
+        None => IssueBody { text: case::without_changes(report, case, Some(options)), is_cut: false },
     }
 }
 
@@ -90,7 +92,7 @@ fn fitted(
     incident: &Incident,
     case: Option<&Case>,
     issue: Option<&IssueOptions>,
-) -> (String, Vec<ReportFile>) {
+) -> (IssueBody, Vec<ReportFile>) {
     let changes = report.changes_of(incident);
     let key = |change| &report.series_of(change).key;
     let page = Page {
@@ -123,7 +125,8 @@ fn fitted(
         }
         contents = page.render(&rows, &evidence);
     }
-    (contents, evidence.into_iter().filter_map(|it| it.graph_file).collect())
+    let body = IssueBody { text: contents, is_cut: rows.len() < page.changes.len() };
+    (body, evidence.into_iter().filter_map(|it| it.graph_file).collect())
 }
 
 impl Page<'_> {
@@ -170,7 +173,9 @@ impl Page<'_> {
     fn left_out(&self, shown: usize) -> String {
         let Some(next) = self.changes.get(shown) else { return String::new() };
         let rest = count(self.changes.len() - shown, &format!("more {}", self.incident.direction.as_str()));
+        let listing = self.issue.and_then(|issue| issue.listing).map(crate::url::encode_address);
         let html = match self.html_address() {
+            None if listing.is_some() => format!("The [list below]({})", listing.unwrap_or_default()),
             Some(address) if self.issue.is_some() => format!("The [full report]({address})"),
             Some(address) => format!("The [HTML report]({address})"),
             None if self.case.is_some() => format!("`stepwatch report {} --html FILE`", self.incident.id),

@@ -143,6 +143,7 @@ impl FileArguments {
             only: self.ids.clone(),
             historical: self.historical,
             max_new: self.max_new,
+            on_wait: Some(crate::console::note),
         }
     }
 }

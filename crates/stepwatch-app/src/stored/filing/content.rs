@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use stepwatch_forge::{Forge, ForgeKind};
 use stepwatch_git::looks_like_hash;
 use stepwatch_model::{CommitIndex, IncidentId, IncidentState};
-use stepwatch_report::{Case, IssueOptions, Origin};
+use stepwatch_report::{Case, IssueBody, IssueOptions, Origin};
 
 use super::codeowners::{self, Dialect};
 use super::marker::{Claim, Claims, Subject, commit_key, hash};
@@ -157,16 +157,27 @@ impl<'a> Writer<'a> {
         &self,
         report: &IncidentReport,
         numbers: &BTreeMap<IncidentId, u64>,
-        graph: Option<&str>,
+        [graph, listing]: [Option<&str>; 2],
         most_bytes: usize,
-    ) -> Result<String> {
+    ) -> Result<IssueBody> {
         let case = report.case();
         let owners: Vec<String> = self.owners(case)?.into_iter().collect();
         let template = self.reporter.settings.issues.report_url.as_ref();
         let full_report = template.map(|url| url.replace("{incident}", &case.incident.id.to_string()));
-        let options =
-            IssueOptions { most_bytes, graph, full_report: full_report.as_deref(), numbers, owners: &owners };
+        let options = IssueOptions {
+            most_bytes,
+            graph,
+            listing,
+            full_report: full_report.as_deref(),
+            numbers,
+            owners: &owners,
+        };
         Ok(report.for_issue().issue_body(case, &options))
+    }
+
+    /// Whether the body leaves out changes that no published report has.
+    pub fn needs_listing(&self, body: &IssueBody) -> bool {
+        body.is_cut && self.reporter.settings.issues.report_url.is_none()
     }
 
     /// Those of its areas, else those of the files that its culprit or cause changed. A suspect's files name nobody.

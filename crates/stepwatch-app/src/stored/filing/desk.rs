@@ -24,6 +24,7 @@ pub(super) struct Desk<'a> {
     /// The incidents whose issues the store did not know until this run.
     pub adopted: BTreeSet<IncidentId>,
     pub filed: Filed,
+    has_turn: bool,
 }
 
 /// An issue, and what stepwatch remembers of it.
@@ -64,8 +65,22 @@ impl<'a> Desk<'a> {
             links,
             issues: BTreeMap::new(),
             adopted: BTreeSet::new(),
+            has_turn: false,
             filed: Filed { repository: destination.repository.clone(), ..Filed::default() },
         })
+    }
+
+    /// Keeps jobs with other stores from opening issues meanwhile.
+    pub fn take_turn(&mut self) -> Result<()> {
+        self.has_turn = stepwatch_forge::take_turn(self.forge)?;
+        Ok(())
+    }
+
+    pub fn end_turn(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.has_turn) {
+            stepwatch_forge::end_turn(self.forge)?;
+        }
+        Ok(())
     }
 
     /// Finds every issue of the project, and what became of the linked ones that are not listed.

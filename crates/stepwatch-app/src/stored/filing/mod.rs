@@ -18,7 +18,7 @@ mod tending;
 
 use stepwatch_analysis::follow::TriageError;
 use stepwatch_forge::{Mode, PlannedRequest, Token, connect};
-use stepwatch_model::{Direction, IncidentId, IncidentState, Ledger, Verdict};
+use stepwatch_model::{Direction, IncidentId, IncidentState, Ledger, TrackedIncident, Verdict};
 use stepwatch_report::Case;
 use stepwatch_store::IfMissing;
 
@@ -39,6 +39,8 @@ pub struct FileOptions {
     pub historical: bool,
     /// Replaces that of the settings.
     pub max_new: Option<usize>,
+    /// Hears of each wait for the forge as it begins.
+    pub on_wait: Option<fn(&str)>,
 }
 
 /// What a run did or, if it was dry, would do.
@@ -99,14 +101,19 @@ pub fn file(database: &Database, options: &FileOptions, settings: &Settings) -> 
     let mode = if options.dry_run { Mode::DryRun } else { Mode::Live };
     let forge = connect(&settings.forge.resolve(source_url.as_deref())?, Token::from_environment()?, mode)?;
 
+    options.on_wait.into_iter().for_each(|tell| forge.announce_waits(tell));
+
     let _turn = if options.dry_run { None } else { Some(store.take_filing_turn()?) };
     if !options.dry_run {
         analyze(database, settings)?;
     }
     let mut desk = Desk::new(&*forge, store, &database.project, options.dry_run)?;
-    match work(&mut desk, database, options, settings) {
-        Err(Error::Forge(error)) => desk.filed.errors.push(error.to_string()),
-        outcome => outcome?,
+    let outcome = work(&mut desk, database, options, settings);
+    for outcome in [outcome, desk.end_turn()] {
+        match outcome {
+            Err(Error::Forge(error)) => desk.filed.errors.push(error.to_string()),
+            outcome => outcome?,
+        }
     }
     let mut filed = desk.filed;
     filed.notes.extend(forge.take_notices());
@@ -129,6 +136,14 @@ fn work(desk: &mut Desk, database: &Database, options: &FileOptions, settings: &
     }
 
     let claims = Claims::new(&view.lineage);
+    // The turn comes first, so that what its last holder opened is listed.
+    if ledger
+        .incidents
+        .iter()
+        .any(|it| is_due(it, desk, options, settings) && !is_held_back(it, options, settings))
+    {
+        desk.take_turn()?;
+    }
     desk.load()?;
     let splits = desk.splits(&ledger, &claims);
     desk.pass_on(&splits, &mut ledger)?;
@@ -155,9 +170,9 @@ fn work(desk: &mut Desk, database: &Database, options: &FileOptions, settings: &
     );
     let mut summaries = desk.summaries();
     let mut new: Vec<&Case> =
-        cases.open().into_iter().filter(|case| is_due(case, desk, options, settings)).collect();
+        cases.open().into_iter().filter(|case| is_due(&case.incident, desk, options, settings)).collect();
     let held = new
-        .extract_if(.., |case| is_held_back(case, options, settings))
+        .extract_if(.., |case| is_held_back(&case.incident, options, settings))
         .map(|case| case.incident.id.to_string());
     if let held @ [_, ..] = &held.collect::<Vec<_>>()[..] {
         desk.filed.notes.push(format!(
@@ -173,6 +188,7 @@ fn work(desk: &mut Desk, database: &Database, options: &FileOptions, settings: &
         new.sort_by_key(|case| case.incident.id);
         new.iter().try_for_each(|case| desk.attempt(|desk| desk.open(case, &writer)))?;
     }
+    desk.end_turn()?;
     if !new.is_empty() && !options.dry_run {
         desk.list()?;
     }
@@ -197,10 +213,12 @@ fn work(desk: &mut Desk, database: &Database, options: &FileOptions, settings: &
     Ok(())
 }
 
-/// Whether an open incident is to get an issue now.
-fn is_due(case: &Case, desk: &Desk, options: &FileOptions, settings: &Settings) -> bool {
-    let (incident, link) = (&case.incident, desk.links.get(&case.incident.id));
-    if !options.only.is_empty() {
+/// Whether an incident is to get an issue now.
+fn is_due(incident: &TrackedIncident, desk: &Desk, options: &FileOptions, settings: &Settings) -> bool {
+    let link = desk.links.get(&incident.id);
+    if incident.state != IncidentState::Open {
+        return false;
+    } else if !options.only.is_empty() {
         return options.only.contains(&incident.id) && link.is_none_or(|link| link.is_summary);
     }
     link.is_none()
@@ -209,7 +227,7 @@ fn is_due(case: &Case, desk: &Desk, options: &FileOptions, settings: &Settings) 
 }
 
 /// Naming an incident, or triaging it as open, is a person's word that it is real.
-fn is_held_back(Case { incident, .. }: &Case, options: &FileOptions, settings: &Settings) -> bool {
+fn is_held_back(incident: &TrackedIncident, options: &FileOptions, settings: &Settings) -> bool {
     let is_vouched_for =
         !options.only.is_empty() || incident.members.iter().any(|it| it.verdict == Some(Verdict::Open));
     settings.issues.only_confirmed && !incident.is_confirmed() && !is_vouched_for

@@ -34,8 +34,13 @@ impl Desk<'_> {
             through: writer.through(case),
             ..Marker::default()
         });
-        let text = writer.text(&writer.report(case)?, &numbers, None, writer.room(body.other_bytes("")))?;
-        body.replace(text, "");
+        let text =
+            writer.text(&writer.report(case)?, &numbers, [None; 2], writer.room(body.other_bytes("")))?;
+        if writer.needs_listing(&text) {
+            // Likewise the comments that it is to link to.
+            body.marker.facts.clear();
+        }
+        body.replace(text.text, "");
         let labels = routing.labels.into_iter().chain(untriaged).collect();
         let assignees = routing.assignees.into_iter().collect();
         let new = NewIssue { title, body: body.render(), labels, assignees, milestone: routing.milestone };

@@ -101,3 +101,20 @@ fn a_report_past_the_limit_keeps_its_worst_rows_and_peoples_text_and_links_to_th
     assert_contains(&body, "`suite/worst`");
     assert_contains(&body, "The [full report](https://example.com/1.html) has them all.");
 }
+
+#[test]
+fn with_no_published_report_the_rest_is_listed_in_comments_once() {
+    let project = Project::on(Kind::GitHub);
+    let names: Vec<String> =
+        (0..700).map(|number| format!("suite/{}{number}", "long_name_".repeat(6))).collect();
+    project
+        .measure(10..45, &names.iter().map(|name| (name.as_str(), regression as Level)).collect::<Vec<_>>());
+    project.file("");
+    project.sandbox.text("triage 1 --cause c30");
+    project.file("");
+    let issue = project.issue(1);
+    let listed: String = issue.comments.iter().map(|comment| comment.body.as_str()).collect();
+    assert!(names.iter().all(|name| listed.matches(&format!("`{name}`")).count() == 1));
+    assert_contains(&issue.body, &format!("#issuecomment-{}) has them all.", issue.comments[0].id));
+    project.assert_nothing_more_to_do();
+}

@@ -8,6 +8,8 @@ use stepwatch_fake_forge::{Access, Fault, Kind, TOKEN};
 use super::{Project, fixed_at_70, on_each_forge};
 use crate::sandbox::{self, assert_contains, regression, stderr, stdout};
 
+const TURN: &str = "stepwatch-is-filing";
+
 fn unfiled(project: Project) -> Project {
     project.measure(0..60, &[("parse", regression)]);
     project
@@ -66,10 +68,47 @@ fn runs_on_one_store_take_turns() {
 }
 
 #[test]
-fn of_two_issues_that_racing_stores_made_the_later_is_closed() {
+fn jobs_with_a_store_each_take_turns_on_the_forge() {
     on_each_forge(|project| {
         let project = unfiled(project);
         project.sandbox.text("ingest import.csv --config os=linux --config arch=arm64 --db other.db");
+        project.forge.fail_times("POST", "/labels", Fault::WaitFor(Arc::new(Barrier::new(2))), 2);
+        let start = |flags| {
+            project.command(flags).env("STEPWATCH_FORGE_WAIT_SCALE", "0.5").stdout(Stdio::null()).spawn()
+        };
+        let runs = ["", "--db other.db"].map(|flags| start(flags).unwrap());
+        runs.into_iter().for_each(|mut run| assert!(run.wait().unwrap().success()));
+        assert_eq!((project.issue_count(), project.forge.state().labels.contains(&TURN.into())), (1, false));
+    });
+}
+
+#[test]
+fn the_turn_of_a_job_that_died_is_taken_over() {
+    on_each_forge(|project| {
+        project.forge.state().labels.push(TURN.into());
+        let project = project.filed();
+        assert!(!project.forge.state().labels.contains(&TURN.into()));
+    });
+}
+
+#[test]
+fn of_two_comments_that_racing_stores_made_the_later_is_removed() {
+    let project = with_a_second_store();
+    project.measure(60..80, &[("parse", fixed_at_70)]);
+    project.sandbox.text("ingest import.csv --config os=linux --config arch=arm64 --db other.db");
+    project.forge.fail_times("POST", "/comments", Fault::WaitFor(Arc::new(Barrier::new(2))), 2);
+    let runs =
+        ["", "--db other.db"].map(|flags| project.command(flags).stdout(Stdio::null()).spawn().unwrap());
+    runs.into_iter().for_each(|mut run| assert!(run.wait().unwrap().success()));
+    assert_eq!((project.issue(1).open, project.issue(1).comments.len()), (false, 1));
+}
+
+#[test]
+fn of_two_issues_that_stores_without_turns_made_the_later_is_closed() {
+    on_each_forge(|project| {
+        let project = unfiled(project);
+        project.sandbox.text("ingest import.csv --config os=linux --config arch=arm64 --db other.db");
+        project.forge.fail_times("POST", "/labels", Fault::Status(403), 99);
         project.forge.fail_times("POST", "/issues", Fault::WaitFor(Arc::new(Barrier::new(2))), 2);
         let runs =
             ["", "--db other.db"].map(|flags| project.command(flags).stdout(Stdio::null()).spawn().unwrap());
