@@ -49,14 +49,35 @@ fn is_table_name(name: &str) -> bool {
     name.ends_with(".csv") || name.ends_with(".tsv")
 }
 
+fn is_list_of_numbers(start: &str) -> bool {
+    let mut lines =
+        start.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).take(5).peekable();
+    let is_value = |line: &str| {
+        let number = crate::number::parse(line).number();
+        number.is_some_and(|it| it.suffix_len == 0 || crate::units::Scale::known(it.suffix(line)).is_some())
+    };
+    lines.peek().is_some() && lines.all(is_value)
+}
+
 /// Enough to keep a few cores busy. Adding to the drafts is serial, so more would gain nothing.
 const BLOCKS_AT_ONCE: usize = 8;
 
 fn read(source: Source, options: &ReadOptions, collector: &mut Collector) -> Result<(), ReadError> {
     let file = source.name.as_str();
     let mut blocks = Blocks::new(source.stream);
-    let start = blocks.start().map_err(|error| unreadable(file, &error))?;
-    let header = Header::find(&start).map_err(|problem| Place::file(file).error(problem))?;
+    let mut start = blocks.start().map_err(|error| unreadable(file, &error))?;
+    let lacks_header = options.rows_are_runs && is_list_of_numbers(&start);
+    if lacks_header {
+        start.insert_str(0, "value\n");
+    }
+    let mut header = Header::find(&start).map_err(|problem| Place::file(file).error(problem))?;
+    if lacks_header {
+        (header.line, header.data_line) = (1, 1);
+        // Unless the user says so, `1,25` could as well be two cells.
+        if options.decimal == Some(crate::DecimalMark::Comma) {
+            header.delimiter = b';';
+        }
+    }
     if let [column] = &header.columns[..]
         && options.format.is_none()
         && !is_table_name(file.to_lowercase().trim_end_matches(".gz"))

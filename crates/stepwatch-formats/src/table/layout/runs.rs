@@ -29,8 +29,13 @@ impl Layout {
         self.take_points(free);
         free.put_back(kept);
 
+        // A data frame may count its runs 1.0, 2.0, 3.0.
+        let has_no_unit = |column: &Column| unit_of(column).is_empty();
+        if self.run.is_none() && free.has(|column| column.is_numeric() && !column.is(names::RUN)) {
+            self.run = free.take(names::RUN, has_no_unit).map(|column| column.index);
+        }
         let is_label = |column: &Column| {
-            column.content == Content::WholeNumbers && column.word != "user" && column.is(names::IGNORED)
+            has_no_unit(column) && column.word != "user" && column.is(names::IGNORED)
                 || column.content == Content::WholeNumbers
                     && (column.is(names::FACT) || column.is(names::NUMERIC_CONFIG))
                 || column.is(names::RELEASE)
