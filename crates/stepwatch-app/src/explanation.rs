@@ -72,7 +72,8 @@ impl Gathered {
         let (streams, others) = streams::sort_out(files, options.format.is_some())?;
         let mut subjects = Vec::new();
         if !others.is_empty() {
-            files::gather(&others, options, settings, &mut gathering, &mut notes)?;
+            files::gather(&others, options, settings, &mut gathering, &mut notes)
+                .map_err(with_advice_on_pipes)?;
             subjects = choice::name_columns(gathering.finish(), &title(&others), &filter);
         }
         if !streams.is_empty() {
@@ -118,6 +119,17 @@ impl Gathered {
     }
 }
 
+/// A stream is recognised by looking into it, which a pipe does not allow.
+fn with_advice_on_pipes(error: InputError) -> InputError {
+    match error {
+        InputError::Read(mut error) if error.place.file == "standard input" && error.place.line.is_none() => {
+            error.message += ". A stream of events must be given as a file";
+            error.into()
+        }
+        other => other,
+    }
+}
+
 /// `is_alone` says that the benchmark's other metrics get no entry.
 fn entry(
     subject: &mut Subject,
@@ -155,6 +167,7 @@ fn entry(
         branch: subject.branch.clone(),
         trend_commits: explanation.trends.iter().map(|trend| commit(trend.span.start)).collect(),
         other_metrics_with_modes: with_modes.map(|other| runs.metrics[other].name.clone()).collect(),
+        slow_files: if parting.is_some() { streams::slow_files(subject, &explanation) } else { Vec::new() },
         parting,
         explanation,
     }
@@ -186,7 +199,7 @@ impl PageFile {
         ReportPaths::prepare(None, Some(file.to_owned()), inputs).map(|_| Self(file.to_owned()))
     }
 
-    pub fn write(&self, entries: &[Entry]) -> Result<(), OutputError> {
-        write_page(&self.0, &modes::html(entries))
+    pub fn write(&self, entries: &[Entry], all: bool) -> Result<(), OutputError> {
+        write_page(&self.0, &modes::html(entries, all))
     }
 }

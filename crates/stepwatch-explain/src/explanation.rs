@@ -3,16 +3,17 @@
 use stepwatch_model::{Better, Unit};
 
 use crate::advice::{Advice, Elsewhere, Noise, advise};
+use crate::doubt::{Doubt, second_look};
 use crate::mode::{Mode, describe};
 use crate::modes::LEAST_RUNS;
 use crate::mvalue::mvalue;
 use crate::observations::{Observation, Observations, Within};
 use crate::order::{Settled, Trend, TrendKind, settle};
 use crate::runs::{RunKind, Runs};
-use crate::separators::{Candidate, Question, Separator, Target, candidates, rank};
+use crate::separators::{Candidate, NOISE_RISK, Question, Separator, Target, candidates, rank};
 
-/// BenchmarkDotNet gives no mvalue for fewer.
-const LEAST_FOR_MVALUE: usize = 15;
+/// BenchmarkDotNet gives no mvalue for fewer observations, and its histogram takes too long for more.
+const MVALUE_COUNTS: std::ops::RangeInclusive<usize> = 15..=20_000;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Questions {
@@ -43,6 +44,8 @@ pub struct Explanation {
     pub within: Option<Within>,
     /// Ascending, at the latest level. Never empty.
     pub modes: Vec<Mode>,
+    /// Where a second mode may start that there are too few observations to prove.
+    pub possible_mode_from: Option<f64>,
     /// Runs tend to stay in their mode, so they are worth fewer independent ones.
     pub has_streaks: bool,
     pub tick: Option<f64>,
@@ -72,13 +75,20 @@ pub struct Point {
 /// Explains the metric at this place in `runs.metrics`.
 pub fn explain(runs: &Runs, metric: usize, questions: &Questions) -> Explanation {
     let (observations, settled, is_ordered) = observe(runs, metric);
-    let Settled { trends, warm_up, values, labels, tick } = settled;
-    let (modes, has_streaks) = describe(&values, &labels, tick, is_ordered);
-    let count = observations.values.len();
+    let Settled { trends, warm_up, values, mut labels, tick } = settled;
+    let (count, is_timed) = (observations.values.len(), observations.is_timed);
 
     let mut candidates = candidates(runs, metric, &observations, warm_up);
+    let may_hide_modes = !labels.contains(&1) && trends.iter().all(|it| it.kind == TrendKind::WarmUp);
+    let mut possible_mode_from = None;
+    match may_hide_modes.then(|| second_look(&values, is_timed, &candidates)).flatten() {
+        Some(Doubt::Settled(modes)) => labels = modes,
+        Some(Doubt::Open(from)) => possible_mode_from = Some(from),
+        None => {}
+    }
+    let (modes, has_streaks) = describe(&values, &labels, tick, is_ordered);
     let ask = |question, labels: &[usize], candidates: &[Candidate]| {
-        rank(&Target { question, values: &values, labels, is_ordered }, candidates)
+        rank(&Target { question, values: &values, labels, is_ordered, is_timed }, candidates)
     };
     let (separated_by, noise_follows, tried) = if modes.len() > 1 {
         candidates.extend(is_ordered.then(|| Candidate::run_order(warm_up..count)));
@@ -88,9 +98,16 @@ pub fn explain(runs: &Runs, metric: usize, questions: &Questions) -> Explanation
         let at_step = largest_step(&trends).map(|step| {
             let sides: Vec<_> = (warm_up..count).map(|at| usize::from(at >= step.span.start)).collect();
             let values = &observations.values[warm_up..];
-            rank(&Target { question: Question::Step, values, labels: &sides, is_ordered }, &candidates).0
+            rank(
+                &Target { question: Question::Coincidence, values, labels: &sides, is_ordered, is_timed },
+                &candidates,
+            )
+            .0
         });
-        let (found, tried) = ask(Question::Noise, &labels, &candidates);
+        let (mut found, tried) = ask(Question::Noise, &labels, &candidates);
+        // Nearly every benchmark is asked this, so they share the risk.
+        found.iter_mut().for_each(|it| it.p_value *= questions.benchmarks.max(1) as f64);
+        found.retain(|it| it.p_value <= NOISE_RISK);
         (at_step.unwrap_or_default(), found, tried)
     };
 
@@ -117,13 +134,14 @@ pub fn explain(runs: &Runs, metric: usize, questions: &Questions) -> Explanation
         points: (0..count).map(point).collect(),
         is_ordered,
         within: observations.within,
+        possible_mode_from,
         has_streaks,
         tick,
         trends,
         separated_by,
         noise_follows,
         tried,
-        mvalue: (count >= LEAST_FOR_MVALUE).then(|| mvalue(&observations.values)).flatten(),
+        mvalue: MVALUE_COUNTS.contains(&count).then(|| mvalue(&observations.values)).flatten(),
         advice: noise.map(|noise| advise(&noise, questions.change, questions.benchmarks)),
         elsewhere: (modes.len() > 1 && !is_within_process)
             .then(|| Elsewhere::new(values.len() - best.count, values.len(), questions.tries)),
@@ -148,7 +166,7 @@ fn observe(runs: &Runs, metric: usize) -> (Observations, Settled, bool) {
     let settled = if observations.are_pooled() {
         observations.settle_pooled()
     } else {
-        settle(values, is_ordered, may_warm_up)
+        settle(values, observations.is_timed, is_ordered, may_warm_up)
     };
     let is_ordered = is_ordered && !observations.are_pooled();
     (observations, settled, is_ordered)
@@ -171,11 +189,6 @@ impl Explanation {
         self.points.len() < LEAST_RUNS
     }
 
-    /// The step that [`Self::separated_by`] is about, where there is one mode.
-    pub fn largest_step(&self) -> Option<&Trend> {
-        largest_step(&self.trends)
-    }
-
     /// The place of the mode that is the better one to be in.
     pub fn best_mode(&self) -> usize {
         if self.better == Better::Lower { 0 } else { self.modes.len() - 1 }
@@ -190,7 +203,8 @@ impl Explanation {
                 (2, self.trends.iter().map(|it| apart(it.levels)).fold(0.0, f64::max))
             }
             modes => {
-                let follows = self.noise_follows.iter().any(|it| !it.restates);
+                let follows =
+                    self.possible_mode_from.is_some() || self.noise_follows.iter().any(|it| !it.restates);
                 (u8::from(follows), modes[0].relative_spread().unwrap_or(0.0))
             }
         }

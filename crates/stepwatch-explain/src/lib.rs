@@ -6,6 +6,7 @@
 //! `docs/explain.md` has the reasons.
 
 mod advice;
+mod doubt;
 mod explanation;
 mod mode;
 mod modes;

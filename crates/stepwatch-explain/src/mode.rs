@@ -1,5 +1,6 @@
 //! A mode's center, spread and share.
 
+use crate::modes::LEAST_RUNS;
 use crate::sorted::{correlation, moments, quantile, sorted, within_fences};
 
 /// The Gaussian's quantile for a 95% interval.
@@ -43,8 +44,13 @@ pub(crate) fn describe(
         if has_streaks { (count * (1.0 - stickiness) / (1.0 + stickiness)).max(2.0) } else { count };
     let mode = |mode: usize| {
         let members = sorted(values.iter().zip(labels).filter(|it| *it.1 == mode).map(|it| *it.0));
-        let (kept, share) =
-            (within_fences(&members, tick.unwrap_or(0.0) / 2.0), members.len() as f64 / count);
+        let share = members.len() as f64 / count;
+        // Among a few values nothing shows which are the usual ones.
+        let kept = if members.len() < LEAST_RUNS {
+            &members
+        } else {
+            within_fences(&members, tick.unwrap_or(0.0) / 2.0)
+        };
         Mode {
             center: quantile(&members, 0.5),
             spread: moments(kept).1,

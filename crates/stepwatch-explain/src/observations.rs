@@ -1,7 +1,7 @@
 //! Decides what counts as one observation. The samples of a process share its luck, so they count only
 //! where there is no other process, or where the modes lie within each.
 
-use stepwatch_model::{Better, median};
+use stepwatch_model::median;
 
 use crate::order::{Settled, TrendKind, settle};
 use crate::runs::{Metric, RunKind};
@@ -47,19 +47,26 @@ pub(crate) struct Observations {
     /// The run of each.
     pub runs: Vec<usize>,
     pub within: Option<Within>,
+    pub is_timed: bool,
 }
 
 impl Observations {
     pub fn of(metric: &Metric, kind: RunKind) -> Self {
         let runs: Vec<(usize, Vec<f64>)> = metric.by_run().collect();
         let has_several_samples = runs.len() < metric.samples.len();
-        let searched = if runs.len() > 1 { search(&runs, metric.better, kind) } else { Vec::new() };
+        let searched = if runs.len() > 1 { search(&runs, metric, kind) } else { Vec::new() };
         let most = |test: &dyn Fn(&Settled) -> bool| {
             searched.iter().filter(|it| test(it)).count() * 2 >= runs.len().min(MOST_SEARCHED)
         };
         if has_several_samples && (runs.len() == 1 || most(&|run| run.labels.contains(&1))) {
             let (runs, values) = metric.samples.iter().copied().unzip();
-            return Self { kind: Observation::Sample, values, runs, within: None };
+            return Self {
+                kind: Observation::Sample,
+                values,
+                runs,
+                within: None,
+                is_timed: metric.is_timed(),
+            };
         }
         let within = has_several_samples.then(|| {
             let several = runs.iter().filter(|(_, values)| values.len() > 1);
@@ -73,7 +80,7 @@ impl Observations {
         });
         let (runs, values) = runs.iter().map(|(run, values)| (*run, median(values))).unzip();
         let kind = if kind == RunKind::Commit { Observation::Commit } else { Observation::Run };
-        Self { kind, values, runs, within }
+        Self { kind, values, runs, within, is_timed: metric.is_timed() }
     }
 
     /// Another metric's value at each observation, where it has one.
@@ -101,11 +108,11 @@ impl Observations {
     /// The modes of pooled samples. The luck of the runs could split a mode further, so the pool may have no
     /// more of them than a run usually has.
     pub fn settle_pooled(&self) -> Settled {
-        let mut pooled = settle(&self.values, false, None);
+        let mut pooled = settle(&self.values, self.is_timed, false, None);
         let mut start = 0;
         let counts = sorted(self.runs.chunk_by(|a, b| a == b).take(MOST_SEARCHED).map(|same| {
             start += same.len();
-            let labels = settle(&self.values[start - same.len()..start], false, None).labels;
+            let labels = settle(&self.values[start - same.len()..start], self.is_timed, false, None).labels;
             labels.into_iter().max().unwrap_or(0) as f64
         }));
         let center = |labels: &[usize], mode: usize| {
@@ -130,8 +137,9 @@ impl Observations {
     }
 }
 
-fn search(runs: &[(usize, Vec<f64>)], better: Better, kind: RunKind) -> Vec<Settled> {
+fn search(runs: &[(usize, Vec<f64>)], metric: &Metric, kind: RunKind) -> Vec<Settled> {
     let spaced = runs.iter().step_by((runs.len() / MOST_SEARCHED).max(1)).take(MOST_SEARCHED);
     let long = spaced.filter(|(_, values)| values.len() >= LEAST_SAMPLES);
-    long.map(|(_, values)| settle(values, kind == RunKind::Process, Some(better))).collect()
+    long.map(|(_, values)| settle(values, metric.is_timed(), kind == RunKind::Process, Some(metric.better)))
+        .collect()
 }

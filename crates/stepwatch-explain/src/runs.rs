@@ -64,6 +64,12 @@ impl Runs {
 }
 
 impl Metric {
+    /// Whether a clock made its values.
+    pub(crate) fn is_timed(&self) -> bool {
+        self.name == "time"
+            || matches!(self.unit, Unit::Nanoseconds | Unit::PerSecond(_) | Unit::BytesPerSecond)
+    }
+
     /// Each run that has samples, with their values.
     pub(crate) fn by_run(&self) -> impl Iterator<Item = (usize, Vec<f64>)> + '_ {
         let runs = self.samples.chunk_by(|a, b| a.0 == b.0);

@@ -9,6 +9,8 @@ use std::ops::Range;
 const BREAK: f64 = 5.0;
 /// Rounding makes equal steps unequal: ticks of 2.5 that are printed whole lie 2 and 3 apart.
 const NEIGHBOURING: f64 = 1.75;
+/// A step that goes this many times into the value is small.
+const SMALL_STEP: f64 = 8.0;
 /// A value with more significant digits was not rounded for print.
 const MOST_DIGITS: i32 = 6;
 
@@ -25,7 +27,8 @@ struct Pile {
     members: Range<usize>,
 }
 
-pub(crate) fn smooth(values: &[f64]) -> Smoothed {
+/// `is_timed` says that a clock made the values.
+pub(crate) fn smooth(values: &[f64], is_timed: bool) -> Smoothed {
     let mut order: Vec<usize> = (0..values.len()).collect();
     // Equal values are scrambled, or spreading them would make a drift.
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]).then_with(|| scramble(a).cmp(&scramble(b))));
@@ -35,7 +38,7 @@ pub(crate) fn smooth(values: &[f64]) -> Smoothed {
     if piles.len() < 2 || piles.len() == values.len() {
         return smoothed;
     }
-    let (step, is_tick) = step(&piles, values.len());
+    let (step, is_tick) = step(&piles, values.len(), is_timed);
     let digits = piles.iter().map(|pile| digits(pile.level)).max().filter(|&digits| digits <= MOST_DIGITS);
     for (at, pile) in piles.iter().enumerate() {
         // With three digits, 99.9 is followed by 100 and that by 101.
@@ -87,7 +90,7 @@ fn blurred_piles(sorted: &[f64]) -> Option<Vec<Pile>> {
 }
 
 /// The least gap between piles, and whether it is a step of the measuring or parts two exact levels.
-fn step(piles: &[Pile], count: usize) -> (f64, bool) {
+fn step(piles: &[Pile], count: usize, is_timed: bool) -> (f64, bool) {
     let gap = |pair: &[Pile]| pair[1].level - pair[0].level;
     // Spikes need not lie on the grid.
     let is_telling = |pair: &&[Pile]| {
@@ -98,9 +101,11 @@ fn step(piles: &[Pile], count: usize) -> (f64, bool) {
     let least = least.unwrap_or(&piles[..2]);
     let step = gap(least);
     let recurs = piles.windows(2).filter(|pair| gap(pair) < NEIGHBOURING * step).count() > 1;
-    // 31.2 and 46.8 are two and three ticks. 25 and 60 are no multiples of 35.
+    // 31.2 and 46.8 are two and three ticks, while 25 and 60 are no multiples of 35. A subtracted overhead
+    // shifts the grid, so a small step is taken on trust.
     let steps = (least[0].level / step).abs();
-    (step, recurs || (steps - steps.round()).abs() <= 0.05 + 0.002 * steps)
+    let fits_a_clock = steps >= SMALL_STEP || (steps - steps.round()).abs() <= 0.05 * steps.min(1.0);
+    (step, recurs || if is_timed { fits_a_clock } else { step == 1.0 })
 }
 
 fn digits(value: f64) -> i32 {

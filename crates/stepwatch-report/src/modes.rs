@@ -31,6 +31,8 @@ pub struct Entry {
     /// Looked for only where the explained metric has one mode.
     pub other_metrics_with_modes: Vec<String>,
     pub parting: Option<Parting>,
+    /// The streams that are taken as slow, where nothing but streams was given.
+    pub slow_files: Vec<String>,
 }
 
 impl Entry {

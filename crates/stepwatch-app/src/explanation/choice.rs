@@ -110,10 +110,11 @@ pub(crate) fn no_match(flag: &str, names: impl IntoIterator<Item = String>) -> S
 pub(super) fn main_metric(metrics: &[Metric]) -> Option<usize> {
     let rank = |metric: &Metric| match metric.unit {
         _ if metric.name == TIME => 0,
-        _ if is_wall_time(metric) => 1,
-        Unit::Nanoseconds => 2,
-        Unit::PerSecond(_) | Unit::BytesPerSecond => 3,
-        _ => 4,
+        Unit::Nanoseconds if is_wall_time(metric) => 1,
+        _ if is_wall_time(metric) => 2,
+        Unit::Nanoseconds => 3,
+        Unit::PerSecond(_) | Unit::BytesPerSecond => 4,
+        _ => 5,
     };
     (0..metrics.len()).min_by_key(|&at| rank(&metrics[at]))
 }

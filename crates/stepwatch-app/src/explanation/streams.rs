@@ -17,6 +17,8 @@ use super::gathering::Subject;
 const SPANS: [&str; 2] = ["FirstToLastGCSeconds", "first_to_last_event"];
 /// Of the fast runs, and of the slow ones. More would cost memory and show nothing new.
 const MOST_COMPARED: usize = 40;
+/// A few runs that lie closer than this share of the fastest may differ by noise alone.
+const LEAST_GAP: f64 = 0.25;
 const MOST_FOLDER_DEPTH: usize = 6;
 
 /// The streams among the inputs, and the other inputs. A folder that has a table is read through that.
@@ -145,7 +147,11 @@ pub(super) fn compare(
     let mut open = |run: usize| {
         let name = subject.streams[run].as_ref()?;
         let path = if is_given { Ok(name.clone()) } else { locate(name, folders) };
-        let stream = path.and_then(|path| read(&path).map_err(|error| error.to_string()));
+        let stream = path.and_then(|path| match read(&path) {
+            Ok(stream) if stream.is_complete || is_given => Ok(stream),
+            Ok(stream) => Err(format!("{}: {}", path.display(), stream.notes.join("; "))),
+            Err(error) => Err(error.to_string()),
+        });
         Some((run, stream.map_err(|problem| problems.push(problem)).ok()?))
     };
     let has_streams = is_given || !folders.is_empty();
@@ -172,6 +178,13 @@ pub(super) fn compare(
     (Some(parting(&fast, &slow)), has_new_metrics)
 }
 
+/// The names of the streams that were given on their own and are taken as slow.
+pub(super) fn slow_files(subject: &Subject, explanation: &Explanation) -> Vec<String> {
+    let sides = sides(explanation, true).filter(|_| !subject.runs.is_ordered);
+    let name = |run: usize| Some(subject.streams[run].as_ref()?.file_name()?.to_string_lossy().into_owned());
+    sides.into_iter().flat_map(|[_, slow]| slow).filter_map(name).collect()
+}
+
 /// The runs of the best mode and of the worst. Streams that were given on their own are often too few to
 /// show modes, and then part at their widest gap, if it is wider than all the others together.
 fn sides(explanation: &Explanation, is_given: bool) -> Option<[Vec<usize>; 2]> {
@@ -189,19 +202,24 @@ fn sides(explanation: &Explanation, is_given: bool) -> Option<[Vec<usize>; 2]> {
     let gap = |at: usize| costs[at].0 - costs[at - 1].0;
     let cut = (1..costs.len()).max_by(|&a, &b| gap(a).total_cmp(&gap(b)))?;
     let is_clear =
-        2.0 * gap(cut) > costs[costs.len() - 1].0 - costs[0].0 && gap(cut) > 0.1 * costs[0].0.abs();
+        2.0 * gap(cut) > costs[costs.len() - 1].0 - costs[0].0 && gap(cut) > LEAST_GAP * costs[0].0.abs();
     (is_given && is_clear)
         .then(|| [&costs[..cut], &costs[cut..]].map(|side| side.iter().map(|it| it.1).collect()))
 }
 
 /// A table names its streams from its own folder, and a run does not remember its table.
 fn locate(name: &Path, folders: &[PathBuf]) -> Result<PathBuf, String> {
-    let mut found: Vec<_> =
-        folders.iter().map(|folder| folder.join(name)).filter(|path| path.is_file()).collect();
+    // The table may be a stranger's, and must not open whatever it likes.
+    let inside = |folder: &PathBuf| {
+        let (path, folder) =
+            (folder.join(name).canonicalize().ok()?, Path::new(".").join(folder).canonicalize().ok()?);
+        (path.starts_with(folder) && path.is_file()).then_some(path)
+    };
+    let mut found: Vec<_> = folders.iter().filter_map(inside).collect();
     found.dedup();
     match &found[..] {
         [only] => Ok(only.clone()),
-        [] => Err(format!("`{}` is no file beside the table", name.display())),
+        [] => Err(format!("`{}` is no file in the table's folder", name.display())),
         _ => {
             Err(format!("`{}` lies beside several of the tables; explain them one at a time", name.display()))
         }

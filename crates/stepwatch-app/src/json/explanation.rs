@@ -28,6 +28,7 @@ struct BenchmarkJson<'a> {
     sample_count: usize,
     too_few: bool,
     modes: Vec<ModeJson>,
+    possible_mode_from: Option<f64>,
     streaks: bool,
     tick: Option<f64>,
     mvalue: Option<f64>,
@@ -37,6 +38,7 @@ struct BenchmarkJson<'a> {
     tried_count: usize,
     other_metrics_with_modes: &'a [String],
     parting: Option<PartingJson>,
+    slow_files: &'a [String],
     advice: Option<AdviceJson>,
     elsewhere: Option<ElsewhereJson>,
 }
@@ -107,6 +109,7 @@ fn benchmark(entry: &Entry) -> BenchmarkJson<'_> {
         sample_count: it.within.map_or(it.points.len(), |within| within.samples),
         too_few: it.has_too_few(),
         modes: it.modes.iter().map(mode).collect(),
+        possible_mode_from: it.possible_mode_from,
         streaks: it.has_streaks,
         tick: it.tick,
         mvalue: it.mvalue,
@@ -116,6 +119,7 @@ fn benchmark(entry: &Entry) -> BenchmarkJson<'_> {
         tried_count: it.tried,
         other_metrics_with_modes: &entry.other_metrics_with_modes,
         parting: entry.parting.as_ref().map(parting),
+        slow_files: &entry.slow_files,
         advice: it.advice.map(|it| AdviceJson {
             smallest_change: it.smallest_change,
             change: it.change,

@@ -29,13 +29,19 @@ pub(crate) fn cuts(values: &[f64]) -> Vec<f64> {
     let values = sorted(values.iter().copied());
     let (mut cuts, mut open) = (Vec::new(), vec![values.as_slice()]);
     while let Some(part) = open.pop().filter(|_| cuts.len() + 1 < MOST_MODES) {
-        let price = if cuts.is_empty() { 0.0 } else { FURTHER_CUT };
-        if let Some((at, _)) = best_cut(part, values.len()).filter(|&(_, margin)| margin >= price) {
+        let least_margin = if cuts.is_empty() { 0.0 } else { FURTHER_CUT };
+        if let Some((at, _)) = best_cut(part, values.len(), least_margin) {
             cuts.push(part[at]);
             open.extend([&part[..at], &part[at..]]);
         }
     }
     sorted(cuts)
+}
+
+/// The surest cut, if it falls short of proof by no more than `allowance` nats, and by how many it does.
+pub(crate) fn near_cut(values: &[f64], allowance: f64) -> Option<(f64, f64)> {
+    let values = sorted(values.iter().copied());
+    best_cut(&values, values.len(), -allowance).map(|(at, margin)| (values[at], -margin))
 }
 
 /// The mode of each value, counted from the lowest.
@@ -44,7 +50,7 @@ pub(crate) fn labels(values: &[f64], cuts: &[f64]) -> Vec<usize> {
 }
 
 /// The place of the surest cut, and by how many nats its evidence exceeds what is needed.
-fn best_cut(part: &[f64], total: usize) -> Option<(usize, f64)> {
+fn best_cut(part: &[f64], total: usize, least_margin: f64) -> Option<(usize, f64)> {
     let (low, high) = (*part.first()?, *part.last()?);
     let range = high / 2.0 - low / 2.0;
     let least = (total / 100).max(if total < 20 { LEAST_IN_MODE } else { LEAST_IN_MODE + 1 });
@@ -70,7 +76,7 @@ fn best_cut(part: &[f64], total: usize) -> Option<(usize, f64)> {
                 separation.max(-10.0) / 100.0
             };
             let margin = gap.evidence + support - for_size(NEEDED);
-            if margin > best.map_or(0.0, |(_, margin)| margin)
+            if margin > best.map_or(least_margin, |(_, margin)| margin)
                 && part[gap.at - 1] < part[gap.at]
                 && !Bumps::new(logarithms.as_ref().unwrap_or(scaled), gap.at).could_be_spikes(total)
             {

@@ -48,8 +48,13 @@ pub(crate) struct Settled {
 }
 
 /// `may_warm_up` is the better direction, where the values followed each other on one machine.
-pub(crate) fn settle(values: &[f64], is_ordered: bool, may_warm_up: Option<Better>) -> Settled {
-    let Smoothed { values: smooth, tick } = ticks::smooth(values);
+pub(crate) fn settle(
+    values: &[f64],
+    is_timed: bool,
+    is_ordered: bool,
+    may_warm_up: Option<Better>,
+) -> Settled {
+    let Smoothed { values: smooth, tick } = ticks::smooth(values, is_timed);
     let label = |smooth: &[f64]| modes::labels(smooth, &modes::cuts(smooth));
     if !is_ordered || values.len() < LEAST_RUNS {
         return Settled {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use stepwatch_model::median;
+use stepwatch_stats::robust::inflation;
 use stepwatch_stats::{Sensitivity, Shift, ShiftKind, find_shifts};
 
 use super::{Trend, TrendKind};
@@ -83,8 +84,12 @@ fn drift(values: &[f64], labels: &[usize]) -> Option<Trend> {
     let mode = commonest(labels);
     let usual: Vec<f64> = values.iter().zip(labels).filter(|it| *it.1 == mode).map(|it| *it.0).collect();
     let order: Vec<f64> = (0..usual.len()).map(|at| at as f64).collect();
-    let strength = correlation(&ranks(&usual), &order).abs();
-    (strength >= LEAST_DRIFT && strength * ((usual.len() - 1) as f64).sqrt() >= DRIFT_SURENESS)
+    let ranks = ranks(&usual);
+    let slope = correlation(&ranks, &order);
+    // Noise that wanders looks like drift more often.
+    let rest: Vec<f64> = ranks.iter().zip(order).map(|(rank, at)| rank - slope * at).collect();
+    let wander = f64::from(inflation(correlation(&rest, &rest[1..]) as f32));
+    (slope.abs() >= LEAST_DRIFT && slope.abs() * ((usual.len() - 1) as f64 / wander).sqrt() >= DRIFT_SURENESS)
         .then(|| Trend { kind: TrendKind::Drift, span: 0..values.len(), levels: line(&usual) })
 }
 

@@ -113,25 +113,51 @@ pub(super) fn associate(
     // Bartlett's: two columns that both come in streaks agree more often by chance.
     let streaks = if is_ordered { target.stickiness().max(0.0) * other.stickiness().max(0.0) } else { 0.0 };
     let inflation = ((1.0 + streaks) / (1.0 - streaks).max(1e-9)).min(MOST_INFLATION);
-    let statistic = (count - 1.0) * shared / inflation;
-    let mut p_value = checked_gamma_ur(freedom / 2.0, statistic / 2.0).unwrap_or(1.0);
+    let mut p_value = chi_squared_tail((count - 1.0) * shared / inflation, freedom);
     let shares = [target, other].map(Column::rarest_share);
     let is_sparse = count * shares[0].unwrap_or(1.0) * shares[1].unwrap_or(1.0) < LEAST_EXPECTED;
     if p_value <= 10.0 * level && is_sparse && shares[1].is_some() {
         p_value = p_value.max(by_shuffling(target, other, shared, level));
     }
+    Some(Association { strength: strength(target, other), p_value })
+}
+
+fn chi_squared_tail(statistic: f64, freedom: f64) -> f64 {
+    checked_gamma_ur(freedom / 2.0, statistic / 2.0).unwrap_or(1.0)
+}
+
+/// By χ² alone. It puts columns of any kind on one scale, even where it is no true chance.
+pub(super) fn rough_p_value(target: &Column, other: &Column) -> f64 {
+    match target.freedom() * other.freedom() {
+        0 => 1.0,
+        freedom => {
+            chi_squared_tail((target.len() - 1) as f64 * shared_variance(target, other), freedom as f64)
+        }
+    }
+}
+
+fn strength(target: &Column, other: &Column) -> f64 {
+    let (count, freedoms) = (target.len() as f64, [target.freedom(), other.freedom()]);
     let most = match (target, other) {
-        (Column::Classes(classes), Column::Ranks(_)) => shared_variance(
-            target,
-            &Column::of_numbers(&classes.iter().map(|&it| it as f64).collect::<Vec<_>>()),
-        ),
-        _ => target.freedom().min(other.freedom()) as f64,
+        _ if freedoms.contains(&0) => return 0.0,
+        // Somers' D, which ties within a class do not lower.
+        (Column::Classes(classes), Column::Ranks(ranks)) if freedoms[0] == 1 => {
+            let sizes = target.sizes();
+            let signed = |(&class, rank): (&usize, &f64)| [-1.0, 1.0][class] * rank / sizes[class] as f64;
+            return (2.0 * classes.iter().zip(ranks).map(signed).sum::<f64>().abs() / count).min(1.0);
+        }
+        (Column::Classes(classes), Column::Ranks(_)) => {
+            let places: Vec<f64> = classes.iter().map(|&class| class as f64).collect();
+            let (_, spread) = moments(&ranks(&places));
+            // The share of the variance of untied ranks that lies between the classes, at most.
+            spread * spread / (count * (count + 1.0) / 12.0)
+        }
+        _ => freedoms[0].min(freedoms[1]) as f64,
     };
     // Many classes explain a share by chance alone.
-    let by_chance = (freedom - 1.0) / (count - 1.0);
-    let strength =
-        if shared > by_chance { ((shared - by_chance) / (most - by_chance)).abs().min(1.0) } else { 0.0 };
-    Some(Association { strength: strength.sqrt(), p_value })
+    let by_chance = (freedoms[0] * freedoms[1] - 1) as f64 / (count - 1.0);
+    let beyond_chance = shared_variance(target, other) - by_chance;
+    if beyond_chance > 0.0 { (beyond_chance / (most - by_chance)).abs().min(1.0).sqrt() } else { 0.0 }
 }
 
 fn shared_variance(a: &Column, b: &Column) -> f64 {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use stepwatch_model::{Unit, median};
 
-use super::Source;
+use super::{Source, Target};
 use crate::observations::{Observation, Observations};
 use crate::runs::Runs;
 use crate::sorted::{correlation, ranks};
@@ -68,7 +68,8 @@ impl Candidate<'_> {
 
     /// Whether it is the explained metric over again, as user time is wall time: it keeps in proportion to it,
     /// or in inverse proportion, and is a measure of time or follows it run by run within the modes too.
-    pub fn restates(&self, explained: &[f64], labels: &[usize]) -> bool {
+    pub fn restates(&self, target: &Target) -> bool {
+        let Target { values: explained, labels, is_timed, .. } = *target;
         let Values::Numbers(numbers) = &self.values else { return false };
         let rows = numbers.iter().zip(explained).zip(labels);
         let rows = rows
@@ -88,7 +89,10 @@ impl Candidate<'_> {
         let is_major_part =
             self.unit != Unit::Nanoseconds || median(&column(&|row| row.0 - row.1)) > 0.5f64.ln();
         let is_rate = matches!(self.unit, Unit::PerSecond(_) | Unit::BytesPerSecond);
-        if (self.unit == Unit::Nanoseconds || is_rate || is_named_like_time(self.name)) && is_major_part {
+        if is_timed
+            && (self.unit == Unit::Nanoseconds || is_rate || is_named_like_time(self.name))
+            && is_major_part
+        {
             return left <= 0.75;
         }
         let in_first: Vec<_> = rows.iter().filter(|row| row.2 == 0).collect();

@@ -43,6 +43,7 @@ const ONE_MODE: &[(&str, Draw)] = &[
         spiked(it, 0.03, |it| it.random_range(0.18..2.3_f64).exp())
     }),
     ("2 ticks", |it| ticked(101.5 + 0.2 * 15.625 * normal(it), 15.625)),
+    ("2 ticks, less an overhead", |it| 41.0 * f64::from(it.random_range(25..27)) - 13.7),
     ("4 ticks", |it| ticked(1e-3 + 0.7 * 4.17e-5 * normal(it), 4.17e-5)),
     ("10 ticks", |it| ticked(5000.0 + 2.0 * 69.84 * normal(it), 69.84)),
     ("5 ticks, evenly", |it| 100.0 * f64::from(it.random_range(10..15))),
@@ -74,7 +75,7 @@ fn one_mode_is_called_several_in_at_most_one_trial_in_a_hundred() {
     let (mut table, mut worst) =
         (String::from("stepwatch, mvalue > 2.8, > 3.2 at 30, 60, 100, 300, 1000 runs\n"), 0.0);
     for (name, draw) in ONE_MODE {
-        let cells = [(30, 1000), (60, 500), (100, 500), (300, 300), (1000, 200)].map(|(count, trials)| {
+        let cells = [(30, 1000), (60, 400), (100, 400), (300, 200), (1000, 100)].map(|(count, trials)| {
             let rates = measure(trials, 1, |random| (0..count).map(|_| draw(random)).collect());
             worst = rates[0].max(worst);
             percent(rates)

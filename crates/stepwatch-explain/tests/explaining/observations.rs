@@ -49,6 +49,21 @@ fn modes_are_found_between_processes_and_within_them() {
 }
 
 #[test]
+fn two_exact_values_are_ticks_of_a_clock_and_modes_of_a_count() {
+    for (name, levels, modes) in [
+        ("time", [0.0, 15.6], 1),
+        ("time", [2.0, 120.0], 2),
+        ("gcs", [0.0, 900.0], 2),
+        ("gcs", [3.0, 4.0], 1),
+    ] {
+        let mut runs =
+            runs(&dealt(&mut seeded(), &[18, 12]).iter().map(|&mode| levels[mode]).collect::<Vec<_>>());
+        runs.metrics[0].name = name.into();
+        assert_eq!(explained(&runs).modes.len(), modes, "{name} {levels:?}");
+    }
+}
+
+#[test]
 fn the_interval_of_a_share_holds_the_truth() {
     let [covered] = rates(500, |random| {
         let values: Vec<_> =

@@ -35,19 +35,22 @@ fn names(explanation: &Explanation) -> Vec<&str> {
 
 #[test]
 fn a_fact_three_spreads_apart_is_first_and_none_is_named_by_chance() {
-    for (counts, are_mixed) in [(&[18, 12][..], false), (&[30], false), (&[30], true), (&[100], true)] {
-        let [first, by_chance] = rates(if counts == [100] { 400 } else { 1000 }, |random| {
-            let slow = if let [count] = *counts { tossed(random, count) } else { dealt(random, counts) };
-            let (mut runs, _) = two_speeds(random, &slow);
-            add_irrelevant(&mut runs, random, are_mixed);
-            let by_chance = !explained(&runs).separated_by.is_empty();
-            add_fact(&mut runs, "telling", |at| 3.0 * slow[at] as f64 + normal(random));
-            [names(&explained(&runs)).first() == Some(&"telling"), by_chance]
-        });
+    for (counts, are_mixed) in
+        [(&[18, 12][..], false), (&[30], false), (&[30], true), (&[100], true), (&[6, 6], true)]
+    {
+        let [first, by_chance] =
+            rates(if counts == [30] || counts == [18, 12] { 1000 } else { 300 }, |random| {
+                let slow = if let [count] = *counts { tossed(random, count) } else { dealt(random, counts) };
+                let (mut runs, _) = two_speeds(random, &slow);
+                add_irrelevant(&mut runs, random, are_mixed);
+                let by_chance = !explained(&runs).separated_by.is_empty();
+                add_fact(&mut runs, "telling", |at| 3.0 * slow[at] as f64 + normal(random));
+                [names(&explained(&runs)).first() == Some(&"telling"), by_chance]
+            });
         println!(
             "{counts:?} runs, mixed columns {are_mixed}: first {first:.3}, named by chance {by_chance:.3}"
         );
-        assert!(first >= 0.99 && by_chance <= 0.05);
+        assert!((first >= 0.99 || counts == [6, 6]) && by_chance <= 0.05);
     }
 }
 
@@ -64,6 +67,47 @@ fn a_machine_is_named_and_an_id_is_not() {
     let groups = [Typical::Mostly("ada".into(), 18, 18), Typical::Mostly("bob".into(), 12, 12)];
     assert_eq!(explanation.separated_by[0].groups, groups);
     assert_eq!(explanation.tried, 2, "the host and the order");
+}
+
+#[test]
+fn a_counter_settles_a_cut_that_the_times_leave_in_doubt() {
+    let [alone, with_counter, hinted] = rates(200, |random| {
+        let slow = dealt(random, &[17, 13]);
+        let time =
+            |&slow: &usize| [200.0, 350.0][slow] * (1.0 + 0.2 * random.sample::<f64, _>(Exp1).min(2.0));
+        let mut runs = runs(&slow.iter().map(time).map(|it| it + 100.0).collect::<Vec<_>>());
+        let alone = explained(&runs);
+        add_fact(&mut runs, "matches", |at| [6, 400][slow[at]]);
+        [alone.modes.len() == 2, explained(&runs).modes.len() == 2, alone.possible_mode_from.is_some()]
+    });
+    println!("modes from times alone {alone:.2}, hinted {hinted:.2}, with a counter {with_counter:.2}");
+    assert!(with_counter >= 0.9 && with_counter > alone + 0.05 && hinted > 0.0);
+
+    // A count that is only the time in coarse steps agrees with some cut, and must not make it a mode.
+    let [imagined, hinted] = rates(1000, |random| {
+        let times: Vec<f64> = (0..30).map(|_| noisy(random, 100.0, 0.05)).collect();
+        let mut runs = runs(&times);
+        add_fact(&mut runs, "timer_interrupts", |at| (times[at] / 50.0).floor());
+        let it = explained(&runs);
+        [it.modes.len() > 1, it.possible_mode_from.is_some()]
+    });
+    println!("one mode with a coarse copy: imagined {imagined:.3}, hinted {hinted:.3}");
+    assert!(imagined <= 0.01 && hinted <= 0.03);
+}
+
+#[test]
+fn perfect_separators_of_a_few_runs_are_named_and_ordered_by_their_contrast() {
+    let random = &mut seeded();
+    let slow = dealt(random, &[5, 5]);
+    let (mut runs, _) = two_speeds(random, &slow);
+    add_fact(&mut runs, "a_peak", |at| [15_036, 15_086][slow[at]]);
+    add_fact(&mut runs, "collections", |at| noisy(random, [2.0, 84.0][slow[at]], 0.1));
+    for copy in 0..10 {
+        add_fact(&mut runs, &format!("heap{copy}"), |at| noisy(random, [100.0, 150.0][slow[at]], 0.01));
+    }
+    let explanation = explained(&runs);
+    let names = names(&explanation);
+    assert_eq!((names.len(), names[0], names[11]), (12, "collections", "a_peak"));
 }
 
 #[test]

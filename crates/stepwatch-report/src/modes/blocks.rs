@@ -1,12 +1,17 @@
 //! One entry as a row of blocks, which each format lays out in its own way.
 
 use stepwatch_events::Parting;
-use stepwatch_explain::{Explanation, Separator, TrendKind, Typical};
+use stepwatch_explain::{Explanation, Mode, Separator, TrendKind, Typical};
+
+use stepwatch_model::Unit;
 
 use super::{Entry, phrases};
 use crate::wording::{count, shorten};
 
 const MOST_SEPARATORS: usize = 6;
+const MOST_FILES: usize = 6;
+/// With fewer, even a column that tells the modes apart without fail may not be proven to.
+const ENOUGH_RUNS: usize = 16;
 const MOST_TRENDS: usize = 5;
 
 /// All text is plain, and may hold users' names.
@@ -26,6 +31,9 @@ pub enum Block<'a> {
 pub fn blocks(entry: &Entry, all: bool) -> Vec<Block<'_>> {
     let it = &entry.explanation;
     let mut blocks = vec![Block::Text(phrases::headline(it))];
+    blocks.extend(it.possible_mode_from.map(|from| {
+        Block::Text(format!("A second may start at {}; more runs would tell.", it.unit.format(from)))
+    }));
     let (trends, most) =
         (it.trends.iter().zip(&entry.trend_commits), if all { usize::MAX } else { MOST_TRENDS });
     let earlier = it.trends.len().saturating_sub(most);
@@ -47,7 +55,16 @@ pub fn blocks(entry: &Entry, all: bool) -> Vec<Block<'_>> {
     blocks.extend((!remarks.is_empty()).then(|| Block::Aside(remarks.join(" "))));
     blocks.extend(associations(it, if all { usize::MAX } else { MOST_SEPARATORS }));
     if let Some(parting) = &entry.parting {
-        blocks.extend([Block::Heading("Where the slow runs part"), Block::Parting(parting)]);
+        blocks.push(Block::Heading("Where the slow runs part"));
+        let mut names = entry.slow_files.clone();
+        if !all && names.len() > MOST_FILES {
+            let rest = names.split_off(MOST_FILES - 1);
+            names.push(count(rest.len(), "other"));
+        }
+        blocks.extend(
+            (!names.is_empty()).then(|| Block::Text(format!("Taken as slow: {}.", phrases::list(names)))),
+        );
+        blocks.push(Block::Parting(parting));
     }
     let warm_up = it.trends.first().filter(|trend| trend.kind == TrendKind::WarmUp);
     let advice = [
@@ -66,7 +83,7 @@ pub fn blocks(entry: &Entry, all: bool) -> Vec<Block<'_>> {
 
 fn mode_names(it: &Explanation) -> Vec<String> {
     match it.modes.len() {
-        2 if it.best_mode() == 0 && it.unit == stepwatch_model::Unit::Nanoseconds => {
+        2 if it.best_mode() == 0 && (it.unit == Unit::Nanoseconds || it.metric == "time") => {
             vec!["fast".into(), "slow".into()]
         }
         2 => vec!["low".into(), "high".into()],
@@ -77,7 +94,7 @@ fn mode_names(it: &Explanation) -> Vec<String> {
 fn modes(it: &Explanation) -> Vec<Vec<String>> {
     let counted = format!("{}s", it.observation.as_str());
     let heading = ["mode", "center", "spread", &counted, "share", "95% interval"].map(String::from).to_vec();
-    let row = |(mode, name): (&stepwatch_explain::Mode, String)| {
+    let row = |(mode, name): (&Mode, String)| {
         let [share, low, high] =
             [mode.share, mode.share_interval[0], mode.share_interval[1]].map(phrases::whole_percent);
         vec![
@@ -95,7 +112,11 @@ fn modes(it: &Explanation) -> Vec<Vec<String>> {
 fn associations(it: &Explanation, most: usize) -> Vec<Block<'_>> {
     let listing = |heading, found: &[Separator], groups: Vec<String>| {
         let rest = found.len().saturating_sub(most);
-        let rest = if rest > 0 { format!("{rest} more did better than chance. ") } else { String::new() };
+        let rest = if rest > 0 {
+            format!("{rest} more did better than chance, and --all lists them.  ")
+        } else {
+            String::new()
+        };
         let caveat = format!(
             "{rest}The p-values allow for the {} tried. This is association: each may be a cause, an effect, or neither.",
             count(it.tried, "column")
@@ -107,20 +128,21 @@ fn associations(it: &Explanation, most: usize) -> Vec<Block<'_>> {
         ]
     };
     let pair = |names: [&str; 2]| names.map(String::from).to_vec();
-    let none = |what: &str| match it.tried {
-        1 => format!("The one column that varies does not {what} better than chance."),
-        tried => format!("None of the {tried} columns that vary can {what} better than chance."),
-    };
+    let none = |what: &str| format!("No column {what} better than chance ({} tried).", it.tried);
     if it.modes.len() > 1 {
         const HEADING: &str = "What separates the modes";
-        let hint = "Record more of each run: its machine, its counters or its events.";
+        let hint = if it.points.len() < ENOUGH_RUNS && it.tried > 1 {
+            "So few runs prove little: measure more."
+        } else {
+            "Record more of each run, such as its machine and its counters."
+        };
         let is_order_alone = it.tried <= usize::from(it.is_ordered);
         return match &it.separated_by[..] {
             [] if is_order_alone => vec![
                 Block::Heading(HEADING),
                 Block::Text(format!("Nothing that varies was recorded beside them. {hint}")),
             ],
-            [] => vec![Block::Heading(HEADING), Block::Text(format!("{} {hint}", none("tell them apart")))],
+            [] => vec![Block::Heading(HEADING), Block::Text(format!("{} {hint}", none("tells them apart")))],
             found => listing(HEADING, found, mode_names(it)),
         };
     }
@@ -138,7 +160,7 @@ fn associations(it: &Explanation, most: usize) -> Vec<Block<'_>> {
             pair(["lower half", "upper half"]),
         ));
     } else if it.tried > 0 && !it.has_too_few() {
-        blocks.push(Block::Aside(none("predict the noise")));
+        blocks.push(Block::Aside(none("predicts the noise")));
     }
     blocks
 }

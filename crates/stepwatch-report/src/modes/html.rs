@@ -8,7 +8,8 @@ use crate::wording::shorten;
 /// The others have only their row, or the page would grow too heavy to open.
 const MOST_SECTIONS: usize = 200;
 
-pub fn html(entries: &[Entry]) -> String {
+/// Without `all`, long lists within a section keep only their first entries.
+pub fn html(entries: &[Entry], all: bool) -> String {
     let heading = if let [only] = entries { only.title() } else { summary(entries) };
     let mut page = format!(
         "<!doctype html>\n<html lang=\"en\">\n<head>\n{HEAD}<style>\n{STYLE}{}</style>\n</head>\n<body>\n\
@@ -22,7 +23,7 @@ pub fn html(entries: &[Entry]) -> String {
     for (number, entry) in (1..).zip(entries).take(MOST_SECTIONS) {
         let title =
             if entries.len() > 1 { format!("<h2>{}</h2>\n", escape(&entry.title())) } else { String::new() };
-        let body: String = blocks(entry, true).iter().map(block).collect();
+        let body: String = blocks(entry, all).iter().map(block).collect();
         page += &format!("<section id=\"benchmark-{number}\">\n{title}{body}</section>\n");
     }
     page + "</main>\n</body>\n</html>\n"

@@ -125,7 +125,7 @@ pub(super) fn remarks(it: &Explanation) -> Vec<String> {
 }
 
 pub(super) fn advice(it: &Explanation, advice: &Advice) -> String {
-    let noun = if it.observation == Observation::Sample {
+    let side = if it.observation == Observation::Sample {
         "one such process".into()
     } else {
         count(it.modes.iter().map(|mode| mode.count).sum(), "run")
@@ -134,7 +134,7 @@ pub(super) fn advice(it: &Explanation, advice: &Advice) -> String {
     let needed = advice.runs_needed.map_or("over 100,000 runs".into(), |runs| count(runs, "run"));
     let [smallest, change] = [advice.smallest_change, advice.change].map(format_percent);
     format!(
-        "With {noun} a side, compare can prove a change of {smallest}{within}, nine times in ten. A change of {change} \
+        "With {side} a side, compare can prove a change of {smallest}{within}, nine times in ten. A change of {change} \
          takes {needed} a side. Set its threshold below the change."
     )
 }
@@ -143,7 +143,7 @@ pub(super) fn elsewhere(it: &Elsewhere) -> String {
     let needed = it.tries_needed.map_or("over 100,000".into(), group_digits);
     let Some((tries, chance)) = it.asked else {
         return format!(
-            "No slow run on another machine is a real difference after {needed} tries, and may be luck before."
+            "If another machine shows no slow run in {needed} tries, it really differs. In fewer, that may be luck."
         );
     };
     let p = if chance < 0.001 { "p < 0.001".into() } else { format!("p = {}", p_value(chance)) };

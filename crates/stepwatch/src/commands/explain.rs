@@ -44,7 +44,7 @@ pub fn run(arguments: &ExplainArguments, invocation: &Invocation) -> anyhow::Res
 
     // The files come first, so that an error leaves nothing on standard output.
     markdown_file.map(|file| file.write(&markdown(entries, all))).transpose()?;
-    page.map(|page| page.write(entries)).transpose()?;
+    page.map(|page| page.write(entries, all)).transpose()?;
     let outcome = invocation.show(&json::explanation::explanation(&explained), |out| {
         if prints_markdown {
             out.write_all(markdown(entries, all).as_bytes())
