@@ -94,7 +94,9 @@ impl Effect {
     pub fn describe(&self, unit: &Unit) -> String {
         let [before, after] = self.levels.map(|level| unit.format(level));
         let change = self.ratio().map_or(String::new(), |(ratio, [low, high])| {
-            let [size, low, high] = [ratio, low, high].map(|ratio| format_percent(ratio - 1.0));
+            let [size, low, high] = [ratio, low, high].map(|ratio| {
+                format!("{}{}", if ratio < 1.0 { "-" } else { "+" }, format_percent((ratio - 1.0).abs()))
+            });
             if low == high { format!("{size}, ") } else { format!("{size}, between {low} and {high}, ") }
         });
         format!("{before} to {after} ({change}in {} runs)", self.runs)

@@ -15,6 +15,8 @@ pub struct Case {
     pub knows_unmeasured: bool,
     /// The benchmarks' own revisions before and after, where they changed along with the code.
     pub benchmarks_edit: Option<[String; 2]>,
+    /// The unmeasured commits just before the incident's `fixed_by`, any of which may be the fix.
+    pub before_fix: Vec<Suspect>,
     pub artifacts: Vec<ArtifactRow>,
     pub issue_url: Option<String>,
     /// Of its culprits, where a forge has been asked.

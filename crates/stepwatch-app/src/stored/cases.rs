@@ -50,7 +50,9 @@ impl Cases {
             let in_git = view.lineage.between(range);
             let (suspects, suspect_count) =
                 suspects(view, in_git.as_deref(), measured.get(&incident.branch), range);
+            let fix = incident.fixed_by.map(|commit| numbering.rank(commit));
             Case {
+                before_fix: fix.and_then(|fix| unmeasured_before(view, &incident, fix)).unwrap_or_default(),
                 benchmarks_edit: benchmarks_edit(view, &incident, range),
                 suspects,
                 suspect_count,
@@ -96,11 +98,21 @@ fn suspects(
     let measured = measured.map_or(&[][..], Vec::as_slice);
     let end_of = |rank| measured.partition_point(|&it| it <= rank);
     let ranks = in_git.unwrap_or_else(|| &measured[end_of(range.last_good)..end_of(range.first_bad)]);
-    let suspect = |&rank: &CommitIndex| {
-        let commit = view.lineage.commit(rank);
-        Suspect::new(commit.name.clone(), commit.time, commit.subject.clone())
-    };
-    (ranks.iter().take(MOST_SUSPECTS).map(suspect).collect(), ranks.len())
+    (ranks.iter().take(MOST_SUSPECTS).map(|&rank| suspect(view, rank)).collect(), ranks.len())
+}
+
+fn suspect(view: &View, rank: CommitIndex) -> Suspect {
+    let commit = view.lineage.commit(rank);
+    Suspect::new(commit.name.clone(), commit.time, commit.subject.clone())
+}
+
+/// Back to the last commit that any of the incident's configs measured.
+fn unmeasured_before(view: &View, incident: &TrackedIncident, fix: CommitIndex) -> Option<Vec<Suspect>> {
+    let earlier = CommitIndex(fix.0.checked_sub(1)?);
+    let lanes = incident.members.iter().filter_map(|member| view.lane_of(&member.series));
+    let last_good = lanes.filter_map(|lane| Some(lane.runs_up_to(earlier).first()?.0)).max()?;
+    let between = view.lineage.between(CommitRange { last_good, first_bad: fix })?;
+    Some(between.into_iter().filter(|&rank| rank != fix).map(|rank| suspect(view, rank)).collect())
 }
 
 /// The benchmarks' revisions before and after, if every config that recorded them saw them change

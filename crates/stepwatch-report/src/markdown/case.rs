@@ -32,6 +32,15 @@ fn recorded_cause(report: &Report, case: &Case) -> String {
     format!("> **Cause:** {cause}, as a person recorded it. {standing}.\n\n")
 }
 
+/// Goes on from the first commit that was measured with the incident fixed.
+pub(super) fn other_fixers(case: &Case) -> String {
+    match case.before_fix.len() {
+        0 => String::new(),
+        1 => ", or by the unmeasured commit before it".into(),
+        unmeasured => format!(", or by one of the {unmeasured} unmeasured commits before it"),
+    }
+}
+
 fn web_address(text: &str) -> Option<String> {
     url::split_web_address(text).filter(|_| !text.contains(' ')).map(|_| url::encode_address(text))
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use stepwatch_model::{Commits, Direction, EventKind, IncidentId, IncidentState, Member};
 
-use super::case::series_name;
+use super::case::{other_fixers, series_name};
 use super::{described_commit, issue_reference, linked_commit, text};
 use crate::source::Source;
 use crate::wording::{self, count};
-use crate::{Case, Report};
+use crate::{Case, Report, Suspect};
 
 const MOST_ROWS: usize = 15;
 
@@ -25,7 +25,8 @@ pub(crate) fn news(report: &Report, case: &Case, numbers: &BTreeMap<IncidentId, 
                 format!(" by {}", described_commit(report.source().as_ref(), commits.id(it), time, subject))
             });
             let word = if is_regression { "Fixed" } else { "Undone" };
-            format!("**{word}**{}\n\n{}", by.unwrap_or_default(), recoveries(report, case))
+            let (by, others) = (by.unwrap_or_default(), other_fixers(case));
+            format!("**{word}**{by}{others}\n\n{}{}", reverts(report, case), recoveries(report, case))
         }
         IncidentState::Open if case.recovered() > 0 => format!(
             "**Partly {}:** {} of {} back at the old level.\n\n{}",
@@ -52,6 +53,18 @@ pub(crate) fn news(report: &Report, case: &Case, numbers: &BTreeMap<IncidentId, 
         }
         IncidentState::Noise => format!("**Noise:** a person found this to be no real change.{note}\n"),
     }
+}
+
+/// Of the unmeasured commits that may be the fix, the likeliest.
+fn reverts(report: &Report, case: &Case) -> String {
+    const MOST: usize = 3;
+    let reverts =
+        case.before_fix.iter().filter(|it| it.subject.as_ref().is_some_and(|it| it.starts_with("Revert")));
+    let line = |it: &Suspect| {
+        let commit = described_commit(report.source().as_ref(), &it.id, None, it.subject.as_deref());
+        format!("Among those is {commit}\n\n")
+    };
+    reverts.take(MOST).map(line).collect()
 }
 
 /// The numbers of the series that are back.

@@ -74,7 +74,10 @@ fn state(page: &Page) -> String {
     let incident = page.incident;
     let state = format!("**{}**", wording::state(incident));
     match (incident.state, incident.fixed_by, incident.recoveries.len()) {
-        (IncidentState::Fixed, Some(commit), _) => format!("{state} by {}", commit_in_full(page, commit)),
+        (IncidentState::Fixed, Some(commit), _) => {
+            let others = page.case.map(case::other_fixers).unwrap_or_default();
+            format!("{state} by {}{others}", commit_in_full(page, commit))
+        }
         (IncidentState::Open, _, back @ 1..) => {
             format!("{state}: {back} of {} back at the old level", count(page.changes.len(), "series"))
         }
@@ -113,7 +116,8 @@ fn suspects(page: &Page) -> String {
     };
     // The graph below shows the largest change's own, wider range.
     if page.changes.first().is_some_and(|largest| largest.range != range) {
-        suspects += " · narrowed across series";
+        let is_measured = page.case.is_some_and(|case| !case.incident.culprits().is_empty());
+        suspects += if is_measured { " · narrowed by bisection" } else { " · narrowed across series" };
     }
     match page.source.as_ref().and_then(|source| source.diff(commits, range)) {
         Some(diff) => format!("{suspects} · [Diff]({diff})"),
