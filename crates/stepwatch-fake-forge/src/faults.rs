@@ -17,6 +17,8 @@ pub enum Fault {
     LostRequest,
     /// This status, with nothing carried out.
     Status(u16),
+    /// The same with a message.
+    Refusal(u16, &'static str),
     /// This status, after the request is carried out.
     StatusAfterwards(u16),
     /// The request is carried out, and the reply comes late.
@@ -113,6 +115,7 @@ impl Fault {
             Self::EchoToken => {
                 Response::error(400, &format!("Bad header:\n{}", request.headers["authorization"]))
             }
+            Self::Refusal(status, message) => Response::error(status, message),
             Self::NotJson => Response::text(200, "<html>Sign in</html>"),
             Self::Huge(bytes) => Response::text(200, &" ".repeat(bytes)),
         })

@@ -157,3 +157,28 @@ fn a_person_can_bisect_an_incident_and_the_result_travels_on_the_data_branch() {
         repo.incidents()[0]["culprits"]
     );
 }
+
+#[test]
+fn incidents_that_turn_out_to_have_one_culprit_are_merged() {
+    let levels =
+        |commit| ["json/parse", "xml/parse"].map(|name| (name, if commit < 41 { 100.0 } else { 160.0 }));
+    let repo = Repo::with(70, |commit| {
+        vec![("levels", levels(commit).iter().map(|(name, it)| format!("{name} {it}\n")).collect())]
+    });
+    // The history of the second has the step a little late.
+    repo.import(
+        (0..70).step_by(2),
+        |commit| vec![levels(commit)[0], levels(commit.saturating_sub(2))[1]],
+        "",
+    );
+    assert_eq!(repo.incidents().as_array().unwrap().len(), 2);
+    repo.json("work");
+    let found: Vec<_> = repo
+        .incidents()
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| json!([it["state"], it["series_count"]]))
+        .collect();
+    assert_eq!(found, [json!(["open", 2]), json!(["merged", 1])]);
+}

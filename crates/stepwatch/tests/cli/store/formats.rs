@@ -16,14 +16,27 @@ fn assert_holds(found: &Value, expected: &Value) {
     }
 }
 
-#[test]
-fn a_store_of_the_first_format_opens_whole_and_goes_on() {
+fn with_store(dump: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write(".stepwatch/history.db", "");
-    let database = rusqlite::Connection::open(sandbox.path(".stepwatch/history.db")).unwrap();
-    database.execute_batch(include_str!("fixtures/format-1.sql")).unwrap();
-    drop(database);
+    rusqlite::Connection::open(sandbox.path(".stepwatch/history.db")).unwrap().execute_batch(dump).unwrap();
+    sandbox
+}
 
+#[test]
+fn a_store_of_the_second_format_keeps_its_trials() {
+    let sandbox = with_store(include_str!("fixtures/format-2.sql"));
+    let expected: Value = serde_json::from_str(include_str!("fixtures/format-2.json")).unwrap();
+    assert!(expected["incidents"][0]["culprit"].is_string());
+    assert_holds(&sandbox.json("incidents")["incidents"], &expected["incidents"]);
+    assert_eq!(sandbox.json("analyze")["incidents"][0]["first_bad"], expected["incidents"][0]["culprit"]);
+    assert_eq!(sandbox.json("work --list")["jobs"], Value::Array(Vec::new()));
+}
+
+#[test]
+fn a_store_of_the_first_format_opens_whole_and_goes_on() {
+    let sandbox = with_store(include_str!("fixtures/format-1.sql"));
+    assert!(sandbox.json("work --list")["jobs"].is_array());
     assert_eq!(sandbox.text("export"), include_str!("fixtures/format-1.csv"));
     let expected: Value = serde_json::from_str(include_str!("fixtures/format-1.json")).unwrap();
     assert_holds(&sandbox.json("incidents")["incidents"], &expected["incidents"]);

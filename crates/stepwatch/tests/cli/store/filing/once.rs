@@ -1,3 +1,5 @@
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
 use std::process::Stdio;
 use std::sync::{Arc, Barrier};
 use std::time::Duration;
@@ -230,4 +232,48 @@ fn an_open_issue_that_no_incident_accounts_for_is_pointed_out() {
         &stderr(&project.command("--db other.db").output().unwrap()),
         "this store has no such incident",
     );
+}
+
+#[test]
+fn an_edit_that_loses_to_another_is_left_for_the_next_run() {
+    let project = Project::on(Kind::GitHub).filed();
+    project.sandbox.text("triage 1 --cause c30");
+    project.forge.fail("PATCH", "/issues/1", Fault::Refusal(400, "the issue is already changed"));
+    assert_contains(
+        &stderr(project.command("").assert().success().get_output()),
+        "somebody else was editing",
+    );
+    assert_eq!(project.file(""), "edited");
+}
+
+#[test]
+fn a_proxy_is_used_for_all_but_loopback() {
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", proxy.local_addr().unwrap());
+    let project = unfiled(Project::on(Kind::GitHub));
+    let through_proxy = || {
+        let mut command = project.command("");
+        command.env("ALL_PROXY", &address).env_remove("NO_PROXY").env_remove("no_proxy");
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+        command
+    };
+    through_proxy().assert().success();
+
+    project
+        .sandbox
+        .write("stepwatch.toml", "[forge]\napi = 'https://forge.invalid/api/v1'\nrepository = 'a/b'");
+    let mut run = through_proxy().spawn().unwrap();
+    proxy.set_nonblocking(true).unwrap();
+    let connection = loop {
+        match proxy.accept() {
+            Ok((connection, _)) => break connection,
+            Err(_) => assert!(run.try_wait().unwrap().is_none(), "it never asked the proxy"),
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    };
+    connection.set_nonblocking(false).unwrap();
+    let request = BufReader::new(connection).lines().next().unwrap().unwrap();
+    run.kill().unwrap();
+    run.wait().unwrap();
+    assert_contains(&request, "CONNECT forge.invalid:443");
 }
