@@ -7,6 +7,7 @@ mod comparison;
 mod detection;
 pub mod explanation;
 mod input;
+pub mod inputs;
 pub mod json;
 pub mod matrix;
 mod outputs;

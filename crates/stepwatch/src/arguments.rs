@@ -3,6 +3,7 @@
 pub mod compare;
 pub mod explain;
 pub mod incidents;
+pub mod inputs;
 pub mod post;
 pub mod revisions;
 pub mod run;
@@ -91,6 +92,9 @@ pub enum Command {
     /// Put a saved result on a pull request
     #[command(after_help = post::EXAMPLES)]
     Post(post::PostArguments),
+    /// Make random benchmark inputs that add no noise
+    #[command(subcommand, after_help = inputs::EXAMPLES)]
+    Inputs(inputs::InputsCommand),
     /// Show what was understood of the input
     #[command(after_help = READ_EXAMPLES)]
     Read(ReadArguments),

@@ -5,6 +5,7 @@ mod detect;
 mod explain;
 mod file;
 mod incidents;
+mod inputs;
 mod post;
 mod read;
 mod revisions;
@@ -48,6 +49,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Bisect(it) => revisions::bisect(it, invocation),
         Command::Work(it) => revisions::work(it, invocation),
         Command::Post(it) => post::run(it, invocation),
+        Command::Inputs(it) => inputs::run(it, invocation),
         Command::Read(it) => read::run(it, &invocation.settings, arguments.json),
         Command::Ingest(it) => store::ingest(it, invocation),
         Command::Analyze(it) => incidents::analyze(it, invocation),

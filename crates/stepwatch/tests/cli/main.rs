@@ -6,6 +6,7 @@ mod events;
 mod everywhere;
 mod explain;
 mod git;
+mod inputs;
 mod pull_requests;
 mod read;
 mod reports;
