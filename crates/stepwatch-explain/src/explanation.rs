@@ -12,6 +12,8 @@ use crate::order::{Settled, Trend, TrendKind, settle};
 use crate::runs::{RunKind, Runs};
 use crate::separators::{Candidate, NOISE_RISK, Question, Separator, Target, candidates, rank};
 
+/// The spread of fewer observations is a guess.
+const LEAST_FOR_ADVICE: usize = 5;
 /// BenchmarkDotNet gives no mvalue for fewer observations, and its histogram takes too long for more.
 const MVALUE_COUNTS: std::ops::RangeInclusive<usize> = 15..=20_000;
 
@@ -119,7 +121,7 @@ pub fn explain(runs: &Runs, metric: usize, questions: &Questions) -> Explanation
     };
     let is_within_process = observations.kind == Observation::Sample;
     let best = if explained.better == Better::Lower { &modes[0] } else { &modes[modes.len() - 1] };
-    let noise = relative_spread(&modes).filter(|_| values.len() >= 3).map(|spread| Noise {
+    let noise = relative_spread(&modes).filter(|_| values.len() >= LEAST_FOR_ADVICE).map(|spread| Noise {
         spread,
         count: values.len()
             / if is_within_process { observations.runs.chunk_by(|a, b| a == b).count() } else { 1 },

@@ -8,13 +8,16 @@ use crate::draws::{Random, add_fact, explained, noisy, rates, runs, seeded};
 /// The level at a fraction of the way through the runs.
 type Level = fn(f64, &mut Random) -> f64;
 
+/// A name, the trends and the modes to find, the numbers of runs to try, and the level.
+type Case = (&'static str, &'static [TrendKind], usize, &'static [usize], Level);
+
 fn either(random: &mut Random) -> f64 {
     if random.random_bool(0.4) { 2.4 } else { 1.0 }
 }
 
 #[test]
 fn trends_are_named_and_modes_are_counted_without_them() {
-    let cases: [(&str, &[TrendKind], usize, &[usize], Level); 12] = [
+    let cases: [Case; 12] = [
         ("steady", &[], 1, &[30, 100, 1000], |_, _| 1.0),
         ("a large step", &[Step], 1, &[10, 30, 100], |at, _| if at < 0.6 { 1.0 } else { 2.4 }),
         ("a step down", &[Step], 1, &[30, 100], |at, _| if at < 0.5 { 1.1 } else { 1.0 }),
@@ -28,7 +31,7 @@ fn trends_are_named_and_modes_are_counted_without_them() {
             either(it) * if at < 0.5 { 1.0 } else { 1.2 }
         }),
         ("modes after a warm-up", &[WarmUp], 2, &[60], |at, it| if at < 0.1 { 8.0 } else { either(it) }),
-        ("modes in streaks", &[], 2, &[120], |at, _| if (at * 8.0) as usize % 2 == 0 { 1.0 } else { 2.4 }),
+        ("modes in streaks", &[], 2, &[120], |at, _| if (at * 4.0).fract() < 0.5 { 1.0 } else { 2.4 }),
     ];
     let mut misses = 0;
     for (name, kinds, modes, counts, level) in cases {
