@@ -177,7 +177,10 @@ fn typical_size(values: impl Iterator<Item = f32>) -> f32 {
     quantile(values.map(f32::abs), 0.85)
 }
 
-/// The same for machines that are kept for several runs, and so make fewer moves.
+/// The same for machines that are kept for several runs, and so make fewer moves. Two moves alone
+/// never count, since in a short history they are as likely a regression and its revert.
 fn large_size(values: impl Iterator<Item = f32>) -> f32 {
-    quantile(values.map(f32::abs), 0.96)
+    let sizes: Vec<f32> = values.map(f32::abs).collect();
+    let below_two_largest = 1.0 - 2.5 / sizes.len().max(3) as f32;
+    quantile(sizes, below_two_largest.min(0.96))
 }

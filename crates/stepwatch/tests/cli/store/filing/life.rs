@@ -161,3 +161,15 @@ fn a_summary_follows_a_persons_closing_and_reopening_and_ends_when_all_have_thei
     project.file("1 2");
     assert_eq!([1, 2, 3].map(|number| project.issue(number).open), [false, true, true]);
 }
+
+#[test]
+fn a_regression_of_every_benchmark_that_is_soon_reverted_is_fixed_and_not_withdrawn() {
+    let project = Project::on(Kind::GitHub);
+    let names: Vec<String> = (0..30).map(|number| format!("b{number}")).collect();
+    let level: Level = |point| if (16..26).contains(&point) { 140.0 } else { 100.0 };
+    for points in [0..24, 24..36] {
+        project.measure(points, &names.iter().map(|name| (name.as_str(), level)).collect::<Vec<_>>());
+        project.file("");
+    }
+    assert_eq!((project.incident(1)["fixed_by"].as_str(), project.issue(1).open), (Some("c26"), false));
+}
