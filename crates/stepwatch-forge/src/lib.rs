@@ -47,7 +47,7 @@ pub use settings::{Destination, ForgeKind, ForgeSettings, Limits};
 pub use sticky::{Kept, keep_comment};
 pub use token::Token;
 pub use transport::{Mode, PlannedRequest, Transport, Waiting};
-pub use turn::{end_turn, take_turn};
+pub use turn::Turn;
 pub use types::{
     Attachment, Author, CloseReason, Comment, Commit, CreatedIssue, Dropped, Issue, IssueEdit, IssueLookup,
     NewIssue, PullRequest, PullRequestState, Reservation, Status, StatusState, Thread,

@@ -75,6 +75,10 @@ impl Transport {
         Ok(transport)
     }
 
+    pub(crate) fn is_dry_run(&self) -> bool {
+        self.mode == Mode::DryRun
+    }
+
     /// Whether this is a dry run that cannot read.
     pub(crate) fn is_offline(&self) -> bool {
         self.is_offline.get()

@@ -25,6 +25,11 @@ fn text_hash(text: &str) -> String {
     hash(&lines(text).collect::<Vec<_>>().join("\n"))
 }
 
+/// Such rows are most of a large report, and people do not type the no-break space before their units.
+fn is_row_of_values(line: &str) -> bool {
+    line.starts_with("| ") && line.ends_with(" |") && line.contains('\u{a0}')
+}
+
 impl Body {
     pub fn new(marker: Marker) -> Self {
         Self { marker, ..Self::default() }
@@ -63,7 +68,12 @@ impl Body {
         let next: HashSet<&str> = lines(next).collect();
         lines(&self.own)
             .filter(|line| {
-                !line.is_empty() && !next.contains(line) && !written.contains(hash(line).as_bytes())
+                let is_written = if written.is_empty() {
+                    is_row_of_values(line)
+                } else {
+                    written.contains(hash(line).as_bytes())
+                };
+                !line.is_empty() && !next.contains(line) && !is_written
             })
             .collect()
     }
@@ -125,6 +135,12 @@ mod tests {
     fn text_inside_the_report_moves_below_it() {
         assert_eq!(after(|body| body.replace("same", "mine\nsame"), true), "new 1|same|mine");
         assert_eq!(after(|body| body.replace(LAST_LINE, "mine"), true), "new 1|same|mine");
+    }
+
+    #[test]
+    fn a_rebuilt_store_knows_its_own_rows() {
+        let rows = "| `a` | 1\u{a0}ns |\n| mine | 1 ns |";
+        assert_eq!(after(|body| body.replace("old 1", rows), false), "new 1|same|| mine | 1 ns |");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use stepwatch_forge::{Forge, ForgeKind};
 use stepwatch_git::looks_like_hash;
-use stepwatch_model::{CommitIndex, IncidentId, IncidentState};
+use stepwatch_model::{CommitIndex, IncidentId, IncidentState, TrackedIncident};
 use stepwatch_report::{Case, IssueBody, IssueOptions, Origin};
 
 use super::codeowners::{self, Dialect};
@@ -98,7 +98,7 @@ impl<'a> Writer<'a> {
                 )
             })
             .collect();
-        let size = incident.members[0].ratio.filter(|_| incident.state == IncidentState::Open);
+
         let others = incident.related.iter().chain(&incident.earlier).chain(&incident.merged_into);
         let artifacts: Vec<_> = self
             .reporter
@@ -111,7 +111,7 @@ impl<'a> Writer<'a> {
             (
                 (incident.state.as_str(), incident.fixed_by.map(|commit| commits.id(commit))),
                 [incident.range.last_good, incident.range.first_bad].map(|commit| commits.id(commit)),
-                (members, size.map(|ratio| (ratio.abs().ln() * 50.0).round())),
+                (members, rough_size(incident)),
                 (&incident.cause, &case.benchmarks_edit, case.suspect_count, artifacts),
                 (findings(case), incident.members.iter().any(|member| member.bisection().is_some())),
                 others.filter_map(|id| numbers.get(id)).collect::<Vec<_>>(),
@@ -232,4 +232,10 @@ pub(super) fn findings(case: &Case) -> String {
         (true, true) => "confirmed".into(),
         (true, false) => String::new(),
     }
+}
+
+/// That of an open incident's largest change, in steps of 2%.
+pub(super) fn rough_size(incident: &TrackedIncident) -> Option<f64> {
+    let ratio = incident.members[0].ratio.filter(|_| incident.state == IncidentState::Open);
+    ratio.map(|ratio| (ratio.abs().ln() * 50.0).round())
 }

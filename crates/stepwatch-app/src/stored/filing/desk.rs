@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use stepwatch_forge::{Forge, ForgeError, Issue, IssueLookup, Thread};
+use stepwatch_forge::{Forge, ForgeError, Issue, IssueLookup, Thread, Turn};
 use stepwatch_model::IncidentId;
 use stepwatch_store::{IssueLink, Store};
 
@@ -24,7 +24,7 @@ pub(super) struct Desk<'a> {
     /// The incidents whose issues the store did not know until this run.
     pub adopted: BTreeSet<IncidentId>,
     pub filed: Filed,
-    has_turn: bool,
+    turn: Turn,
 }
 
 /// An issue, and what stepwatch remembers of it.
@@ -65,22 +65,19 @@ impl<'a> Desk<'a> {
             links,
             issues: BTreeMap::new(),
             adopted: BTreeSet::new(),
-            has_turn: false,
+            turn: Turn::default(),
             filed: Filed { repository: destination.repository.clone(), ..Filed::default() },
         })
     }
 
     /// Keeps jobs with other stores from opening issues meanwhile.
     pub fn take_turn(&mut self) -> Result<()> {
-        self.has_turn = stepwatch_forge::take_turn(self.forge)?;
+        self.turn = Turn::take(self.forge)?;
         Ok(())
     }
 
     pub fn end_turn(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.has_turn) {
-            stepwatch_forge::end_turn(self.forge)?;
-        }
-        Ok(())
+        Ok(std::mem::take(&mut self.turn).end(self.forge)?)
     }
 
     /// Finds every issue of the project, and what became of the linked ones that are not listed.

@@ -6,7 +6,7 @@ use stepwatch_report::wording::count;
 use stepwatch_report::{Case, flood_summary};
 
 use super::body::Body;
-use super::content::{Writer, standing};
+use super::content::{Writer, rough_size, standing};
 use super::desk::Desk;
 use super::marker::{Marker, Subject, hash};
 use super::routing::UNTRIAGED;
@@ -29,7 +29,7 @@ impl Desk<'_> {
             claims: subjects.iter().map(|subject| writer.claim(subject, Some(SERIES_PER_CLAIM))).collect(),
             summary: true,
             title: hash(&title),
-            facts: facts(cases),
+            facts: facts(cases, writer),
             told: IncidentState::Open.as_str().into(),
             ..Marker::default()
         });
@@ -50,7 +50,7 @@ impl Desk<'_> {
         let mut cases: Vec<&Case> =
             writer.cases.cases.iter().filter(|it| self.number_of(it.incident.id) == Some(number)).collect();
         cases.sort_by(Case::worst_first);
-        let facts = facts(&cases);
+        let facts = facts(&cases, writer);
         if known.marker.facts == facts && !self.has_unwritten_marker(known) {
             return Ok(());
         }
@@ -68,8 +68,22 @@ impl Desk<'_> {
     }
 }
 
-fn facts(cases: &[&Case]) -> String {
-    let mut standings: Vec<String> = cases.iter().map(|case| standing(case)).collect();
-    standings.sort();
-    hash(&standings.join(" "))
+/// Stands for what the table shows.
+fn facts(cases: &[&Case], writer: &Writer) -> String {
+    let row = |case: &&Case| {
+        let (incident, first_bad) = (&case.incident, writer.cases.commits.id(case.incident.range.first_bad));
+        format!(
+            "{:?}",
+            (
+                standing(case),
+                incident.is_confirmed(),
+                incident.members.len(),
+                rough_size(incident),
+                first_bad
+            )
+        )
+    };
+    let mut rows: Vec<String> = cases.iter().map(row).collect();
+    rows.sort();
+    hash(&rows.join(" "))
 }

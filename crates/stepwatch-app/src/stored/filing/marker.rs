@@ -38,6 +38,9 @@ pub(super) struct Marker {
     /// The confirmation or the culprits that it has been told of.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub found: String,
+    /// Whether comments hold the changes that the body has no room for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_listing: bool,
     /// Whether stepwatch left the issue closed.
     pub closed: bool,
     /// What people had done when stepwatch last listened: a verdict's label, and whether they had closed it.

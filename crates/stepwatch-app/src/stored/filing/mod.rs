@@ -10,6 +10,7 @@ mod content;
 mod desk;
 mod flood;
 mod listening;
+mod listing;
 mod marker;
 mod matching;
 mod opening;

@@ -1,6 +1,6 @@
 //! Keeps an incident's issue true, and undoes nothing that a person did.
 
-use stepwatch_forge::{CloseReason, Dropped, ForgeError, IssueEdit, IssueLookup, Thread, keep_comment};
+use stepwatch_forge::{CloseReason, Dropped, ForgeError, IssueEdit, IssueLookup};
 use stepwatch_model::IncidentState;
 use stepwatch_report::Case;
 
@@ -13,8 +13,7 @@ use super::routing::{UNTRIAGED, is_triaged};
 use crate::stored::{IncidentReport, Result};
 
 const GRAPH_PREFIX: &str = "stepwatch-graph-";
-/// More comments than this would bury the conversation.
-const MOST_LISTINGS: usize = 10;
+
 /// Less room than this holds no report.
 const LEAST_ROOM: usize = 12_000;
 
@@ -59,8 +58,12 @@ impl Desk<'_> {
         };
         let graph = self.upload_graph(number, &report)?;
         let mut body = writer.text(&report, &numbers, [graph.as_deref(), None], room)?;
-        if writer.needs_listing(&body) {
-            let listing = self.list_changes(number, &report, writer)?;
+        let needs_listing = writer.needs_listing(&body);
+        if needs_listing | std::mem::replace(&mut known.marker.has_listing, needs_listing) {
+            // People may add to a comment too.
+            let pages =
+                needs_listing.then(|| report.for_issue().issue_listing(case, writer.room(LEAST_ROOM / 2)));
+            let listing = self.keep_listing(number, &pages.unwrap_or_default())?;
             body = writer.text(&report, &numbers, [graph.as_deref(), listing.as_deref()], room)?;
         }
         self.write(known, Some(body.text), Some(writer.title(case)))?;
@@ -170,20 +173,6 @@ impl Desk<'_> {
             self.record(ActionKind::Labelled, number);
         }
         Ok(())
-    }
-
-    /// Keeps all the changes in a few comments, and gives the first one's address.
-    fn list_changes(&self, number: u64, report: &IncidentReport, writer: &Writer) -> Result<Option<String>> {
-        let pages = report.for_issue().issue_listing(report.case(), writer.room(0));
-        let mut first = None;
-        for (place, page) in pages.iter().enumerate().filter(|_| pages.len() <= MOST_LISTINGS) {
-            let marker = format!("<!-- stepwatch changes {} -->", place + 1);
-            match keep_comment(self.forge, Thread::Issue(number), &marker, &format!("\n{page}")) {
-                Err(ForgeError::Locked { .. }) => return Ok(None),
-                kept => first = first.or(Some(kept?.1)),
-            }
-        }
-        Ok(first)
     }
 
     /// Without an upload, the body has a chart that the forge draws.

@@ -117,4 +117,12 @@ fn with_no_published_report_the_rest_is_listed_in_comments_once() {
     assert!(names.iter().all(|name| listed.matches(&format!("`{name}`")).count() == 1));
     assert_contains(&issue.body, &format!("#issuecomment-{}) has them all.", issue.comments[0].id));
     project.assert_nothing_more_to_do();
+
+    project.forge.state().issue(1).comments[0].body += "\nmine";
+    project.sandbox.text("triage 1 --cause c31");
+    project.file("");
+    assert!(project.issue(1).comments[0].body.ends_with("-->\n\nmine"));
+    project.set("[[policy]]\nmatch = '*_???'\nignore = true\n");
+    project.file("");
+    assert_eq!(project.issue(1).comments.iter().map(|it| it.body.as_str()).collect::<Vec<_>>(), ["mine"]);
 }

@@ -70,27 +70,31 @@ fn runs_on_one_store_take_turns() {
 }
 
 #[test]
-fn jobs_with_a_store_each_take_turns_on_the_forge() {
-    on_each_forge(|project| {
-        let project = unfiled(project);
-        project.sandbox.text("ingest import.csv --config os=linux --config arch=arm64 --db other.db");
-        project.forge.fail_times("POST", "/labels", Fault::WaitFor(Arc::new(Barrier::new(2))), 2);
-        let start = |flags| {
-            project.command(flags).env("STEPWATCH_FORGE_WAIT_SCALE", "0.5").stdout(Stdio::null()).spawn()
-        };
-        let runs = ["", "--db other.db"].map(|flags| start(flags).unwrap());
-        runs.into_iter().for_each(|mut run| assert!(run.wait().unwrap().success()));
-        assert_eq!((project.issue_count(), project.forge.state().labels.contains(&TURN.into())), (1, false));
-    });
-}
-
-#[test]
-fn the_turn_of_a_job_that_died_is_taken_over() {
-    on_each_forge(|project| {
-        project.forge.state().labels.push(TURN.into());
-        let project = project.filed();
-        assert!(!project.forge.state().labels.contains(&TURN.into()));
-    });
+fn jobs_with_a_store_each_take_turns_on_the_forge_even_after_one_has_died() {
+    for left_behind in [0, 1] {
+        on_each_forge(|project| {
+            let project = unfiled(project);
+            let stores = ["a.db", "b.db", "c.db", "d.db"];
+            for store in stores {
+                std::fs::copy(project.sandbox.path(".stepwatch/history.db"), project.sandbox.path(store))
+                    .unwrap();
+            }
+            project.forge.state().labels.extend(vec![TURN.into(); left_behind]);
+            project.forge.fail_times("POST", "/labels", Fault::WaitFor(Arc::new(Barrier::new(4))), 4);
+            let runs = stores.map(|store| {
+                let mut command = project.command(&format!("--db {store}"));
+                command
+                    .env("STEPWATCH_FORGE_WAIT_SCALE", "0.1")
+                    .stdout(Stdio::null())
+                    .stderr(Stdio::null())
+                    .spawn()
+                    .unwrap()
+            });
+            runs.into_iter().for_each(|mut run| assert!(run.wait().unwrap().success()));
+            assert_eq!(project.issue_count(), 1);
+            assert!(!project.forge.state().labels.iter().any(|label| label.starts_with(TURN)));
+        });
+    }
 }
 
 #[test]
