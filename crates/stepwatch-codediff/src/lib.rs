@@ -1,0 +1,1 @@
+//! Code size and disassembly differences. Internal to stepwatch.
