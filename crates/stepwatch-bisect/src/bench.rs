@@ -5,6 +5,11 @@ pub trait Bench {
     /// One run of the commit, which is built first if need be.
     fn measure(&mut self, commit: usize) -> Result<Reading, Stop>;
 
+    /// A later commit that claims to revert this one. The claim is measured before it counts.
+    fn reverted_by(&mut self, _commit: usize) -> Option<usize> {
+        None
+    }
+
     /// Says what the next runs are for.
     fn announce(&mut self, _stage: Stage) {}
 }

@@ -15,6 +15,10 @@ const EXACT_BLOCK: usize = 2;
 const MOST_RUNS: usize = 62;
 /// Fewer runs of each may not have shown every mode.
 const RUNS_TO_CLEAR: usize = 11;
+/// Likewise where no other duel has shown the noise. To clear the ends withdraws an incident.
+const RUNS_TO_CLEAR_ENDS: usize = 20;
+/// From so many on, the modes' shares are known well enough to put a small difference of means down to chance.
+const RUNS_TO_TRUST_MODES: usize = 30;
 
 /// Sizes, in scores, that decide a duel.
 #[derive(Debug, Clone, Copy)]
@@ -100,14 +104,17 @@ impl Duel {
         }
         let size = self.size();
         // Folding the modes would hide a change in their shares that is not yet plain.
-        let is_small = size.highest() < sought && plain.step < sought.max(plain.margin / 2.0);
-        let is_simple = !self.guide.is_empty() && self.known_modes().is_none() && self.odds < 1.0;
+        let is_guided = !self.guide.is_empty();
+        let chance = if is_guided || self.runs() >= RUNS_TO_TRUST_MODES { plain.margin / 2.0 } else { 0.0 };
+        let is_small = size.highest() < sought && plain.step < sought.max(chance);
+        let enough = if is_guided { RUNS_TO_CLEAR } else { RUNS_TO_CLEAR_ENDS };
+        let is_simple = is_guided && self.known_modes().is_none() && self.odds < 1.0;
         if self.odds >= PROOF
             && size.step >= least
             && (size.step >= minor || size.step - size.margin >= least)
         {
             Some(Verdict::Differs)
-        } else if is_small && (self.runs() >= RUNS_TO_CLEAR || is_simple) {
+        } else if is_small && (self.runs() >= enough || is_simple) {
             Some(Verdict::Alike)
         } else {
             (self.runs() >= MOST_RUNS).then_some(Verdict::Undecided)

@@ -6,6 +6,7 @@ pub struct Finding {
     pub whole: Option<Difference>,
     /// The proven ones, largest first.
     pub steps: Vec<Step>,
+    pub undone: Vec<Undone>,
     /// In the order of history: where what no step explains probably is.
     pub suspects: Vec<Suspect>,
     pub ending: Ending,
@@ -57,6 +58,13 @@ pub struct Step {
     pub difference: Difference,
     /// Of the whole difference. Noise, or a later improvement, can put it above 1.
     pub share: f64,
+}
+
+/// A proven step that is no part of the difference, since a later commit took it back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Undone {
+    pub commit: usize,
+    pub by: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -14,6 +14,7 @@ mod duel;
 mod evidence;
 mod finding;
 mod fit;
+mod mirror;
 mod noise;
 mod search;
 mod size;
@@ -21,5 +22,5 @@ mod trial;
 
 pub use bench::{Bench, Options, Reading, Stage, Stop};
 pub use evidence::PROOF;
-pub use finding::{Difference, Ending, Finding, Step, Suspect, Verdict};
+pub use finding::{Difference, Ending, Finding, Step, Suspect, Undone, Verdict};
 pub use search::{LEAST_SHARE, bisect, confirm};

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::belief::Belief;
 use crate::choice::next_block;
 use crate::duel::{Bar, Duel};
+use crate::mirror::Mirror;
 use crate::size::Size;
 use crate::trial::Trial;
-use crate::{Bench, Difference, Ending, Finding, Options, Stage, Step, Stop, Suspect, Verdict};
+use crate::{Bench, Difference, Ending, Finding, Options, Stage, Step, Stop, Suspect, Undone, Verdict};
 
 /// A commit that explains less of the difference is not blamed for it.
 pub const LEAST_SHARE: f64 = 0.2;
@@ -32,16 +33,17 @@ pub fn confirm(bench: &mut dyn Bench, options: &Options) -> Finding {
 
 /// Commit 0 is good and commit `last` is bad.
 pub fn bisect(last: usize, bench: &mut dyn Bench, options: &Options) -> Finding {
-    let mut search = Search::new(bench, options);
-    let mut ends = Duel::new([0, last], None);
-    let verdict = search.compare(&mut ends, None);
-    if verdict == Ok(Verdict::Differs) {
-        search.whole = ends.size().step;
-        if search.explain(&mut ends).is_err() {
-            search.ending = Ending::Stopped;
-        }
-    }
-    search.finish(&ends, verdict)
+    Search::new(bench, options).run(last)
+}
+
+/// A step back towards the good end's level.
+#[derive(Clone, Copy)]
+struct Undoing {
+    commits: [usize; 2],
+    /// In scores, and positive.
+    step: f64,
+    /// The commit says that it is a revert.
+    is_claimed: bool,
 }
 
 struct Search<'a> {
@@ -49,6 +51,9 @@ struct Search<'a> {
     /// The difference between the ends, in scores, once it is confirmed.
     whole: f64,
     steps: Vec<([usize; 2], Difference, Size)>,
+    undone: Vec<Undone>,
+    /// It looks for another search's step back, and so for none of its own.
+    is_mirrored: bool,
     /// By the good end of the stretch in which they are suspected.
     suspects: BTreeMap<usize, Vec<(usize, f64)>>,
     ending: Ending,
@@ -57,7 +62,20 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn new(bench: &'a mut dyn Bench, options: &Options) -> Self {
         let trial = Trial::new(bench, options);
-        Self { trial, whole: 0.0, steps: Vec::new(), suspects: BTreeMap::new(), ending: Ending::Settled }
+        let (steps, undone, suspects) = Default::default();
+        Self { trial, whole: 0.0, steps, undone, is_mirrored: false, suspects, ending: Ending::Settled }
+    }
+
+    fn run(mut self, last: usize) -> Finding {
+        let mut ends = Duel::new([0, last], None);
+        let verdict = self.compare(&mut ends, None);
+        if verdict == Ok(Verdict::Differs) {
+            self.whole = ends.size().step;
+            if self.explain(&mut ends).is_err() {
+                self.ending = Ending::Stopped;
+            }
+        }
+        self.finish(&ends, verdict)
     }
 
     /// Any two builds differ a little, and a search finds the two that differ most. So a commit that explains
@@ -88,18 +106,48 @@ impl<'a> Search<'a> {
             return Ok(());
         };
         self.suspects.remove(&good);
-        self.accept(&proof);
-
         let (whole, part) = (ends.size(), proof.size());
         let [before, after] = proof.commits;
-        let mut rest = whole.step - part.step;
-        let mut sides = [[good, before], [after, bad]];
+        let mut sides = vec![[good, before], [after, bad]];
+        // Until it is known to last, a step is only a suspect.
+        self.suspects.insert(good, vec![(after, 1.0)]);
+        let undoing = self.undoing(&proof, ends)?;
+        self.suspects.remove(&good);
+        let lasting = part.step - undoing.map_or(0.0, |it| it.step);
+        if let Some(Undoing { commits: [last_with, first_without], .. }) = undoing {
+            sides = vec![[good, before], [after, last_with], [first_without, bad]];
+        }
+        let rest = whole.step - lasting;
         if part.level - whole.level < rest / 2.0 {
             sides.reverse();
         }
-        for side in sides.into_iter().filter(|[from, to]| from < to) {
+        let Some(undoing) = undoing.filter(|_| lasting < whole.step / 2.0) else {
+            self.accept(&proof);
             // Half a margin is about one standard error.
-            if rest < (self.bar().least / 2.0).max(whole.margin.hypot(part.margin) / 2.0) {
+            return self.explain_rest(ends, &sides, rest, whole.margin.hypot(part.margin) / 2.0);
+        };
+        let known = self.steps.len();
+        self.explain_rest(ends, &sides, rest, 0.0)?;
+        if self.steps.len() == known && !undoing.is_claimed {
+            self.accept(&proof);
+            return Ok(());
+        } else if self.steps.len() == known {
+            self.ending = Ending::Diffuse;
+        }
+        self.undone.push(Undone { commit: after, by: undoing.commits[1] });
+        Ok(())
+    }
+
+    /// Looks in each side in turn, until what is left of `rest` may be noise.
+    fn explain_rest(
+        &mut self,
+        ends: &Duel,
+        sides: &[[usize; 2]],
+        mut rest: f64,
+        noise: f64,
+    ) -> Result<(), Stop> {
+        for &side in sides.iter().filter(|[from, to]| from < to) {
+            if rest < (self.bar().least / 2.0).max(noise) {
                 break;
             }
             let mut duel = Duel::new(side, Some(ends));
@@ -109,6 +157,41 @@ impl<'a> Search<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The step back that follows a proven one: where a commit claims to be that, or else where the proven one is
+    /// far larger than the difference between the ends.
+    fn undoing(&mut self, proof: &Duel, ends: &Duel) -> Result<Option<Undoing>, Stop> {
+        let (after, bad, whole, part) = (proof.commits[1], ends.commits[1], ends.size(), proof.size());
+        if let Some(claimed) = self.trial.bench.reverted_by(after).filter(|&it| after < it && it <= bad) {
+            let revert = (claimed..bad).find(|it| !self.trial.skipped.contains(it)).unwrap_or(bad);
+            let commits = [self.trial.measurable_before(revert, after), revert];
+            let mut duel = Duel::new([commits[1], commits[0]], Some(ends));
+            if self.compare(&mut duel, Some(part.step / 2.0))? == Verdict::Differs {
+                return Ok(Some(Undoing { commits, step: duel.size().step, is_claimed: true }));
+            }
+        }
+        let excess = part.step - whole.step;
+        if self.is_mirrored
+            || after == bad
+            || excess < (whole.step / 2.0).max(whole.margin.hypot(part.margin))
+        {
+            return Ok(None);
+        }
+        let options = Options { threshold: Some((excess / 2.0).exp_m1()), seed: self.trial.new_seed() };
+        let mut mirror = Mirror { bench: self.trial.bench, start: after, skipped: &mut self.trial.skipped };
+        let finding = Search { is_mirrored: true, ..Search::new(&mut mirror, &options) }.run(bad - after);
+        if finding.ending == Ending::Stopped {
+            return Err(Stop);
+        }
+        Ok(finding.steps.first().map(|back| {
+            let [with, without] = back.difference.levels.map(|level| self.trial.score(level));
+            Undoing {
+                commits: [after + back.before, after + back.after],
+                step: with - without,
+                is_claimed: false,
+            }
+        }))
     }
 
     /// The duel that proves a step between the ends, if one can be proven.
@@ -185,6 +268,7 @@ impl<'a> Search<'a> {
         Finding {
             whole: ends.difference(verdict.unwrap_or(Verdict::Undecided), &self.trial),
             steps: self.steps.iter().map(step).collect(),
+            undone: self.undone,
             suspects,
             ending: match (verdict, unmeasurable) {
                 (Err(Stop), _) => Ending::Stopped,

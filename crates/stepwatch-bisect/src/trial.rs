@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
 use crate::{Bench, Options, Reading, Stop};
@@ -92,8 +92,16 @@ impl<'a> Trial<'a> {
         Ok(self.blocks.last())
     }
 
+    pub fn new_seed(&mut self) -> u64 {
+        self.random.random()
+    }
+
     pub fn value(&self, score: f64) -> f64 {
         self.scale.map_or(score, |scale| scale.value(score))
+    }
+
+    pub fn score(&self, value: f64) -> f64 {
+        self.scale.map_or(value, |scale| scale.score(value))
     }
 
     /// The least difference of scores that is worth finding.

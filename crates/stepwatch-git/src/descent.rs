@@ -1,6 +1,6 @@
 //! The commits that lead from one to another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::{GitError, Repository};
 
@@ -37,6 +37,23 @@ impl Repository {
             Some((hash.clone(), Descendant { hash, parents, subject }))
         };
         Ok(self.run(&arguments, "")?.lines().filter_map(commit).collect())
+    }
+
+    /// The commits up to `tip` whose message says that they revert this one, as git and the forges word it.
+    pub fn reverts_of(&self, commit: &Descendant, tip: &str) -> Vec<String> {
+        // A squashed pull request has its number after the title, and its revert has not.
+        let title = commit.subject.rsplit_once(" (#").map_or(&*commit.subject, |(title, _)| title);
+        let by_hash = format!("--grep=reverts commit {}", &commit.hash[..7]);
+        let (by_title, range) = (format!("--grep=Revert \"{title}"), format!("{}..{tip}", commit.hash));
+        let found = self.run(&["rev-list", "--fixed-strings", "-i", &by_hash, &by_title, &range, "--"], "");
+        found.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// The commits that only `tip` has, but whose change `other` has as well, as after a cherry-pick.
+    pub fn also_in(&self, other: &str, tip: &str) -> HashSet<String> {
+        let range = format!("{other}...{tip}");
+        let marked = self.run(&["rev-list", "--cherry-mark", "--right-only", &range, "--"], "");
+        marked.unwrap_or_default().lines().filter_map(|line| line.strip_prefix('=')).map(Into::into).collect()
     }
 
     /// Whether `tip` is the commit or descends from it. Both are hashes.

@@ -18,6 +18,8 @@ pub struct Trial {
     pub suspects: Vec<String>,
     /// Where the culprits are on the branch, if the store knows those commits.
     pub narrowed: Option<CommitRange>,
+    /// The budget ended its job, which can go on.
+    pub is_cut_short: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -151,7 +151,7 @@ pub fn split(
     names: &[String],
     remark: Remark,
 ) -> Result<IncidentId, TriageError> {
-    split_as(ledger, id, names, remark, Actor::Person)
+    split_as(ledger, id, names, remark, (Actor::Person, ""))
 }
 
 pub(super) fn split_as(
@@ -159,9 +159,8 @@ pub(super) fn split_as(
     id: IncidentId,
     names: &[String],
     remark: Remark,
-    actor: Actor,
+    (actor, why): (Actor, &str),
 ) -> Result<IncidentId, TriageError> {
-    const WHY: &str = "the culprit does not explain that change";
     let (at, new_id) = (place(ledger, id)?, ledger.next_id());
     let old = &mut ledger.incidents[at];
     check_names(old, names)?;
@@ -180,8 +179,8 @@ pub(super) fn split_as(
         ..record::blank(new_id, old.direction, old.branch.clone(), old.range)
     };
     let moved = benchmarks(&new.members);
-    remark.log(old, EventKind::Split, actor.says(format_args!("moved {moved} to incident {new_id}"), WHY));
-    remark.log(&mut new, EventKind::Split, actor.says(format_args!("split {moved} from incident {id}"), WHY));
+    remark.log(old, EventKind::Split, actor.says(format_args!("moved {moved} to incident {new_id}"), why));
+    remark.log(&mut new, EventKind::Split, actor.says(format_args!("split {moved} from incident {id}"), why));
     for part in [old, &mut new] {
         // With another cause, the other part no longer narrows this one.
         part.range = shared(part.members.iter().map(|it| it.range)).unwrap_or(part.range);

@@ -43,10 +43,16 @@ pub fn record_trials(
     restate(incident, at);
 
     let mut changed = BTreeSet::from([id]);
-    if !measured.innocent_of.is_empty() {
-        changed.extend(split_as(ledger, id, &measured.innocent_of, remark, Actor::Bisection).ok());
+    let refuted = refuted_beside_confirmed(&ledger.incidents[place]);
+    let innocent = Vec::from_iter(measured.innocent_of.iter().filter(|it| !refuted.contains(it)).cloned());
+    for (names, why) in [
+        (&refuted, "that change does not reproduce"),
+        (&innocent, "the culprit does not explain that change"),
+    ] {
+        changed.extend(split_as(ledger, id, names, remark, (Actor::Bisection, why)).ok());
     }
     for incident in ledger.incidents.iter_mut().filter(|incident| changed.contains(&incident.id)) {
+        restate(incident, at);
         incident.range = narrowed(&incident.members).unwrap_or(incident.range);
     }
     if let Some(twin) = twin(ledger, &ledger.incidents[place]) {
@@ -66,6 +72,16 @@ fn restate(incident: &mut TrackedIncident, at: Timestamp) {
     }
 }
 
+/// The benchmarks of a confirmed incident that are refuted on each of their configs.
+fn refuted_beside_confirmed(incident: &TrackedIncident) -> Vec<String> {
+    let tried = incident.members.iter().filter(|it| !it.trials.is_empty() && incident.is_confirmed());
+    let is_refuted = |name: &&String| {
+        let own = || incident.members.iter().filter(|it| it.series.benchmark == **name);
+        own().all(|it| it.last_word().is_some()) && disproof(own()).is_some()
+    };
+    tried.map(|it| &it.series.benchmark).filter(is_refuted).cloned().collect()
+}
+
 /// Another open incident with the same one culprit.
 fn twin(ledger: &Ledger, incident: &TrackedIncident) -> Option<IncidentId> {
     let is_single = |it: &TrackedIncident| it.state == IncidentState::Open && it.culprits().len() == 1;
@@ -83,7 +99,9 @@ fn twin(ledger: &Ledger, incident: &TrackedIncident) -> Option<IncidentId> {
 /// Why the incident is no change in the code: on each of its configs, all that was measured again is refuted.
 pub(super) fn disproof<'a>(members: impl IntoIterator<Item = &'a Member>) -> Option<String> {
     let mut by_config: BTreeMap<_, Vec<(&Member, &Trial)>> = BTreeMap::new();
+    let mut all = 0;
     for member in members {
+        all += 1;
         if member.verdict == Some(Verdict::Open) {
             return None;
         }
@@ -97,8 +115,11 @@ pub(super) fn disproof<'a>(members: impl IntoIterator<Item = &'a Member>) -> Opt
     };
     let &(member, trial) =
         by_config.values().next().filter(|_| by_config.values().all(is_refuted))?.first()?;
+    let tried: usize = by_config.values().map(Vec::len).sum();
+    let scope =
+        if tried < all { format!(" in the {tried} clearest of its {all} series") } else { String::new() };
     Some(format!(
-        "It does not reproduce. In the history {}, but with the commits before and after it on one machine it goes from {}. \
+        "It does not reproduce{scope}. In the history {}, but with the commits before and after it on one machine it goes from {}. \
          Something outside the code changed.",
         record::levels(member),
         trial.effect?.describe(&member.unit)

@@ -182,7 +182,7 @@ pub fn work<'a>(done: &'a [Worked], left: &'a [Job]) -> impl Serialize {
         until: Option<String>,
         error: Option<&'a String>,
     }
-    let done_json = |Worked { incident, kind, config, runs, outcome }: &'a Worked| DoneJson {
+    let done_json = |Worked { incident, kind, config, runs, outcome, .. }: &'a Worked| DoneJson {
         incident: incident.0,
         kind: kind.as_str(),
         config,

@@ -7,6 +7,9 @@ use stepwatch_model::{Culprit, Effect, short_id};
 use super::line::Line;
 use super::{Error, Gauge, Gauged, Result, Workshop, digest};
 
+/// A branch that shows this share of its merge's step is taken to show all of it.
+const MOSTLY: f64 = 0.7;
+
 #[derive(Debug, Clone, Default)]
 pub struct Question {
     /// Revisions, as git takes them.
@@ -15,6 +18,8 @@ pub struct Question {
     pub gauge: Gauge,
     /// The bad end is the better one.
     pub is_improvement: bool,
+    /// The bad end has the higher value. By default that follows from the metric's better direction.
+    pub goes_up: Option<bool>,
     /// As a fraction.
     pub threshold: Option<f64>,
     pub seed: Option<u64>,
@@ -81,7 +86,7 @@ impl Workshop<'_> {
             &ends[0].hash,
             &ends[1].hash,
             &question.gauge,
-            question.is_improvement,
+            (question.is_improvement, question.goes_up),
             question.threshold,
             question.seed,
         );
@@ -122,7 +127,7 @@ impl Workshop<'_> {
 
         let Line { workshop, journal, gauged, runs, builds, skipped, .. } = line;
         if found.ending != Ending::Stopped {
-            journal.discard();
+            workshop.finished.push(journal);
         }
         let is_interrupted = found.ending == Ending::Stopped && workshop.is_interrupted();
         Ok(Bisection {
@@ -169,6 +174,10 @@ impl Bisection {
             probability: it.probability,
         };
         self.suspects.extend(finding.suspects.iter().map(suspect));
+        self.notes.extend(finding.undone.iter().map(|undone| {
+            let [commit, by] = [undone.commit, undone.by].map(|place| short_id(&commits[place].hash));
+            format!("{commit} made a step of its own, but {by} took that back")
+        }));
         for step @ &Step { before, after, .. } in &finding.steps {
             let culprit = Culprit {
                 commits: commits[before + 1..=after].iter().map(|commit| commit.hash.clone()).collect(),
@@ -198,18 +207,22 @@ impl Bisection {
         };
         let threshold = (LEAST_SHARE * size(&blamed.effect)).exp_m1();
         let options = &Options { threshold: Some(threshold), seed: options.seed.wrapping_add(1) };
-        let (name, mut explained) = (short_id(&merge.hash), 0.0);
+        let (name, mut explained, mut are_all_measured) = (short_id(&merge.hash), 0.0, true);
         for tip in merge.parents.iter().filter(|&parent| *parent != blamed.parent) {
             let repository = &line.workshop.repository;
             let Some(fork) = repository.merge_base(&blamed.parent, tip).filter(|fork| fork != tip) else {
                 continue;
             };
             let commits = repository.descent(&fork, tip)?;
-            let finding = line.search(&commits, options, false)?;
-            let part = finding.whole.map_or(0.0, |whole| size(&effect(&whole)) / size(&blamed.effect));
+            let known = repository.also_in(&blamed.parent, tip);
+            let mut finding = line.search(&commits, options, false)?;
+            let whole = finding.whole.map_or(0.0, |whole| size(&effect(&whole)) / size(&blamed.effect));
+            // What the merge's other side had already is no part of the merge's step.
+            let picked = finding.steps.extract_if(.., |step| known.contains(&commits[step.after].hash));
+            let part = whole * (1.0 - picked.map(|step| step.share).sum::<f64>()).max(0.0);
             if finding.reproduced() {
                 let outermost = blamed.merge.as_deref().unwrap_or(&merge.hash);
-                self.gather(line, (&commits, &finding), options, Some((outermost, part * blamed.share)))?;
+                self.gather(line, (&commits, &finding), options, Some((outermost, whole * blamed.share)))?;
                 explained += part;
             }
             match (finding.ending, finding.reproduced()) {
@@ -218,24 +231,35 @@ impl Bisection {
                     self.notes.push(format!("the step is proven to come with the merge {name}"));
                     if !is_in_branch {
                         let all = commits[1..].iter().chain([merge]).cloned();
-                        self.suspects.extend(all.map(|commit| Suspect { commit, probability: 1.0 / commits.len() as f64 }));
+                        self.suspects.extend(
+                            all.map(|commit| Suspect { commit, probability: 1.0 / commits.len() as f64 }),
+                        );
                     }
                     return Ok(true);
                 }
-                (Ending::Settled, true) => {}
+                (Ending::Settled, _) => {}
                 (Ending::Diffuse, _) if finding.steps.is_empty() => {
                     self.suspects.retain(|suspect| !commits.contains(&suspect.commit));
                     self.notes.push(format!("no one commit of the branch that {name} merges holds its step"));
-                    explained -= part;
+                    (explained, are_all_measured) = (explained - part, false);
                 }
                 (Ending::Diffuse, _) => self.ending = Ending::Diffuse,
                 (Ending::Unmeasurable(_), _) => {
                     self.notes.push(format!("an end of the branch that {name} merges cannot be measured"));
+                    are_all_measured = false;
                 }
-                (Ending::Settled, false) => self.notes.push(format!(
-                    "the branch that {name} merges does not show the step on its own, so it comes from combining the two"
-                )),
             }
+        }
+        match explained {
+            _ if !are_all_measured => {}
+            ..LEAST_SHARE => self.notes.push(format!(
+                "the branch that {name} merges does not show the step on its own, so it comes from combining the two"
+            )),
+            ..MOSTLY => self.notes.push(format!(
+                "the branch that {name} merges shows {:.0}% of its step, and the rest comes from combining the two",
+                100.0 * explained
+            )),
+            _ => {}
         }
         Ok(explained >= 0.5)
     }

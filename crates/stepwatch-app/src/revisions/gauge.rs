@@ -7,6 +7,8 @@ use stepwatch_lab::engine::{Reading, Role};
 use stepwatch_model::{Better, Labels, Unit};
 use stepwatch_store::{read_unit, write_unit};
 
+use super::selection::is_short_for;
+
 /// The benchmark that a process's own metrics are filed under.
 pub(super) const WHOLE_COMMAND: &str = "command";
 const TIME: &str = "time";
@@ -16,6 +18,8 @@ pub struct Gauge {
     /// The benchmark, then any names that it had before. With none, it is the only one that the command
     /// reports, or else the command itself.
     pub names: Vec<String>,
+    /// A person typed the name, and may have left out a package or parameters.
+    pub is_typed: bool,
     /// By default `time`, or the benchmark's first.
     pub metric: Option<String>,
     /// A reading that has one of these keys must agree on it.
@@ -75,7 +79,12 @@ impl Gauge {
         let reported = Self::reported(readings);
         let names: Vec<&str> = match (&self.names[..], settled) {
             _ if is_wall => vec![WHOLE_COMMAND],
-            ([], Some(settled)) => vec![settled.benchmark.as_deref().unwrap_or(WHOLE_COMMAND)],
+            (names, Some(settled)) if names.is_empty() || self.is_typed => {
+                vec![settled.benchmark.as_deref().unwrap_or(WHOLE_COMMAND)]
+            }
+            ([typed], None) if self.is_typed && !reported.contains(&**typed) => {
+                vec![meant(typed, &reported)?]
+            }
             ([], None) if reported.len() == 1 => reported.iter().copied().collect(),
             ([], None) => vec![WHOLE_COMMAND],
             (names, _) => names.iter().map(String::as_str).collect(),
@@ -115,6 +124,15 @@ impl Gauge {
             )),
         }
     }
+}
+
+/// The one reported benchmark that a typed name is short for, or the name itself if there is none.
+fn meant<'a>(typed: &'a str, reported: &BTreeSet<&'a str>) -> Result<&'a str, String> {
+    let fitting: BTreeSet<&str> = reported.iter().copied().filter(|name| is_short_for(typed, name)).collect();
+    if fitting.len() > 1 {
+        return Err(format!("reported {}, which `{typed}` all fits; name one in full", listed(fitting)));
+    }
+    Ok(fitting.first().unwrap_or(&typed))
 }
 
 fn listed_config(reading: &Reading) -> String {

@@ -28,7 +28,7 @@ pub(super) struct Line<'a, 'w> {
     pub journal: Journal,
     /// Each run's output passes through here.
     output: PathBuf,
-    commits: Vec<String>,
+    commits: Vec<Descendant>,
     doing: String,
     warm: BTreeSet<String>,
     /// What ended the search, if it was no budget or interrupt.
@@ -77,7 +77,7 @@ impl<'a, 'w> Line<'a, 'w> {
 
     /// With `only_ends`, the commits between them are left alone.
     pub fn search(&mut self, commits: &[Descendant], options: &Options, only_ends: bool) -> Result<Finding> {
-        self.commits = commits.iter().map(|commit| commit.hash.clone()).collect();
+        self.commits = commits.to_vec();
         let last = commits.len() - 1;
         self.workshop.need([&commits[0].hash, &commits[last].hash]);
         let finding = if only_ends {
@@ -173,7 +173,10 @@ impl<'a, 'w> Line<'a, 'w> {
         }
         let Some(entry) = self.ask(commit)? else { return Ok(None) };
         self.journal.add(&entry).map_err(|cause| Error::Folder { folder: self.output.clone(), cause })?;
-        let is_end = [self.commits.first(), self.commits.last()].contains(&Some(&entry.commit));
+        let is_end = [self.commits.first(), self.commits.last()]
+            .into_iter()
+            .flatten()
+            .any(|end| end.hash == entry.commit);
         if let (Answer::Skipped(reason), false) = (&entry.answer, is_end) {
             let reason = reason.lines().next().unwrap_or_default();
             self.workshop.watcher.note(&format!("skipping {}, which {reason}", short_id(commit)));
@@ -184,14 +187,15 @@ impl<'a, 'w> Line<'a, 'w> {
 
 impl Bench for Line<'_, '_> {
     fn measure(&mut self, commit: usize) -> Result<Reading, Stop> {
-        let entry = self.entry(&self.commits[commit].clone());
+        let entry = self.entry(&self.commits[commit].hash.clone());
         let entry = entry.unwrap_or_else(|error| self.error.replace(error).and(None)).ok_or(Stop)?;
         self.runs += entry.runs;
         match entry.answer {
             Answer::Measured { value, gauged, run_seconds, build_seconds } => {
                 self.builds += usize::from(build_seconds.is_some());
                 let Gauged { exact, higher_is_better, .. } = *self.gauged.get_or_insert(gauged);
-                let higher_is_bad = higher_is_better == self.question.is_improvement;
+                let higher_is_bad =
+                    self.question.goes_up.unwrap_or(higher_is_better == self.question.is_improvement);
                 Ok(Reading::Measured { value, exact, higher_is_bad, run_seconds, build_seconds })
             }
             Answer::Skipped(reason) => {
@@ -201,8 +205,17 @@ impl Bench for Line<'_, '_> {
         }
     }
 
+    fn reverted_by(&mut self, commit: usize) -> Option<usize> {
+        let repository = &self.workshop.repository;
+        let reverts = repository.reverts_of(&self.commits[commit], &self.commits.last()?.hash);
+        // A revert in a merged branch arrives with the merge.
+        let arrival =
+            |revert: &String| self.commits.partition_point(|it| !repository.contains(&it.hash, revert));
+        reverts.iter().map(arrival).min()
+    }
+
     fn announce(&mut self, stage: Stage) {
-        let name = |commit: usize| short_id(&self.commits[commit]);
+        let name = |commit: usize| short_id(&self.commits[commit].hash);
         self.doing = match stage {
             Stage::Comparing([good, bad]) => format!("comparing {} with {}", name(good), name(bad)),
             Stage::Searching { suspects, .. } => format!("{} left", count(suspects, "suspect")),

@@ -9,6 +9,7 @@ mod gauge;
 mod journal;
 mod line;
 mod recipe;
+mod selection;
 mod shelf;
 mod versus;
 mod workshop;

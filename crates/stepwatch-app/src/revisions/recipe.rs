@@ -6,6 +6,7 @@ use stepwatch_git::REPOSITORY_VARIABLES;
 use stepwatch_lab::process::Launch;
 use stepwatch_model::Labels;
 
+use super::selection;
 use crate::settings::CommandLine;
 
 /// The measured code has no business with these.
@@ -21,12 +22,11 @@ pub(super) struct Told<'a> {
 }
 
 pub(super) fn launch(command: &CommandLine, folder: &Path, told: &Told) -> Launch {
-    let escaped: Vec<String> = told.benchmarks.iter().map(|name| literal(name)).collect();
-    let filter = if escaped.is_empty() { ".".into() } else { format!("^({})$", escaped.join("|")) };
     let values = [
         ("commit", told.commit.to_owned()),
         ("benchmark", told.benchmarks.first().cloned().unwrap_or_default()),
-        ("filter", filter),
+        ("filter", selection::filter(told.benchmarks)),
+        ("glob", selection::glob(told.benchmarks)),
         ("config", serde_json::to_string(told.config).unwrap_or_default()),
     ];
     let mut launch = match command {
@@ -53,12 +53,6 @@ pub(super) fn launch(command: &CommandLine, folder: &Path, told: &Told) -> Launc
     Launch { folder: Some(folder.into()), ..launch }
 }
 
-/// A regular expression for just this text, in the syntax that POSIX, Go, Rust, Python and Java share.
-fn literal(text: &str) -> String {
-    let escaped = |it: char| r"\.+*?()|[]{}^$".contains(it).then_some('\\').into_iter().chain([it]);
-    text.chars().flat_map(escaped).collect()
-}
-
 /// Only a whole argument or a flag's whole value is filled in, so a script after `sh -c` never is.
 fn filled(word: &str, values: &[(&str, String)]) -> String {
     let is_flag = |flag: &str| flag.starts_with('-') && !flag.contains(char::is_whitespace);
@@ -77,8 +71,8 @@ mod tests {
     fn names_are_filled_in_as_whole_values_and_never_into_a_script() {
         let words = ["sh", "{benchmark}", "--only={filter}", "echo {benchmark}", "-c x={commit}"];
         let told =
-            Told { commit: "abc", config: &Labels::new(), benchmarks: &["a.b($(c))".into(), "old".into()] };
+            Told { commit: "abc", config: &Labels::new(), benchmarks: &["a.b$(c);".into(), "old".into()] };
         let launch = launch(&CommandLine::Words(words.map(Into::into).into()), Path::new("."), &told);
-        assert_eq!(launch.arguments, ["a.b($(c))", r"--only=^(a\.b\(\$\(c\)\)|old)$", words[3], words[4]]);
+        assert_eq!(launch.arguments, ["a.b$(c);", r"--only=^a\.b\$\(c\);$|^old$", words[3], words[4]]);
     }
 }

@@ -10,6 +10,7 @@ use stepwatch_lab::bench::{Job, Output, last_words};
 use stepwatch_lab::process::{self, Ending, Interrupt, Launch, ProcessError};
 use stepwatch_model::{Labels, Unit, short_id};
 
+use super::journal::Journal;
 use super::recipe::{Told, launch};
 use super::shelf::Shelf;
 use super::{Error, Result, Watcher, digest, with_last_words};
@@ -34,6 +35,8 @@ pub struct Workshop<'a> {
     used: BTreeSet<String>,
     needed: Vec<String>,
     has_passed_bound: bool,
+    /// Of the searches that have ended, since a job of several may have to go on from its first.
+    pub(super) finished: Vec<Journal>,
     /// Since the budget began.
     pub(super) runs: usize,
     started: Instant,
@@ -77,6 +80,7 @@ impl<'a> Workshop<'a> {
             used,
             needed,
             has_passed_bound: false,
+            finished: Vec::new(),
             runs: 0,
             started,
         })
@@ -108,6 +112,11 @@ impl<'a> Workshop<'a> {
         (self.runs, self.started) = (0, Instant::now());
     }
 
+    /// Forgets the runs of the searches that have ended, unless they are part of work that can go on.
+    pub fn end_searches(&mut self, is_unfinished: bool) {
+        self.finished.drain(..).filter(|_| !is_unfinished).for_each(Journal::discard);
+    }
+
     pub(super) fn time_left(&self) -> Option<Duration> {
         self.lab.max_time.map(|most| most.saturating_sub(self.started.elapsed()))
     }
@@ -129,7 +138,7 @@ impl<'a> Workshop<'a> {
         if self.shelf.is_none() {
             let waiting = Instant::now();
             self.shelf =
-                Shelf::open(&self.repository, self.lab.folder.as_deref(), self.interrupt, self.watcher)?;
+                Shelf::open(&self.repository, self.lab.work_dir.as_deref(), self.interrupt, self.watcher)?;
             self.started += waiting.elapsed();
         }
         Ok(self.shelf.as_ref().map(|shelf| shelf.folder.clone()))
@@ -191,29 +200,28 @@ impl<'a> Workshop<'a> {
         }
     }
 
-    /// Fetches or else builds, and says why neither worked.
+    /// Fetches or builds, and says why that did not work. It never does one for want of the other, since a payload
+    /// and a local build of the same code differ in speed.
     fn prepare(&self, folder: &Path, commit: &str, log: &Path) -> Result<Option<String>> {
-        let mut failure = None;
-        for (command, what) in [(&self.lab.fetch, "fetch"), (&self.lab.build, "build")] {
-            let Some(command) = command else { continue };
-            let launch = Launch {
-                stdout: Some(log.into()),
-                stderr: Some(log.into()),
-                time_limit: self.lab.build_timeout.into_iter().chain(self.time_left()).min(),
-                ..launch(command, folder, &Told { commit, config: &self.config, benchmarks: &[] })
-            };
-            let how = match process::run(&launch, self.interrupt).map(|finished| finished.ending) {
-                Ok(Ending::Exited(0)) => return Ok(None),
-                Ok(ending) => ending.to_string(),
-                Err(ProcessError::Start { program, cause }) => {
-                    format!("could not start `{program}`: {cause}")
-                }
-                Err(error) => return Err(error.into()),
-            };
-            let reason = format!("does not build: its {what} command {how} (the log is {})", log.display());
-            failure = Some(with_last_words(&reason, &last_words(log)));
-        }
-        Ok(failure)
+        let (command, what) = match (&self.lab.fetch, &self.lab.build) {
+            (Some(fetch), _) => (fetch, "has no payload: its fetch"),
+            (None, Some(build)) => (build, "does not build: its build"),
+            (None, None) => return Ok(None),
+        };
+        let launch = Launch {
+            stdout: Some(log.into()),
+            stderr: Some(log.into()),
+            time_limit: self.lab.build_timeout.into_iter().chain(self.time_left()).min(),
+            ..launch(command, folder, &Told { commit, config: &self.config, benchmarks: &[] })
+        };
+        let how = match process::run(&launch, self.interrupt).map(|finished| finished.ending) {
+            Ok(Ending::Exited(0)) => return Ok(None),
+            Ok(ending) => ending.to_string(),
+            Err(ProcessError::Start { program, cause }) => format!("could not start `{program}`: {cause}"),
+            Err(error) => return Err(error.into()),
+        };
+        let reason = format!("{what} command {how} (the log is {})", log.display());
+        Ok(Some(with_last_words(&reason, &last_words(log))))
     }
 
     /// One run of the measure command in a built worktree.
@@ -230,6 +238,7 @@ impl<'a> Workshop<'a> {
 
     /// Removes the builds that it used, unless they are to be kept, and lets the next command have the folder.
     pub fn close(&mut self, is_unfinished: bool) {
+        self.end_searches(is_unfinished);
         let (used, keeps) = (std::mem::take(&mut self.used), self.lab.keep_builds || is_unfinished);
         let Some(mut shelf) = self.shelf.take().filter(|_| !keeps) else { return };
         for name in used {

@@ -13,7 +13,7 @@ use stepwatch_model::Labels;
 #[serde(default, deny_unknown_fields, expecting = "a table, written `[lab]`")]
 pub struct LabSettings {
     pub build: Option<CommandLine>,
-    /// Tried before `build`.
+    /// Takes the place of `build`.
     pub fetch: Option<CommandLine>,
     pub measure: Option<CommandLine>,
     /// Where `measure` writes its results, if it does not print them.
@@ -31,7 +31,7 @@ pub struct LabSettings {
     #[serde(deserialize_with = "read_duration")]
     pub max_time: Option<Duration>,
     pub max_runs: Option<usize>,
-    pub folder: Option<PathBuf>,
+    pub work_dir: Option<PathBuf>,
     #[serde(deserialize_with = "read_size")]
     pub disk: Option<u64>,
     pub keep_builds: bool,

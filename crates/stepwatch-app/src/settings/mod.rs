@@ -55,7 +55,7 @@ impl Settings {
     fn parse(text: &str, file: PathBuf) -> Result<Self, SettingsError> {
         let SettingsFile { rules, source, policy, machine, report, forge, issues, area, mut lab } =
             toml::from_str(text).map_err(|error| SettingsError::from_toml(&file, text, &error))?;
-        lab.folder = lab.folder.map(|folder| file.parent().unwrap_or(Path::new(".")).join(folder));
+        lab.work_dir = lab.work_dir.map(|folder| located(&folder, Some(&file)));
         Ok(Self {
             source_path_line: source.path.as_ref().map(|path| error::line_at(text, path.span().start)),
             rules,
@@ -73,8 +73,7 @@ impl Settings {
     /// `source.path`, which is relative to the settings file.
     pub(crate) fn source_folder(&self) -> Result<Option<PathBuf>, SettingsError> {
         let Some(path) = &self.source.path else { return Ok(None) };
-        let base = self.file().and_then(Path::parent).filter(|base| !base.as_os_str().is_empty());
-        let folder = base.unwrap_or(Path::new(".")).join(path.get_ref());
+        let folder = located(path.get_ref().as_ref(), self.file());
         if folder.is_dir() {
             Ok(Some(folder))
         } else {
@@ -89,6 +88,15 @@ impl Settings {
             folder.display()
         );
         SettingsError::new(self.file().unwrap_or(Path::new(FILE_NAME)), self.source_path_line, problem)
+    }
+}
+
+/// A path of the settings is relative to their file, or with `~` to the home folder.
+fn located(path: &Path, file: Option<&Path>) -> PathBuf {
+    let base = file.and_then(Path::parent).filter(|base| !base.as_os_str().is_empty());
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => base.unwrap_or(Path::new(".")).join(path),
     }
 }
 

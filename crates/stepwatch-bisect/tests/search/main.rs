@@ -4,7 +4,7 @@ mod figures;
 mod simulated;
 
 use simulated::{LAST, Machine, World};
-use stepwatch_bisect::{Ending, Finding, Verdict};
+use stepwatch_bisect::{Ending, Finding, Undone, Verdict};
 
 fn machine(world: World, culprits: &[usize], seed: u64) -> Machine {
     let mut machine = Machine::new(&world, seed);
@@ -87,6 +87,32 @@ fn a_step_that_is_partly_taken_back_is_still_named() {
             machine(World { steps: vec![0.5, -0.25], ..World::step(0.0) }, &[11, 50], seed).bisect();
         assert_eq!(steps(&finding), [[10, 11]], "{seed}");
         assert!(finding.steps[0].share > 2.0);
+    }
+}
+
+#[test]
+fn a_step_that_was_taken_back_is_not_blamed_for_a_later_one() {
+    // The first needs no claim, since its size gives it away.
+    for (first, claimed_revert) in [(0.3, None), (0.1, Some([12, 40])), (0.3, Some([12, 40]))] {
+        let (mut right, mut undone) = (0, 0);
+        for seed in 0..100 {
+            let world = World { steps: vec![first, 1.0 / (1.0 + first) - 1.0, 0.1], ..World::step(0.0) };
+            let mut machine = machine(world, &[12, 40, 54], seed);
+            machine.claimed_revert = claimed_revert;
+            let finding = machine.bisect();
+            right += usize::from(steps(&finding) == [[53, 54]]);
+            undone += usize::from(finding.undone == [Undone { commit: 12, by: 40 }]);
+        }
+        assert!(right >= 95 && undone >= 50, "{first} {claimed_revert:?}: {right} {undone}");
+    }
+}
+
+#[test]
+fn a_revert_that_did_not_help_clears_nobody() {
+    for seed in 0..20 {
+        let mut machine = machine(World::step(0.1), &[12], seed);
+        machine.claimed_revert = Some([12, 40]);
+        assert_eq!(steps(&machine.bisect()), [[11, 12]], "{seed}");
     }
 }
 

@@ -45,6 +45,8 @@ pub struct Machine {
     random: Pcg64,
     pub culprits: Vec<usize>,
     pub broken: BTreeSet<usize>,
+    /// A commit, and one that says that it reverts it.
+    pub claimed_revert: Option<[usize; 2]>,
     layouts: Vec<f64>,
     speed: f64,
     pub most_runs: usize,
@@ -65,6 +67,7 @@ impl Machine {
             random,
             culprits,
             broken,
+            claimed_revert: None,
             layouts,
             speed: 1.0,
             most_runs: 1000,
@@ -116,6 +119,10 @@ impl Machine {
 }
 
 impl Bench for Machine {
+    fn reverted_by(&mut self, commit: usize) -> Option<usize> {
+        self.claimed_revert.filter(|pair| pair[0] == commit).map(|pair| pair[1])
+    }
+
     fn measure(&mut self, commit: usize) -> Result<Reading, Stop> {
         if self.runs == self.most_runs {
             return Err(Stop);

@@ -15,6 +15,8 @@ pub(super) struct TrialRecord {
     culprits: Vec<CulpritRecord>,
     suspects: Vec<String>,
     narrowed: Option<[i64; 2]>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    cut_short: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,6 +55,7 @@ impl TrialRecord {
             culprits: trial.culprits.iter().cloned().map(culprit).collect(),
             suspects: trial.suspects.clone(),
             narrowed: trial.narrowed.map(|range| write_range(range, id_of)),
+            cut_short: trial.is_cut_short,
         }
     }
 
@@ -76,6 +79,7 @@ impl TrialRecord {
             culprits: self.culprits.into_iter().map(culprit).collect::<Option<_>>()?,
             suspects: self.suspects,
             narrowed: optional(self.narrowed, |range| read_range(range, index_of))?,
+            is_cut_short: self.cut_short,
         })
     }
 }

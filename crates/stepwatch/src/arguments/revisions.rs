@@ -142,8 +142,8 @@ pub struct CommandArguments {
     #[arg(long, value_name = "COMMAND", value_parser = command)]
     build: Option<CommandLine>,
 
-    /// One that gets a finished build instead; --build is the fallback
-    #[arg(long, value_name = "COMMAND", value_parser = command)]
+    /// One that gets a finished build instead
+    #[arg(long, value_name = "COMMAND", value_parser = command, conflicts_with = "build")]
     fetch: Option<CommandLine>,
 
     /// The file or folder that the command writes its results to [default: what it prints]
@@ -216,7 +216,7 @@ impl MachineArguments {
         Ok(LabSettings {
             max_time: self.max_time.or(lab.max_time),
             max_runs: self.max_runs.or(lab.max_runs),
-            folder: self.work_dir.clone().or(lab.folder),
+            work_dir: self.work_dir.clone().or(lab.work_dir),
             disk: self.disk.or(lab.disk),
             keep_builds: self.keep_builds || lab.keep_builds,
             ..lab
@@ -234,12 +234,10 @@ impl CommandArguments {
             }
             words => lab.replace_measure(CommandLine::Words(words.into())),
         }
-        if self.build.is_some() {
-            lab.fetch = None;
+        if self.build.is_some() || self.fetch.is_some() {
+            (lab.build, lab.fetch) = (self.build.clone(), self.fetch.clone());
         }
         Ok(LabSettings {
-            build: self.build.clone().or(lab.build),
-            fetch: self.fetch.clone().or(lab.fetch),
             wall: self.wall || lab.wall && self.results.is_none(),
             results: self.results.clone().or(lab.results),
             warmup: self.warmup.or(lab.warmup),
@@ -250,6 +248,12 @@ impl CommandArguments {
 }
 
 impl VersusArguments {
+    /// A pull request's head has no payload yet, so it is built where the settings say how.
+    pub fn lab(&self, settings: &LabSettings) -> anyhow::Result<LabSettings> {
+        let lab = self.commands.over(settings)?;
+        Ok(LabSettings { fetch: lab.fetch.filter(|_| lab.build.is_none()), ..lab })
+    }
+
     pub fn options(&self) -> VersusOptions {
         VersusOptions {
             base: self.base_revision.clone(),
@@ -268,8 +272,9 @@ impl BisectArguments {
         Question {
             good: self.good.clone().unwrap_or_default(),
             bad: self.bad.clone().unwrap_or_default(),
-            gauge: Gauge { names, metric, config: lab.config.clone() },
+            gauge: Gauge { names, is_typed: true, metric, config: lab.config.clone() },
             is_improvement: self.improvement,
+            goes_up: None,
             threshold: self.threshold,
             seed: self.commands.seed,
             is_fresh: self.fresh,

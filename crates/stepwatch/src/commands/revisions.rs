@@ -48,7 +48,7 @@ fn in_workshop<T>(
 
 pub fn versus(arguments: &VersusArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let (settings, interrupt) = (&invocation.settings, &Interrupt::on_signals()?);
-    let lab = &arguments.commands.over(&settings.lab)?;
+    let lab = &arguments.lab(&settings.lab)?;
     let inputs: Vec<&Path> = settings.file().into_iter().chain([&*invocation.database.location]).collect();
     let mut verdicts =
         Verdicts::prepare(&arguments.output, (&arguments.pull_request, &lab.config), &inputs, invocation)?;
@@ -90,7 +90,7 @@ pub fn work(arguments: &WorkArguments, invocation: &Invocation) -> anyhow::Resul
     let mut done = Vec::new();
     while !arguments.list && !interrupt.is_set() {
         let shift = |workshop: &mut Workshop| shift(arguments, invocation, workshop, &mut done);
-        in_workshop((invocation, lab, interrupt), shift, |()| interrupt.is_set())?;
+        in_workshop((invocation, lab, interrupt), shift, |&can_go_on| can_go_on || interrupt.is_set())?;
         let Some(pause) = arguments.every.filter(|_| !arguments.once || done.is_empty()) else { break };
         let started = Instant::now();
         while started.elapsed() < pause && !interrupt.is_set() {
@@ -106,19 +106,19 @@ pub fn work(arguments: &WorkArguments, invocation: &Invocation) -> anyhow::Resul
     }
 }
 
-/// Works until no job is left. The jobs of one shift share their builds.
+/// Works until no job is left. The jobs of one shift share their builds. Says whether a budget cut one short.
 fn shift(
     arguments: &WorkArguments,
     invocation: &Invocation,
     workshop: &mut Workshop,
     done: &mut Vec<Worked>,
-) -> anyhow::Result<()> {
-    let mut passed_over = BTreeSet::new();
+) -> anyhow::Result<bool> {
+    let (mut passed_over, first) = (BTreeSet::new(), done.len());
     while let Some(worked) =
         stored::work_once(&invocation.database, &invocation.settings, workshop, &passed_over)?
     {
         // A job that changed nothing would be the next again.
-        if !worked.outcome.as_ref().is_ok_and(|news| !news.is_empty()) {
+        if worked.is_cut_short || !worked.outcome.as_ref().is_ok_and(|news| !news.is_empty()) {
             passed_over.insert(worked.incident);
         }
         match &worked.outcome {
@@ -140,5 +140,5 @@ fn shift(
             break;
         }
     }
-    Ok(())
+    Ok(done[first..].iter().any(|worked| worked.is_cut_short))
 }

@@ -145,10 +145,10 @@ pub fn print_jobs(out: &mut dyn Write, jobs: &[Job], own: &Labels) -> io::Result
             JobState::Pending if job.own_config.is_none() => "pending, for another machine".into(),
             JobState::Pending => "pending".into(),
             JobState::Leased { worker, until } => format!("with {worker} until {}", time(until)),
-            JobState::Failed { reason, until } => {
+            JobState::Failed { until, .. } => {
                 let next =
                     until.as_ref().map_or("given up".into(), |until| format!("rests until {}", time(until)));
-                format!("failed, {next}: {}", reason.lines().next().unwrap_or_default())
+                format!("failed, {next}")
             }
         };
         let configs: Vec<String> = job.configs.iter().map(labels).collect();
@@ -157,6 +157,11 @@ pub fn print_jobs(out: &mut dyn Write, jobs: &[Job], own: &Labels) -> io::Result
     screen.paragraph(0, &[(BOLD, &format!("{} left.", count(jobs.len(), "job")))])?;
     let heading = ["incident", "job", "config", "state"].map(String::from).into();
     screen.columns(&[heading].into_iter().chain(jobs.iter().map(row)).collect::<Vec<_>>(), &[PLAIN; 4], 1)?;
+    for job in jobs {
+        if let JobState::Failed { reason, .. } = &job.state {
+            screen.paragraph(0, &[(BOLD, &format!("Incident {}:", job.incident)), (PLAIN, reason)])?;
+        }
+    }
     if own.is_empty() && jobs.iter().any(|job| job.own_config.is_none()) {
         screen.paragraph(
             0,

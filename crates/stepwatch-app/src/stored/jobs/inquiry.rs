@@ -6,6 +6,9 @@ use super::task::{Span, Target, Task};
 use crate::revisions::{Bisection, Ending, Question, Verdict, Workshop};
 use crate::stored::{Error, Result};
 
+/// Machines of one config differ by less.
+const MOST_FACTOR: f64 = 3.0;
+
 #[derive(Default)]
 pub(super) struct Inquiry {
     /// Never empty. A bisection comes first.
@@ -13,6 +16,8 @@ pub(super) struct Inquiry {
     /// Benchmarks that changed between their ends, but not at the culprit.
     pub innocent_of: Vec<String>,
     pub runs: usize,
+    /// By the budget or an interrupt.
+    pub is_cut_short: bool,
 }
 
 pub(super) struct Tried {
@@ -26,16 +31,40 @@ fn is_alike(bisection: &Bisection) -> bool {
     bisection.whole.is_some_and(|whole| whole.verdict == Verdict::Alike)
 }
 
+/// A measure at quite another level is of something else, in which the change may be lost.
+fn check_level(target: &Target, bisection: &Bisection) -> Result<()> {
+    let Some((whole, gauged)) = bisection.whole.zip(bisection.gauged.as_ref()) else { return Ok(()) };
+    let factor = whole.levels[0] / target.level;
+    if target.level == 0.0 || (1.0 / MOST_FACTOR..=MOST_FACTOR).contains(&factor) {
+        return Ok(());
+    }
+    Err(Error::Refused(format!(
+        "{} shows no change here, but is {} where the history has {}, so that refutes nothing; check `lab.measure`, \
+         the build and this machine's config",
+        gauged.name(),
+        gauged.unit().format(whole.levels[0]),
+        target.unit.format(target.level)
+    )))
+}
+
 impl Inquiry {
     /// `asked` has a person's flags.
     pub fn make(task: &Task, asked: &Question, workshop: &mut Workshop) -> Result<Self> {
         workshop.config.clone_from(&task.config);
         let mut inquiry = Self::default();
-        match task.kind {
-            TrialKind::Confirm => inquiry.confirm(task, asked, workshop)?,
-            TrialKind::Bisect => inquiry.bisect(task, asked, workshop)?,
-        }
-        Ok(inquiry)
+        let outcome = match task.kind {
+            TrialKind::Confirm => inquiry.confirm(task, asked, workshop),
+            TrialKind::Bisect => inquiry.bisect(task, asked, workshop),
+        };
+        workshop.end_searches(inquiry.is_cut_short);
+        outcome.map(|()| inquiry)
+    }
+
+    fn ask(&mut self, question: &Question, workshop: &mut Workshop) -> Result<Bisection> {
+        let bisection = workshop.bisect(question)?;
+        self.runs += bisection.runs;
+        self.is_cut_short |= bisection.can_go_on();
+        Ok(bisection)
     }
 
     /// One benchmark that reproduces confirms the incident, and it takes all of them to refute it.
@@ -89,8 +118,7 @@ impl Inquiry {
         workshop: &mut Workshop,
     ) -> Result<()> {
         for step in steps {
-            let across = workshop.bisect(&target.question(step.clone(), true, asked))?;
-            self.runs += across.runs;
+            let across = self.ask(&target.question(step.clone(), true, asked), workshop)?;
             if !is_alike(&across) {
                 return Ok(());
             }
@@ -113,9 +141,11 @@ impl Inquiry {
         let mut last = None;
         for span in &target.spans {
             let bisection =
-                workshop.bisect(&target.question(span.names.clone(), kind == TrialKind::Confirm, asked))?;
-            self.runs += bisection.runs;
+                self.ask(&target.question(span.names.clone(), kind == TrialKind::Confirm, asked), workshop)?;
             let is_over = !is_alike(&bisection);
+            if !is_over {
+                check_level(target, &bisection)?;
+            }
             last = Some(Tried { series: target.series.clone(), kind, span: span.clone(), bisection });
             if is_over {
                 break;

@@ -31,6 +31,8 @@ pub struct Worked {
     pub kind: TrialKind,
     pub config: Labels,
     pub runs: usize,
+    /// Its budget ended it.
+    pub is_cut_short: bool,
     /// The sentences that it added to incidents' histories, or why it failed.
     pub outcome: Result<Vec<(IncidentId, String)>, String>,
 }
@@ -50,6 +52,7 @@ pub fn work_once(
         check_branch(&task, workshop, settings)?;
         Inquiry::make(&task, &Question::default(), workshop)
     });
+    let is_cut_short = inquiry.as_ref().is_ok_and(|inquiry| inquiry.is_cut_short);
     let (runs, outcome) = match inquiry {
         _ if workshop.is_interrupted() => return worker.give_up(task.incident, None).map(|()| None),
         Ok(inquiry) => {
@@ -63,7 +66,14 @@ pub fn work_once(
             (0, Err(error.to_string()))
         }
     };
-    Ok(Some(Worked { incident: task.incident, kind: task.kind, config: task.config, runs, outcome }))
+    Ok(Some(Worked {
+        incident: task.incident,
+        kind: task.kind,
+        config: task.config,
+        runs,
+        is_cut_short,
+        outcome,
+    }))
 }
 
 /// Whoever can write to the store could otherwise have any commit of the clone built and run.

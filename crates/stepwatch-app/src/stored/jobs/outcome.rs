@@ -33,10 +33,9 @@ pub(super) fn store(
     }
     let view = View::open(&store)?;
     let (named, at) = (Named::new(&store, &view, Some(repository))?, Timestamp::now());
-    let trials = inquiry
-        .tried
-        .iter()
-        .filter_map(|tried| Some((tried.series.clone(), trial(tried, &view, &named, at)?)));
+    let trials = inquiry.tried.iter().filter_map(|tried| {
+        Some((tried.series.clone(), trial(tried, inquiry.is_cut_short, &view, &named, at)?))
+    });
     let measured = Measured { trials: trials.collect(), innocent_of: inquiry.innocent_of.clone() };
     drop(named);
 
@@ -54,6 +53,7 @@ pub(super) fn store(
 
 fn trial(
     Tried { kind, span, bisection, .. }: &Tried,
+    is_cut_short: bool,
     view: &View,
     named: &Named,
     at: Timestamp,
@@ -71,6 +71,7 @@ fn trial(
     Some(Trial {
         at,
         kind: *kind,
+        is_cut_short,
         range: CommitRange {
             last_good: view.lineage.rank(span.ids[0])?,
             first_bad: view.lineage.rank(span.ids[1])?,

@@ -13,6 +13,8 @@ use crate::stored::{Database, Result};
 
 /// A job that has failed so often waits for a person.
 const MOST_FAILURES: u32 = 3;
+/// A job that its budget has ended goes on, until it has had this many.
+const MOST_BUDGETS: usize = 3;
 
 #[derive(Debug, Clone)]
 pub struct Job {
@@ -100,8 +102,11 @@ fn called_for(incident: &TrackedIncident) -> Option<(TrialKind, BTreeSet<Labels>
     };
     let (kind, mut configs): (_, BTreeSet<&Labels>) = if !incident.is_confirmed() {
         (TrialKind::Confirm, away().map(|it| &it.series.config).collect())
-    } else if incident.members.iter().all(|member| member.bisection().is_none()) {
-        let is_untried = |it: &&Member| it.standing_trials().all(|trial| trial.kind != TrialKind::Bisect);
+    } else if incident.members.iter().all(|it| it.bisection().is_none() || goes_on(it, TrialKind::Bisect)) {
+        let is_untried = |it: &&Member| {
+            goes_on(it, TrialKind::Bisect)
+                || it.standing_trials().all(|trial| trial.kind != TrialKind::Bisect)
+        };
         (
             TrialKind::Bisect,
             away().filter(|it| it.is_reproduced()).filter(is_untried).map(|it| &it.series.config).collect(),
@@ -109,8 +114,17 @@ fn called_for(incident: &TrackedIncident) -> Option<(TrialKind, BTreeSet<Labels>
     } else {
         return None;
     };
-    configs.retain(|config| kind == TrialKind::Bisect || incident.outcomes_on(config).next().is_none());
+    let is_open = |config: &Labels| {
+        incident.outcomes_on(config).next().is_none()
+            || away().any(|it| it.series.config == *config && goes_on(it, TrialKind::Confirm))
+    };
+    configs.retain(|config| kind == TrialKind::Bisect || is_open(config));
     (!configs.is_empty()).then(|| (kind, configs.into_iter().cloned().collect()))
+}
+
+fn goes_on(member: &Member, kind: TrialKind) -> bool {
+    let cut_short = member.standing_trials().filter(|it| it.kind == kind).take_while(|it| it.is_cut_short);
+    (1..MOST_BUDGETS).contains(&cut_short.count())
 }
 
 /// A machine that does not say what it is counts only where the project has one config. The wrong machine

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use stepwatch_analysis::follow::TriageError;
 use stepwatch_model::{
     CommitIndex, CommitRange, Direction, IncidentId, Labels, Ledger, Member, SeriesKey, TrackedIncident,
-    TrialKind, benchmark_group,
+    TrialKind, Unit, benchmark_group,
 };
 use stepwatch_report::wording::labels;
 use stepwatch_store::CommitId;
@@ -15,7 +15,7 @@ use crate::revisions::{Gauge, Question};
 use crate::stored::view::View;
 use crate::stored::{Analysis, Error, Result};
 
-const MOST_TARGETS: usize = 3;
+const MOST_TARGETS: usize = 8;
 /// Noise can put a step this many points from where it is.
 const MISPLACEMENT: usize = 3;
 /// A change is refuted only if it is under half of what the history shows, and under this.
@@ -31,6 +31,9 @@ pub(super) struct Task {
 
 pub(super) struct Target {
     pub series: SeriesKey,
+    /// What the history has before the change.
+    pub level: f64,
+    pub unit: Unit,
     /// It lacks only its ends.
     question: Question,
     /// The ends to try in turn: the change's own, then those a few points further out.
@@ -49,7 +52,8 @@ pub(super) struct Span {
 impl Target {
     /// `asked` has a person's flags.
     pub fn question(&self, [good, bad]: [String; 2], only_ends: bool, asked: &Question) -> Question {
-        let threshold = asked.threshold.or(self.question.threshold);
+        // A looser one would refute what is real.
+        let threshold = asked.threshold.into_iter().chain(self.question.threshold).reduce(f64::min);
         Question {
             good,
             bad,
@@ -121,9 +125,12 @@ impl Task {
     ) -> Option<Self> {
         let group = |member: &Member| benchmark_group(&member.series.benchmark).to_owned();
         // Other groups first, since they are the likeliest to have another cause.
+        let largest = members.iter().min_by(|a, b| b.magnitude().total_cmp(&a.magnitude()));
+        let members: Vec<&Member> =
+            members.first().into_iter().chain(largest).chain(members).copied().collect();
         let mut chosen: Vec<&Member> = Vec::new();
         for wants_new_group in [true, false] {
-            for &member in members {
+            for &member in &members {
                 let is_like = |it: &&Member| {
                     it.series.benchmark == member.series.benchmark
                         || wants_new_group && group(it) == group(member)
@@ -145,13 +152,21 @@ impl Task {
             let kin: BTreeSet<_> =
                 incident.members.iter().filter(is_kin).map(|it| it.series.benchmark.clone()).collect();
             let question = Question {
-                gauge: Gauge { names, metric: Some(metric.clone()), config: config.clone() },
+                gauge: Gauge { names, metric: Some(metric.clone()), config: config.clone(), is_typed: false },
+                goes_up: Some(member.after > member.before),
                 is_improvement: incident.direction == Direction::Improvement,
                 threshold: Some((member.magnitude() / 2.0).exp_m1().min(MOST_THRESHOLD)),
                 ..Question::default()
             };
             let spans = spans(view, ledger, incident.id, member);
-            Target { series: member.series.clone(), question, spans, kin: kin.into_iter().collect() }
+            Target {
+                series: member.series.clone(),
+                level: member.before,
+                unit: member.unit.clone(),
+                question,
+                spans,
+                kin: kin.into_iter().collect(),
+            }
         };
         let targets = chosen.iter().map(target).collect();
         Some(Self { incident: incident.id, kind, config: first.series.config.clone(), targets })

@@ -110,6 +110,46 @@ fn a_merge_is_the_culprit_where_neither_side_is_slow_alone() {
 }
 
 #[test]
+fn a_change_that_main_had_already_is_not_blamed_in_a_merged_branch() {
+    let mut repo = Repo::slower_at(99, 2);
+    repo.git("checkout --quiet -b topic");
+    let backport = repo.commit(&[parse(120)]);
+    let culprit = repo.commit(&[("extra", String::new())]);
+    repo.git("checkout --quiet main");
+    repo.commit(&[("other", String::new())]);
+    repo.git(&format!("cherry-pick {backport}"));
+    repo.git("merge --quiet --no-ff --no-edit topic");
+    let script = "[ -f extra ] && echo parse 150 > levels; . ./bench.sh";
+    let found = sandbox::json(repo.command("bisect --good main~1 --bad main --json --").arg(script));
+    assert_eq!(found["suspects"], json!([culprit]));
+}
+
+#[test]
+fn a_commit_that_was_reverted_is_not_blamed_for_one_of_the_same_size() {
+    let mut repo = Repo::slower_at(3, 12);
+    repo.git(&format!("revert --no-edit {}", repo.commits[3]));
+    let culprit = repo.commit(&[parse(130)]);
+    repo.commit(&[]);
+    let found = repo.json(&repo.whole());
+    assert_eq!(found["suspects"], json!([culprit]));
+    assert_contains(&found["notes"].to_string(), "took that back");
+}
+
+#[test]
+fn a_name_may_be_typed_without_its_package_where_that_is_clear() {
+    let repo = Repo::with(3, |commit| {
+        let level = if commit < 1 { 100 } else { 130 };
+        vec![("levels", format!("a.BenchmarkLex-8 {level}\na.BenchmarkRun-8 100\nb.BenchmarkRun-8 100\n"))]
+    });
+    let found = repo.json(&format!("{} --benchmark BenchmarkLex", repo.whole()));
+    assert_eq!(
+        [&found["culprit"], &found["benchmark"]],
+        [&json!(repo.commits[1]), &json!("a.BenchmarkLex-8")]
+    );
+    assert_contains(&repo.error(&format!("{} --benchmark BenchmarkRun", repo.whole())), "name one in full");
+}
+
+#[test]
 fn a_spent_budget_gives_suspects_and_the_same_command_goes_on() {
     let repo = Repo::slower_at(11, 17);
     let found = repo.json(&format!("{} --max-runs 19", repo.whole()));
@@ -157,7 +197,7 @@ fn a_benchmark_is_picked_by_its_name_which_no_shell_reads() {
         sandbox::json(command.arg(told).env("STEPWATCH_FORGE_TOKEN", "secret"))["culprit"],
         repo.commits[3]
     );
-    assert_eq!(repo.logged("told")[0], r"^(a\$\(touch\$\{IFS\}pwned\)`b`)$ linux .");
+    assert_eq!(repo.logged("told")[0], r"^a\$\(touch\$\{IFS\}pwned\)`b`$ linux .");
     assert!(repo.logged("pwned").is_empty());
 }
 

@@ -80,9 +80,23 @@ fn kept_builds_serve_later_commands() {
 }
 
 #[test]
-fn a_payload_is_fetched_where_there_is_one_and_built_where_not() {
+fn a_commit_without_a_payload_is_skipped_and_never_measured_as_a_local_build() {
     let repo = Repo::slower_at(2, 3);
     repo.set(&format!("fetch = 'test $STEPWATCH_COMMIT != {}'", repo.commits[1]));
-    assert_eq!(repo.json(&repo.whole())["culprit"], repo.commits[2]);
-    assert_eq!(repo.logged("build"), repo.commits[1..2]);
+    let found = repo.json(&repo.whole());
+    assert_eq!((&found["suspects"], repo.logged("build").len()), (&serde_json::json!(repo.commits[1..]), 0));
+    crate::sandbox::assert_contains(&found["skipped"].to_string(), "has no payload");
+
+    repo.json("versus main~1 main --runs 5");
+    assert_eq!(repo.logged("build"), repo.commits[1..]);
+}
+
+#[test]
+fn the_settings_may_name_a_folder_under_the_home_folder() {
+    let repo = Repo::slower_at(1, 2);
+    repo.set("work_dir = '~/lab'");
+    crate::sandbox::json(
+        repo.command("versus main~1 main --runs 5 --json").env("HOME", repo.sandbox.path("home")),
+    );
+    assert!(repo.sandbox.path("home/lab").is_dir() && !repo.sandbox.path("repo/~").exists());
 }

@@ -182,3 +182,66 @@ fn incidents_that_turn_out_to_have_one_culprit_are_merged() {
         .collect();
     assert_eq!(found, [json!(["open", 2]), json!(["merged", 1])]);
 }
+
+#[test]
+fn a_job_that_its_budget_ends_goes_on_the_next_time() {
+    let repo = with_incident();
+    let worked = repo.json("work --max-runs 12");
+    assert_eq!((kinds(&worked), &worked["jobs"][0]["state"]), (vec!["confirm", "bisect"], &json!("pending")));
+    assert_eq!(kinds(&repo.json("work --max-runs 20")), ["bisect"]);
+    assert_eq!((&repo.incidents()[0]["culprit"], repo.logged("build").len()), (&json!(repo.commits[41]), 3));
+
+    let repo = with_incident();
+    let left = [(); 3].map(|()| repo.json("work --max-runs 1")["jobs"].as_array().unwrap().len());
+    assert_eq!(left, [1, 1, 0]);
+}
+
+#[test]
+fn a_measure_of_something_else_or_a_loose_threshold_refutes_nothing() {
+    let repo = Repo::with(70, |_| vec![super::parse(1000)]);
+    repo.import_step(41, "");
+    assert_contains(&repo.error("work"), "so that refutes nothing");
+    assert_contains(&repo.text("work --list"), "this machine's config");
+    assert_eq!(repo.incidents()[0]["state"], "open");
+
+    let repo = with_incident();
+    assert_eq!(repo.json("bisect --incident 1 --threshold 50%")["culprit"], repo.commits[41]);
+}
+
+#[test]
+fn the_history_says_which_way_is_worse() {
+    let repo = Repo::with(70, |commit| vec![super::parse(if commit < 41 { 130 } else { 100 })]);
+    let rows = (0..70).map(|at| {
+        format!(
+            "parse,{},{},us,higher\n",
+            repo.commits[at],
+            crate::sandbox::noisy(if at < 41 { 130.0 } else { 100.0 }, at)
+        )
+    });
+    repo.sandbox
+        .write("import.csv", &format!("benchmark,commit,value,unit,better\n{}", rows.collect::<String>()));
+    repo.text("ingest ../import.csv");
+    repo.json("work");
+    let incident = &repo.incidents()[0];
+    assert_eq!(
+        [&incident["direction"], &incident["culprit"]],
+        [&json!("regression"), &json!(repo.commits[41])]
+    );
+}
+
+#[test]
+fn a_benchmark_that_does_not_reproduce_leaves_a_confirmed_incident() {
+    let levels = |commit: usize, slow: f64| {
+        [("json/parse", 150.0), ("xml/parse", slow)]
+            .map(|(name, it)| (name, if commit < 41 { 100.0 } else { it }))
+    };
+    let repo = Repo::with(70, |commit| {
+        vec![("levels", levels(commit, 100.0).iter().map(|(name, it)| format!("{name} {it}\n")).collect())]
+    });
+    repo.import((0..70).step_by(2), |commit| levels(commit, 120.0).into(), "");
+    repo.json("work");
+    let incidents = repo.incidents();
+    let found: Vec<_> =
+        incidents.as_array().unwrap().iter().map(|it| json!([it["benchmarks"], it["state"]])).collect();
+    assert_eq!(found, [json!([["json/parse"], "open"]), json!([["xml/parse"], "withdrawn"])]);
+}
