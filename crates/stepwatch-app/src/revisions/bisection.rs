@@ -187,7 +187,8 @@ impl Bisection {
                 effect: effect(&step.difference),
                 share: step.share * within.map_or(1.0, |(_, share)| share),
             };
-            if culprit.commit().is_none() || !self.descend(line, &commits[after], &culprit, options)? {
+            let is_merge = culprit.commit().is_some() && commits[after].parents.len() > 1;
+            if !is_merge || !self.descend(line, &commits[after], &culprit, options)? {
                 self.culprits.push(culprit);
             }
         }

@@ -82,7 +82,7 @@ pub fn all() -> Result<Vec<Case>, Error> {
             &Weights::even(least..=most)?,
         ));
     }
-    for (keywords, symbols) in [(10.0, 50.0), (40.0, 20.0), (10.0, 80.0)] {
+    for (keywords, symbols) in [(40.0, 10.0), (30.0, 25.0), (20.0, 50.0), (10.0, 75.0)] {
         cases.push(case(&format!("mix/keywords-{keywords}-symbols-{symbols}"), keywords, symbols, &measured));
     }
     Ok(cases)

@@ -13,7 +13,7 @@ fn the_culprit_is_named_with_its_size_and_each_commit_is_built_once() {
     let found = repo.json(&repo.whole());
     assert_eq!((&found["reproduced"], &found["culprit"]), (&json!(true), &json!(repo.commits[11])));
     assert_eq!((&found["suspects"], &found["benchmark"]), (&json!([repo.commits[11]]), &json!("parse")));
-    assert_eq!(found["culprits"][0]["parent"], repo.commits[10]);
+    assert_eq!((&found["culprits"][0]["parent"], &found["notes"]), (&json!(repo.commits[10]), &json!([])));
     assert_near(&found["culprits"][0]["ratio"], 1.3, 0.02);
     assert_near(&found["culprits"][0]["share"], 1.0, 0.1);
 
