@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use stepwatch_analysis::{CompareError, CompareOptions, Past};
 use stepwatch_formats::{ReadError, ReadOptions};
+use stepwatch_lab::record::{RecordError, unmeasured_beside};
 use stepwatch_model::Results;
 use stepwatch_model::comparison::{ComparisonTable, SIDES};
 
@@ -11,6 +12,8 @@ use crate::Settings;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SidesError {
+    #[error(transparent)]
+    Record(#[from] RecordError),
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error("standard input can be read only once; save one of the sides to a file")]
@@ -56,6 +59,9 @@ impl Sides {
         let reading = stepwatch_formats::read_results(files, &options)?;
         self.notes.extend(reading.notes.iter().map(|note| format!("in the {}: {note}", SIDES[side])));
         self.results[side] = reading.results;
+        for file in files {
+            self.results[side].unmeasured.extend(unmeasured_beside(file)?);
+        }
         Ok(())
     }
 

@@ -1,20 +1,18 @@
 //! Runs a benchfile: builds, measures, keeps each run on disk, and sums up.
 
 mod account;
+mod findings;
 
 use std::path::{Path, PathBuf};
 
+pub use findings::Findings;
 use stepwatch_formats::ReadError;
 use stepwatch_lab::bench::{BenchError, Processes, last_words};
 use stepwatch_lab::benchfile::{Benchfile, Build, Overrides};
-use stepwatch_lab::engine::{self, Bench, Contest, Measured, Observer, Plan, Run, Slot};
+use stepwatch_lab::engine::{self, Bench, Observer, Run, Slot};
 use stepwatch_lab::process::{self, Ending, Interrupt, Launch, ProcessError};
-use stepwatch_lab::record::{Record, RecordError, Start};
-use stepwatch_lab::scores::Scored;
-use stepwatch_lab::summary::Summary;
+use stepwatch_lab::record::{Record, RecordError, Start, folder_of};
 use stepwatch_lab::warnings::Warning;
-use stepwatch_model::Labels;
-use stepwatch_model::comparison::{ComparisonTable, Verdict};
 
 use crate::Settings;
 use crate::stored::ingest::machine;
@@ -43,20 +41,6 @@ pub struct Attempt<'a> {
     path: &'a Path,
     record: Record<'a>,
     earlier: Vec<Run>,
-}
-
-pub struct Findings<'a> {
-    pub plan: &'a Plan,
-    /// Of the results table.
-    pub path: &'a Path,
-    pub measured: Measured,
-    /// How many of the runs an earlier attempt made.
-    pub resumed: usize,
-    /// Every variant against the base. With more than two, a config names the variant.
-    pub table: Option<ComparisonTable>,
-    pub summaries: Vec<Summary>,
-    pub scores: Vec<Scored>,
-    pub warnings: Vec<String>,
 }
 
 impl Matrix {
@@ -100,7 +84,7 @@ impl<'a> Attempt<'a> {
         for (place, Build { variant, launch }) in self.benchfile.builds.iter().enumerate() {
             let step = variant.as_ref().map_or("the build".into(), |name| format!("the build of {name}"));
             announce(&format!("running {step}"));
-            let log = self.record.folder().join(format!("build-{}.output", place + 1));
+            let log = self.record.files().join(format!("build-{}.output", place + 1));
             let launch = Launch { stdout: Some(log.clone()), stderr: Some(log.clone()), ..launch.clone() };
             let ending = process::run(&launch, interrupt)?.ending;
             if !ending.is_success() && ending != Ending::Interrupted {
@@ -116,44 +100,13 @@ impl<'a> Attempt<'a> {
         interrupt: &Interrupt,
         observer: &mut dyn Observer,
     ) -> Result<Findings<'a>, MatrixError> {
-        let Self { benchfile: Benchfile { plan, jobs, scores, .. }, path, record, earlier } = self;
-        let processes = Processes::new(plan, jobs, record.folder(), interrupt)?;
-        let (mut bench, resumed) = (Recorded { processes, record }, earlier.len());
+        let Self { benchfile: Benchfile { plan, jobs, .. }, path, record, earlier } = self;
+        let processes = Processes::new(plan, jobs, &folder_of(path), interrupt)?;
+        let mut bench = Recorded { processes, record };
         let measured = engine::measure(plan, earlier, &mut bench, observer)?;
-        let mut warnings = bench.processes.into_warnings();
-        bench.record.finish(&measured.runs)?;
-
-        warnings.extend(Warning::of_failures(plan, &measured));
-        let mut warnings: Vec<_> = warnings.iter().map(Warning::to_string).collect();
-        for Contest { variant, table } in &measured.contests {
-            let against = format!("{} against {}", plan.variants[*variant], plan.variants[0]);
-            warnings.extend(table.as_ref().err().map(|error| format!("For {against} there is {error}.")));
-        }
-        Ok(Findings {
-            table: joined(plan, &measured.contests),
-            summaries: Summary::all(plan, &measured),
-            scores: scores.iter().flat_map(|score| score.apply(plan, &measured.runs)).collect(),
-            plan,
-            path,
-            measured,
-            resumed,
-            warnings,
-        })
-    }
-}
-
-impl Findings<'_> {
-    pub fn has_samples(&self) -> bool {
-        !self.summaries.is_empty()
-    }
-
-    /// A variant that fails where the base does not has regressed too.
-    pub fn has_regression(&self) -> bool {
-        let is_measured = |variant: usize| !self.measured.results[variant].measurements.is_empty();
-        let is_broken =
-            |variant: usize| !is_measured(variant) && !self.measured.results[variant].unmeasured.is_empty();
-        self.table.as_ref().is_some_and(|it| it.count(Verdict::Regression) > 0 || !it.newly_failed.is_empty())
-            || is_measured(0) && (1..self.plan.variants.len()).any(is_broken)
+        let warnings = bench.processes.into_warnings();
+        let files = bench.record.finish(&measured)?;
+        Ok(Findings::new(self.benchfile, path, files, measured, warnings))
     }
 }
 
@@ -166,31 +119,11 @@ impl Bench for Recorded<'_> {
     type Error = MatrixError;
 
     fn run(&mut self, slot: Slot) -> Result<Option<Run>, MatrixError> {
-        let run = self.processes.run(slot)?;
-        run.iter().try_for_each(|run| self.record.add(run))?;
-        Ok(run)
+        self.processes.keep_in(self.record.files());
+        Ok(self.processes.run(slot)?)
     }
-}
 
-fn joined(plan: &Plan, contests: &[Contest]) -> Option<ComparisonTable> {
-    if let [only] = contests {
-        return only.table.clone().ok();
+    fn keep(&mut self, runs: &[Run], is_revised: bool) -> Result<(), MatrixError> {
+        Ok(self.record.add(runs, is_revised)?)
     }
-    let mut all = ComparisonTable::default();
-    for (variant, mut table) in contests.iter().filter_map(|it| Some((it.variant, it.table.clone().ok()?))) {
-        let configs = (table.comparisons.iter_mut().map(|it| &mut it.config))
-            .chain(table.unpaired.iter_mut().flatten().map(|it| &mut it.config))
-            .chain(table.unmeasured[1].iter_mut().chain(&mut table.newly_failed).map(|it| &mut it.config));
-        configs.for_each(|config: &mut Labels| {
-            _ = config.insert("variant".into(), plan.variants[variant].clone())
-        });
-        all.comparisons.append(&mut table.comparisons);
-        all.newly_failed.append(&mut table.newly_failed);
-        [0, 1].into_iter().for_each(|side| all.unpaired[side].append(&mut table.unpaired[side]));
-        all.unmeasured[1].append(&mut table.unmeasured[1]);
-        all.unmeasured[0] = std::mem::take(&mut table.unmeasured[0]);
-        table.notes.retain(|note| !all.notes.contains(note));
-        all.notes.append(&mut table.notes);
-    }
-    Some(all).filter(|all| !all.comparisons.is_empty())
 }

@@ -3,14 +3,17 @@
 mod artifacts;
 mod events;
 mod harness;
+mod job;
 mod load;
 mod usage;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+pub(crate) use artifacts::remove;
 pub use artifacts::{artifact_name, last_words};
+pub use job::{Job, Output};
 pub use stepwatch_events::Collect;
 use stepwatch_model::Better;
 pub use usage::PROCESS_METRICS;
@@ -20,37 +23,8 @@ use crate::engine::{Bench, Failure, Plan, Reading, Role, Run, Slot};
 use crate::process::{self, Ending, Interrupt, Launch, ProcessError, Usage};
 use crate::warnings::Warning;
 
-/// How one cell is run.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Job {
-    /// Its `stdout` and `stderr` are not used.
-    pub launch: Launch,
-    pub output: Output,
-    /// Put before the names of the benchmarks that a harness reports.
-    pub prefix: String,
-    /// What a .NET runtime is to trace.
-    pub trace: Option<Collect>,
-    /// It starts in an empty folder, in place of the launch's.
-    pub has_fresh_folder: bool,
-    /// Metrics that are better when higher, whatever their source says.
-    pub higher_is_better: Vec<String>,
-    /// A shorter run earns a warning.
-    pub least_time: Option<Duration>,
-    /// Likewise a larger trace, in bytes.
-    pub most_trace_size: Option<u64>,
-}
-
-/// Where a program's own results are.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub enum Output {
-    /// On standard output, if that is in a format that we read.
-    #[default]
-    Printed,
-    /// In a file or folder that each run must write, relative to the launch's folder.
-    Written(PathBuf),
-    /// There are none, and standard output is dropped.
-    Ignored,
-}
+/// Stepwatch grows with each run. Over more than these, the cost of showing small peaks would pass for a drift.
+const MOST_RUNS_WITH_SMALL_PEAKS: usize = 2000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BenchError {
@@ -67,28 +41,10 @@ pub struct Processes<'a> {
     artifacts: Artifacts,
     interrupt: &'a Interrupt,
     load: load::Load,
-    /// For each cell, whether its last run printed no results.
-    printed_no_results: Vec<bool>,
+    /// For each cell, whether it prints results. There is no answer until it has run, or a rival has printed some.
+    prints_results: Vec<Option<bool>>,
+    shows_small_peaks: bool,
     warnings: Vec<Warning>,
-}
-
-impl From<Launch> for Job {
-    fn from(launch: Launch) -> Self {
-        Self { launch, ..Self::default() }
-    }
-}
-
-impl Job {
-    /// With the variables that name the files for its events.
-    pub fn launch_in(&self, folder: &Path) -> Launch {
-        let artifacts = Artifacts::new(folder.into());
-        let mut launch = self.launch.clone();
-        launch.variables.extend(events::variables(self, &artifacts));
-        launch.stdout = (self.output != Output::Ignored).then(|| artifacts.current(artifacts::STDOUT));
-        launch.stderr = Some(artifacts.current(artifacts::STDERR));
-        launch.folder = self.has_fresh_folder.then(|| artifacts.current(artifacts::FILES)).or(launch.folder);
-        launch
-    }
 }
 
 impl<'a> Processes<'a> {
@@ -103,8 +59,24 @@ impl<'a> Processes<'a> {
         let artifacts = Artifacts::new(std::path::absolute(folder).map_err(unusable)?);
         artifacts.clear_current().map_err(unusable)?;
         jobs.iter().filter_map(|job| job.launch.cpus.as_ref()).try_for_each(process::check_pinning)?;
-        let (load, printed_no_results) = (load::Load::start(), vec![false; jobs.len()]);
-        Ok(Self { plan, jobs, artifacts, interrupt, load, printed_no_results, warnings: Vec::new() })
+        let (load, prints_results) = (load::Load::start(), vec![None; jobs.len()]);
+        let most_runs: usize = plan.cells.iter().map(|cell| plan.runs_of(cell).most()).sum();
+        let shows_small_peaks = most_runs <= MOST_RUNS_WITH_SMALL_PEAKS;
+        Ok(Self {
+            plan,
+            jobs,
+            artifacts,
+            interrupt,
+            load,
+            prints_results,
+            shows_small_peaks,
+            warnings: Vec::new(),
+        })
+    }
+
+    /// From now on a finished run's files go to this folder, which must exist. What a process sees stays the same.
+    pub fn keep_in(&mut self, folder: &Path) {
+        self.artifacts.keep_in(folder);
     }
 
     /// What was noticed during the runs.
@@ -133,8 +105,15 @@ impl<'a> Processes<'a> {
     ) -> Result<Vec<Reading>, String> {
         let (place, job) = (run.slot.cell, &self.jobs[run.slot.cell]);
         let cell = &self.plan.cells[place];
-        let results = harness::read(job, &self.artifacts, stamp, self.printed_no_results[place])?;
-        self.printed_no_results[place] = results.is_none();
+        let results = harness::read(job, &self.artifacts, stamp, self.prints_results[place] == Some(false))?;
+        if results.is_none() {
+            self.prints_results[place].get_or_insert(false);
+            run.silence = Some(self.artifacts.last_words());
+        } else if self.prints_results[place] != Some(true) {
+            let rivals =
+                self.prints_results.iter_mut().zip(&self.plan.cells).filter(|it| it.1.is_rival_of(cell));
+            rivals.for_each(|(prints, _)| *prints = Some(true));
+        }
         let reported = harness::readings(results.unwrap_or_default(), job, cell, run)?;
 
         let mut readings = usage::readings(usage, cell);
@@ -169,7 +148,9 @@ impl Bench for Processes<'_> {
             self.artifacts.make_fresh_folder().map_err(|cause| unusable(&self.artifacts, cause))?;
         }
         let stamp = harness::Stamp::of(job);
-        let (ending, usage) = match process::run(&job.launch_in(self.artifacts.folder()), self.interrupt) {
+        let launch =
+            Launch { shows_small_peak: self.shows_small_peaks, ..job.launch_in(self.artifacts.folder()) };
+        let (ending, usage) = match process::run(&launch, self.interrupt) {
             Ok(finished) => (Ok(finished.ending), finished.usage),
             Err(ProcessError::Start { program, cause }) => {
                 (Err(format!("could not start `{program}`: {cause}")), Usage::default())
@@ -186,6 +167,7 @@ impl Bench for Processes<'_> {
             outcome: Ok(Vec::new()),
             unmeasured: Vec::new(),
             facts: <_>::default(),
+            silence: None,
         };
         let others =
             events::gather(job, &self.artifacts).map_err(|cause| unusable(&self.artifacts, cause))?;
@@ -199,6 +181,7 @@ impl Bench for Processes<'_> {
         };
         run.outcome = readings.map_err(|reason| Failure {
             reason,
+            exit_code: ending.as_ref().ok().and_then(|it| it.exit_code()),
             timed_out: matches!(ending, Ok(Ending::TimedOut(_))),
             last_words: self.artifacts.last_words(),
         });

@@ -1,9 +1,12 @@
 //! Runs the cells of a matrix fairly: in rounds, each in a shuffled order, until the count is reached or the
 //! verdicts are in. [`crate::bench::Processes`] does the running; [`crate::versus`] is the short way in.
 
+mod failing;
 mod judging;
+mod log;
 mod looks;
 mod plan;
+mod results;
 mod rounds;
 mod run;
 
@@ -12,7 +15,7 @@ use std::time::Duration;
 pub use judging::Contest;
 pub use looks::looks;
 pub use plan::{Cell, DEFAULT_MOST_RUNS, MOST_RUNS, Plan, Runs, Schedule};
-pub use run::{Failure, Reading, Role, Run, Slot};
+pub use run::{Failure, Reading, Role, Run, Series, Slot, measured_series};
 use stepwatch_model::Results;
 
 /// What runs a cell once.
@@ -21,6 +24,12 @@ pub trait Bench {
 
     /// `None` is an interrupt. A program that fails is a [`Run`], not an error.
     fn run(&mut self, slot: Slot) -> Result<Option<Run>, Self::Error>;
+
+    /// After each measured run, which is the last of `_runs`. With `_is_revised`, some earlier ones have
+    /// turned out to be failures.
+    fn keep(&mut self, _runs: &[Run], _is_revised: bool) -> Result<(), Self::Error> {
+        Ok(())
+    }
 }
 
 pub trait Observer {
@@ -64,24 +73,33 @@ pub struct Measured {
     /// Each variant after the first, against the first.
     pub contests: Vec<Contest>,
     pub stop: Stop,
+    /// How many of the runs an earlier attempt made.
+    pub resumed: usize,
+    /// The cells that never succeeded in an earlier attempt. Those failures are not among the runs.
+    pub retried: Vec<usize>,
+    /// The cells that were run no further, since they only failed.
+    pub given_up: Vec<usize>,
 }
 
-/// `earlier` are the runs of an interrupted attempt at the same plan. They are kept, and not repeated.
+/// `earlier` are the runs of an interrupted attempt at the same plan. They are kept, and not repeated,
+/// except where a cell only failed.
 pub fn measure<B: Bench>(
     plan: &Plan,
     earlier: Vec<Run>,
     bench: &mut B,
     observer: &mut dyn Observer,
 ) -> Result<Measured, B::Error> {
-    let mut rounds = rounds::Rounds::new(plan, earlier);
-    let stop = rounds.play(bench, observer)?;
-    let mut runs = rounds.into_runs();
+    let mut log = log::Log::new(plan, earlier);
+    let resumed = log.runs.len();
+    let stop = rounds::Rounds::new(plan, &mut log).play(bench, observer)?;
+    let log::Log { mut runs, tallies, retried, .. } = log;
+    let given_up = (0..tallies.len()).filter(|&cell| tallies[cell].is_hopeless()).collect();
     run::fill_absent_counts(plan, &mut runs);
     let all: Vec<&Run> = runs.iter().collect();
     let results =
-        (0..plan.variants.len()).flat_map(|variant| judging::results(plan, &all, [variant], |_| true));
+        (0..plan.variants.len()).flat_map(|variant| results::results(plan, &all, [variant], |_| true));
     let (results, contests) = (results.collect(), judging::contests(plan, &all));
-    Ok(Measured { runs, results, contests, stop })
+    Ok(Measured { runs, results, contests, stop, resumed, retried, given_up })
 }
 
 impl Measured {

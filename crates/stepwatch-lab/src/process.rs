@@ -31,8 +31,8 @@ pub struct Usage {
     pub wall: Duration,
     pub user: Duration,
     pub system: Duration,
-    /// In bytes, of the largest process. Linux starts a child's peak at its parent's size, so there is none
-    /// for a program smaller than stepwatch.
+    /// In bytes, of the largest process. Linux starts a child's peak at what it has of its parent, so there is
+    /// none for a program smaller than that: see [`Launch::shows_small_peak`].
     pub peak_memory: Option<u64>,
     /// What the peak is known not to exceed, where it is hidden in that way.
     pub peak_memory_below: Option<u64>,
@@ -89,7 +89,7 @@ pub fn run(launch: &Launch, interrupt: &Interrupt) -> Result<Finished, ProcessEr
     let tree = platform::Tree::prepare(&mut command, launch.cpus.as_ref())?;
     let (finished, watched) = watch::during(launch, interrupt, |announce| {
         let _pinned = launch.cpus.as_ref().map(platform::pin).transpose()?;
-        let meter = platform::Meter::start();
+        let meter = platform::Meter::start(&mut command, launch);
         let started = Instant::now();
         let mut child = command.spawn().map_err(|cause| launch.why_not_started(&cause))?;
         tree.adopt(&child);
@@ -113,6 +113,10 @@ pub const CAN_SAMPLE_THREADS: bool = cfg!(target_os = "linux");
 impl Ending {
     pub fn is_success(self) -> bool {
         self == Self::Exited(0)
+    }
+
+    pub fn exit_code(self) -> Option<i32> {
+        if let Self::Exited(code) = self { Some(code) } else { None }
     }
 }
 

@@ -3,8 +3,10 @@
 //! The journal is written first and is the truth. The table can always be made again from it.
 
 mod journal;
+mod line;
 mod place;
 mod table;
+mod variants;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -12,9 +14,11 @@ use std::path::{Path, PathBuf};
 
 pub use place::{Start, default_table, folder_of};
 use stepwatch_model::Labels;
+pub use variants::unmeasured_beside;
 
-use self::table::Table;
-use crate::engine::{Plan, Run};
+use self::table::{Form, Table};
+use crate::bench::remove;
+use crate::engine::{Measured, Plan, Run};
 use crate::process::{Lock, lock};
 
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +33,7 @@ pub struct Record<'a> {
     plan: &'a Plan,
     path: PathBuf,
     folder: PathBuf,
+    files: PathBuf,
     table: Table<'a>,
     /// There is none until a run has succeeded.
     table_file: Option<File>,
@@ -58,64 +63,65 @@ impl<'a> Record<'a> {
         fs::create_dir_all(&folder).map_err(unwritable(&folder))?;
         let lock = lock(&folder.join(place::LOCK)).map_err(unwritable(&folder))?;
         let lock = lock.ok_or_else(|| refused(path, "another `stepwatch run` is writing this"))?;
-        let journal_path = folder.join(journal::NAME);
+        let pending = folder.join(place::PENDING);
+        remove(&pending).map_err(unwritable(&pending))?;
+        let is_pending = start == Start::Overwrite && place::holds_results(path, &folder);
+        let files = if is_pending { pending } else { folder.clone() };
+        let journal_path = files.join(journal::NAME);
         let (journal, earlier) = if start == Start::Resume {
             journal::resume(&journal_path, fingerprint, plan.cells.len())?
         } else {
-            place::clear(path, &folder).map_err(unwritable(path))?;
+            fs::create_dir_all(&files).and_then(|()| place::clear(&files)).map_err(unwritable(&files))?;
             (journal::create(&journal_path, fingerprint).map_err(unwritable(&journal_path))?, Vec::new())
         };
         let table = Table::new(plan, machine, &folder);
-        let mut record =
-            Self { plan, path: path.into(), folder, table, table_file: None, journal, _lock: lock };
-        record.rewrite(&earlier)?;
-        Ok((record, earlier))
+        Ok((
+            Self { plan, path: path.into(), folder, files, table, table_file: None, journal, _lock: lock },
+            earlier,
+        ))
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
+    /// Where this attempt's files belong. While earlier results wait to be replaced, that is not [`folder_of`].
+    pub fn files(&self) -> &Path {
+        &self.files
     }
 
-    /// A warm-up is not kept.
-    pub fn add(&mut self, run: &Run) -> Result<(), RecordError> {
-        if run.slot.number.is_none() {
-            return Ok(());
-        }
-        let journal_path = self.folder.join(journal::NAME);
-        journal::append(&mut self.journal, run).map_err(unwritable(&journal_path))?;
+    /// Adds the last of the runs. With `is_revised`, some of the others have changed.
+    pub fn add(&mut self, runs: &[Run], is_revised: bool) -> Result<(), RecordError> {
+        let Some(run) = runs.last() else { return Ok(()) };
+        journal::append(&mut self.journal, run).map_err(unwritable(&self.files))?;
         match &mut self.table_file {
+            _ if is_revised => self.rewrite(runs),
             _ if run.outcome.is_err() => Ok(()),
             Some(file) if self.table.has_columns_for(run) => {
-                file.write_all(self.table.rows(run, true).as_bytes()).map_err(unwritable(&self.path))
+                file.write_all(self.table.rows(run, Form::Whole).as_bytes()).map_err(unwritable(&self.path))
             }
-            _ => self.rewrite(&journal::read(&journal_path)?.runs),
+            _ => self.rewrite(runs),
         }
     }
 
-    /// Also writes a table for each variant, without the variant's column, so that `compare` can pair them.
-    pub fn finish(mut self, runs: &[Run]) -> Result<(), RecordError> {
-        self.rewrite(runs)?;
-        self.table.move_into_folder();
-        for (variant, name) in self.plan.variants.iter().enumerate().filter(|_| self.plan.variants.len() > 1)
-        {
-            let own = runs.iter().filter(|run| self.plan.cells[run.slot.cell].variant == variant);
-            let name: String =
-                name.chars().take(40).map(|it| if it.is_alphanumeric() { it } else { '_' }).collect();
-            let path = self.folder.join(format!("variant-{}-{name}.table", variant + 1));
-            fs::write(&path, self.table.whole(own, false)).map_err(unwritable(&path))?;
+    /// Also writes each variant's own table. Returns where the attempt's files are.
+    pub fn finish(mut self, measured: &Measured) -> Result<PathBuf, RecordError> {
+        self.rewrite(&measured.runs)?;
+        if self.plan.variants.len() > 1 && self.table_file.is_some() {
+            variants::write(&self.folder, self.plan, &self.table, measured)?;
         }
-        Ok(())
+        Ok(self.files)
     }
 
     fn rewrite(&mut self, runs: &[Run]) -> Result<(), RecordError> {
         if runs.iter().all(|run| run.outcome.is_err()) {
             return Ok(());
         }
+        if self.files != self.folder {
+            place::promote(&self.folder).map_err(unwritable(&self.folder))?;
+            self.files.clone_from(&self.folder);
+        }
         runs.iter().for_each(|run| self.table.add_columns_for(run));
         self.table_file = None;
         let draft = self.folder.join("table.draft");
         let replace = || {
-            fs::write(&draft, self.table.whole(runs.iter(), true))?;
+            fs::write(&draft, self.table.whole(runs.iter(), Form::Whole))?;
             fs::rename(&draft, &self.path)?;
             File::options().append(true).open(&self.path)
         };

@@ -9,7 +9,7 @@ use rand_pcg::Pcg64;
 use stepwatch_events::par_factor;
 use stepwatch_model::{Labels, Unit, median};
 
-use crate::engine::{Plan, Reading, Role, Run};
+use crate::engine::{Plan, Reading, Run, measured_series};
 
 const RESAMPLES: usize = 1000;
 /// Of fewer runs, even the whole range holds the median less than 95% of the time.
@@ -59,11 +59,12 @@ type Rows = Vec<Vec<f64>>;
 
 impl Score {
     pub fn apply(&self, plan: &Plan, runs: &[Run]) -> Vec<Scored> {
+        let measured = measured_series(runs);
         // For each benchmark and config, each variant's runs, with what they have of the parts.
         let mut found = BTreeMap::<_, Vec<Vec<Vec<Option<f64>>>>>::new();
         for (run, readings) in runs.iter().filter_map(|run| Some((run, run.outcome.as_ref().ok()?))) {
             let mut rows = BTreeMap::new();
-            for reading in readings.iter().filter(|it| it.role != Role::Bound) {
+            for reading in readings.iter().filter(|it| measured.contains(&it.series())) {
                 let row = rows.entry((&reading.benchmark, &reading.config));
                 let row = row.or_insert_with(|| vec![None; self.parts.len()]);
                 if let Some(part) = self.parts.iter().position(|part| part.metric == reading.metric) {

@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 
+use stepwatch_explain::{Metric, Questions, Run, Runs, count_modes, explain};
 use stepwatch_model::{Labels, Measurement, Unit, median};
-use stepwatch_stats::{Moments, find_modes};
+use stepwatch_stats::Moments;
 
 use crate::engine::{Measured, Plan, Role};
 
 /// A standard deviation of this share of the mean hides the changes that most people care about.
 const NOISY: f64 = 0.1;
 const LEAST_RUNS_FOR_NOISE: usize = 5;
-/// Modes closer than this, as logarithms, are not worth a word.
-const LEAST_GAP: f32 = 0.05;
 
 /// Of one variant's runs, each of which counts as the median of its samples.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +36,8 @@ impl Summary {
         let readings = measured.runs.iter().flat_map(|run| run.outcome.iter().flatten());
         let is_named =
             |metric: &String| plan.also_deciding.contains(metric) || plan.options.metrics.contains(metric);
+        let bounded: HashSet<_> =
+            readings.clone().filter(|it| it.role == Role::Bound).map(|it| it.series()).collect();
         let deciding: HashSet<_> = readings
             .filter(|it| it.role == Role::Decides || is_named(&it.metric))
             .map(|it| it.series())
@@ -44,7 +45,13 @@ impl Summary {
         let mut all = Vec::new();
         for (variant, results) in plan.variants.iter().zip(&measured.results) {
             for it in &results.measurements {
-                all.push(Self::new(variant, it, deciding.contains(&(&it.benchmark, &it.metric, &it.config))));
+                let series = (it.benchmark.as_str(), it.metric.as_str(), &it.config);
+                let mut summary = Self::new(variant, it, deciding.contains(&series));
+                // A bound is not in the table, where `explain` would look.
+                if summary.decides && !bounded.contains(&series) {
+                    summary.modes = modes(it);
+                }
+                all.push(summary);
             }
         }
         all
@@ -57,8 +64,6 @@ impl Summary {
         let middle = median(&values);
         let moments = (values.len() > 1).then(|| Moments::of(values.iter().copied()));
         let spread = moments.map(|it| it.variance.sqrt() / it.mean.abs());
-        let logarithms: Vec<f32> = values.iter().map(|value| (value / middle).ln() as f32).collect();
-        let modes = if decides && range[0] > 0.0 { find_modes(&logarithms, LEAST_GAP) } else { Vec::new() };
         Self {
             variant: variant.into(),
             benchmark: measurement.benchmark.clone(),
@@ -70,15 +75,26 @@ impl Summary {
             range,
             spread: spread.filter(|spread| spread.is_finite()),
             decides,
-            modes: modes
-                .iter()
-                .filter(|_| modes.len() > 1)
-                .map(|it| middle * f64::from(it.center).exp())
-                .collect(),
+            modes: Vec::new(),
         }
     }
 
     pub fn is_noisy(&self) -> bool {
         self.decides && self.runs >= LEAST_RUNS_FOR_NOISE && self.spread.is_some_and(|spread| spread >= NOISY)
     }
+}
+
+/// By `explain`'s own test, since that is where the user is sent.
+fn modes(measurement: &Measurement) -> Vec<f64> {
+    let Measurement { metric, unit, better, processes, .. } = measurement;
+    let samples =
+        processes.iter().enumerate().flat_map(|(run, it)| it.values.iter().map(move |&it| (run, it)));
+    let metric =
+        Metric { name: metric.clone(), unit: unit.clone(), better: *better, samples: samples.collect() };
+    let runs = vec![Run::default(); processes.len()];
+    let runs = Runs { is_ordered: true, runs, metrics: vec![metric], ..Runs::default() };
+    if count_modes(&runs, 0) < 2 {
+        return Vec::new();
+    }
+    explain(&runs, 0, &Questions::default()).modes.iter().map(|mode| mode.center).collect()
 }

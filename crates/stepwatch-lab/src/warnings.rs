@@ -26,6 +26,10 @@ pub enum Warning {
         failed: usize,
         runs: usize,
     },
+    /// It only failed in an earlier attempt, and has now caught up with its rivals.
+    CaughtUp {
+        cell: String,
+    },
     TooShort {
         cell: String,
         took: Duration,
@@ -72,9 +76,14 @@ impl Warning {
             let (failed, runs) = &mut counts[run.slot.cell];
             (*failed, *runs) = (*failed + usize::from(run.outcome.is_err()), *runs + 1);
         }
+        let has_rivals = plan.variants.len() > 1 && measured.resumed > 0;
+        let caught_up =
+            measured.retried.iter().filter(|&&cell| has_rivals && counts[cell].0 < counts[cell].1);
+        let caught_up: Vec<_> = caught_up.map(|&cell| Self::CaughtUp { cell: plan.name_of(cell) }).collect();
         let mixed = counts.into_iter().enumerate().filter(|&(_, (failed, runs))| (1..runs).contains(&failed));
         mixed
             .map(|(cell, (failed, runs))| Self::Survivors { cell: plan.name_of(cell), failed, runs })
+            .chain(caught_up)
             .collect()
     }
 }
@@ -98,6 +107,11 @@ impl fmt::Display for Warning {
                 out,
                 "{failed} of {runs} runs of {cell} failed. Its figures are of the others, which may be its \
                  better runs."
+            ),
+            Self::CaughtUp { cell } => write!(
+                out,
+                "{cell} had only failed before, and started afresh. Its first runs were not interleaved with \
+                 the earlier runs of the others; for a fair comparison, start again with `--overwrite`."
             ),
             Self::TooShort { cell, took, least } => write!(
                 out,

@@ -65,6 +65,7 @@ struct FailureJson<'a> {
     benchmark: &'a str,
     config: &'a Labels,
     reason: &'a str,
+    exit_code: Option<i32>,
     timed_out: bool,
     last_output: &'a str,
 }
@@ -116,6 +117,7 @@ pub fn matrix<'a>(findings: &'a Findings, notes: &'a [String]) -> impl Serialize
             benchmark: &cell.benchmark,
             config: &cell.config,
             reason: &failure.reason,
+            exit_code: failure.exit_code,
             timed_out: failure.timed_out,
             last_output: &failure.last_words,
         }
@@ -127,7 +129,7 @@ pub fn matrix<'a>(findings: &'a Findings, notes: &'a [String]) -> impl Serialize
         seed: plan.schedule.seed,
         stop: measured.stop.as_str(),
         run_count: measured.runs.len(),
-        resumed_run_count: findings.resumed,
+        resumed_run_count: measured.resumed,
         measurements: findings.summaries.iter().map(MeasurementJson::from).collect(),
         scores: findings.scores.iter().map(ScoreJson::from).collect(),
         failures: failures.collect(),

@@ -21,7 +21,14 @@ impl Findings<'_> {
     /// With `all`, every measurement is listed.
     pub fn account(&self, all: bool) -> Account {
         let listings = [self.measurements(all), self.score_listing(), self.failures()];
-        let remarks = [self.failed_output(), self.hidden_peak(), self.score_remark(), self.noise()];
+        let remarks = [
+            self.failed_output(),
+            self.given_up(),
+            self.kept_results(),
+            self.hidden_peak(),
+            self.score_remark(),
+            self.noise(),
+        ];
         Account {
             headline: self.headline(),
             listings: listings.into_iter().flatten().collect(),
@@ -38,14 +45,16 @@ impl Findings<'_> {
             }
             _ => String::new(),
         };
-        let parts =
-            [(self.resumed, "from before"), (failed, "failed")].into_iter().filter(|&(number, _)| number > 0);
+        let parts = [(self.measured.resumed, "from before"), (failed, "failed")]
+            .into_iter()
+            .filter(|&(number, _)| number > 0);
         let parts: Vec<_> = parts.map(|(number, what)| format!("{number} {what}")).collect();
         let parts = if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) };
         let stop = match self.measured.stop {
             Stop::Completed => "",
             Stop::Decided => " No verdict needs more.",
             Stop::MostRuns => " That is the most allowed; a higher --max-runs may decide the rest.",
+            Stop::Budget | Stop::Interrupted if self.is_pending() => " The runs were cut short.",
             Stop::Budget => " The time budget ran out; --resume goes on.",
             Stop::Interrupted => " Interrupted; --resume goes on.",
         };
@@ -138,12 +147,31 @@ impl Findings<'_> {
 
     fn failed_output(&self) -> Option<String> {
         let (slot, _) = self.measured.failures().find(|(_, failure)| !failure.last_words.is_empty())?;
-        let files = folder_of(self.path).join(artifact_name(slot.number?, "*"));
+        let files = self.files.join(artifact_name(slot.number?, "*"));
         Some(format!("What a run printed is kept under its number, as in {}", files.display()))
     }
 
+    fn given_up(&self) -> Option<String> {
+        let (&first, others) = self.measured.given_up.split_first().filter(|_| !self.is_pending())?;
+        let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+        Some(format!(
+            "Given up after failing every time: {}{others}. --resume tries again.",
+            self.plan.name_of(first)
+        ))
+    }
+
+    /// It was to replace earlier results, and has not.
+    fn is_pending(&self) -> bool {
+        self.files != folder_of(self.path)
+    }
+
+    fn kept_results(&self) -> Option<String> {
+        self.is_pending()
+            .then(|| format!("No run succeeded, so {} keeps its earlier results.", self.path.display()))
+    }
+
     fn hidden_peak(&self) -> Option<String> {
-        let readings = self.measured.runs.iter().flat_map(|run| run.outcome.iter().flatten());
+        let readings = self.measured.runs.iter().flat_map(|run| run.readings());
         let bound = readings.filter(|it| it.role == Role::Bound).map(|it| it.values[0]).reduce(f64::max)?;
         let is_partial = self.summaries.iter().any(|it| it.metric == "peak_memory");
         Some(format!(
@@ -160,13 +188,15 @@ impl Findings<'_> {
             [] => format!("varies by {} from run to run", format_percent(it.spread?)),
             modes => {
                 let centers: Vec<_> = modes.iter().map(|&center| it.unit.format(center)).collect();
-                format!("seems to have {} levels, {}", modes.len(), centers.join(" and "))
+                format!("has {} modes, {}", modes.len(), centers.join(" and "))
             }
         };
         let name = [self.benchmark(&it.benchmark, &it.config), self.variant(&it.variant)].join(" in ");
         let (name, path) = (name.trim_end_matches(" in "), self.path.to_string_lossy());
+        let flag =
+            if it.metric == "time" { String::new() } else { format!(" --metric {}", quoted(&it.metric)) };
         Some(format!(
-            "The {} of {name} {symptom}. To look for the reason: stepwatch explain {}",
+            "The {} of {name} {symptom}. To look for the reason: stepwatch explain {}{flag}",
             it.metric,
             quoted(&path)
         ))

@@ -3,10 +3,10 @@
 use std::fs;
 
 use stepwatch_analysis::CompareOptions;
-use stepwatch_lab::engine::{Measured, Runs, Schedule, Stop};
+use stepwatch_lab::engine::{Contest, Measured, Runs, Schedule, Stop};
 use stepwatch_lab::versus::Versus;
 use stepwatch_model::comparison::{ComparisonTable, SIDES};
-use stepwatch_model::short_id;
+use stepwatch_model::{Unmeasured, short_id};
 
 use super::gauge::WHOLE_COMMAND;
 use super::workshop::Build;
@@ -124,8 +124,16 @@ impl Contested {
                 }
             };
         }
-        let mut table =
-            measured.contests.remove(0).table.map_err(|error| Error::Refused(error.to_string()))?;
+        let Contest { table, broken, .. } = measured.contests.remove(0);
+        if let Some(Unmeasured { benchmark, reason, .. }) = broken.first() {
+            let (head, reason) = (short_id(&commits[1]), reason.as_deref().unwrap_or("failed"));
+            let failure = measured.failures().find(|(slot, _)| slot.cell == 1);
+            return Err(Error::Refused(with_last_words(
+                &format!("the head {head} cannot be measured, since `{benchmark}` newly fails ({reason})"),
+                failure.map_or("", |(_, failure)| &failure.last_words),
+            )));
+        }
+        let mut table = table.map_err(|error| Error::Refused(error.to_string()))?;
         let [base, head] = [0, 1]
             .map(|side| format!("the {} {} ({} runs)", SIDES[side], short_id(&commits[side]), runs[side]));
         table.notes.insert(0, format!("Built and measured interleaved on one machine: {base} and {head}."));

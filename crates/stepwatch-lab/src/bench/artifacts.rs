@@ -23,7 +23,10 @@ const CURRENT: &str = "current";
 /// Of a successful run's output. A compressor writing to standard output must not fill the disk.
 const MOST_KEPT_BYTES: u64 = 4 << 20;
 
-pub(super) struct Artifacts(PathBuf);
+pub(super) struct Artifacts {
+    folder: PathBuf,
+    kept_in: PathBuf,
+}
 
 /// Such as `0007.stdout`.
 pub fn artifact_name(number: usize, kind: &str) -> String {
@@ -46,15 +49,19 @@ pub fn last_words(path: &Path) -> String {
 
 impl Artifacts {
     pub fn new(folder: PathBuf) -> Self {
-        Self(folder)
+        Self { kept_in: folder.clone(), folder }
+    }
+
+    pub fn keep_in(&mut self, folder: &Path) {
+        folder.clone_into(&mut self.kept_in);
     }
 
     pub fn folder(&self) -> &Path {
-        &self.0
+        &self.folder
     }
 
     pub fn current(&self, kind: &str) -> PathBuf {
-        self.0.join(format!("{CURRENT}.{kind}"))
+        self.folder.join(format!("{CURRENT}.{kind}"))
     }
 
     pub fn size(&self, kind: &str) -> u64 {
@@ -63,7 +70,7 @@ impl Artifacts {
 
     /// What an interrupted run left must not pass for the next one's.
     pub fn clear_current(&self) -> io::Result<()> {
-        for entry in fs::read_dir(&self.0)? {
+        for entry in fs::read_dir(&self.folder)? {
             let entry = entry?;
             if entry.file_name().to_string_lossy().split_once('.').is_some_and(|(stem, _)| stem == CURRENT) {
                 remove(&entry.path())?;
@@ -77,12 +84,15 @@ impl Artifacts {
     }
 
     pub fn last_words(&self) -> String {
-        let words = [STDERR, STDOUT].into_iter().map(|kind| last_words(&self.current(kind)));
+        let words = [STDERR, STDOUT]
+            .into_iter()
+            .filter(|kind| self.size(kind) > 0)
+            .map(|kind| last_words(&self.current(kind)));
         words.into_iter().find(|words| !words.is_empty()).unwrap_or_default()
     }
 
     pub fn keep(&self, run: &Run, job: &Job, threads: &[ThreadTime]) -> io::Result<()> {
-        let kept = |kind: &str| run.slot.number.map(|number| self.0.join(artifact_name(number, kind)));
+        let kept = |kind: &str| run.slot.number.map(|number| self.kept_in.join(artifact_name(number, kind)));
         let keep = |kind: &str| match kept(kind) {
             // An attempt that was killed may have left this very name.
             Some(path) => remove(&path).and_then(|()| fs::rename(self.current(kind), path)),
@@ -101,8 +111,8 @@ impl Artifacts {
             keep(FILES)?;
         }
         if job.trace.is_some() || matches!(job.output, Output::Written(_)) {
-            let names =
-                fs::read_dir(&self.0)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+            let names = fs::read_dir(&self.folder)?
+                .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
             for name in names.collect::<io::Result<Vec<_>>>()? {
                 let kind = name.strip_prefix(CURRENT).and_then(|rest| rest.strip_prefix('.'));
                 kind.filter(|kind| kind.starts_with(TRACE) || *kind == RESULTS).map_or(Ok(()), keep)?;
@@ -113,7 +123,8 @@ impl Artifacts {
     }
 }
 
-fn remove(path: &Path) -> io::Result<()> {
+/// A file or a folder, if it is there.
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(found) if found.is_dir() => fs::remove_dir_all(path),
         Ok(_) => fs::remove_file(path),

@@ -11,7 +11,7 @@ use super::{Job, Output};
 use crate::engine::{Cell, Reading, Role, Run};
 use crate::output;
 
-/// Searching more output than this for results, when the last run had none, would only slow the runner.
+/// Searching more output than this for results, when no run has had any, would only slow the runner.
 const WORTH_ANOTHER_SEARCH: u64 = 64 << 10;
 const MOST_DEPTH: usize = 6;
 
@@ -40,11 +40,11 @@ pub(super) fn read(
     job: &Job,
     artifacts: &Artifacts,
     before: Stamp,
-    last_had_none: bool,
+    none_so_far: bool,
 ) -> Result<Option<Results>, String> {
     let Some(path) = results_path(job) else {
         let size = artifacts.size(STDOUT);
-        if job.output == Output::Ignored || size == 0 || last_had_none && size > WORTH_ANOTHER_SEARCH {
+        if job.output == Output::Ignored || size == 0 || none_so_far && size > WORTH_ANOTHER_SEARCH {
             return Ok(None);
         }
         return output::printed(&artifacts.current(STDOUT)).map_err(|error| {

@@ -1,14 +1,19 @@
 //! The short form: variants, crossed with configs and benchmarks.
 
+mod arguments;
+mod builds;
 mod keys;
 mod launches;
+mod shell;
 
 use std::mem::take;
 
 use stepwatch_events::Collect;
 
+use self::arguments::with_arguments;
+use self::builds::{builds, shared_build_note};
 use self::keys::{Benchmark, Config, File, Variant, Words, in_full};
-use self::launches::{builds, command, placed, rival_launches, shared_build_note};
+use self::launches::{command, placed, rival_launches};
 use super::values::{self, Count, Parsed, Percentage, Time};
 use super::yaml::{self, Problem};
 use super::{Benchfile, Origin};
@@ -38,14 +43,16 @@ pub(super) fn read(text: &str, origin: &Origin) -> Result<Benchfile, Problem> {
             }
             let mut commands = Vec::new();
             for &(name, variant) in &all_variants {
-                let command = command(&file, variant, benchmark).map_err(|problem| Problem {
+                let arguments: Vec<_> =
+                    [&variant.args, &config.args, &benchmark.args].into_iter().flatten().collect();
+                let command = command(&file, variant, benchmark).map_err(String::from);
+                let command = command.and_then(|command| with_arguments(command, &arguments));
+                commands.push(command.map_err(|problem| Problem {
                     line: variants.line_of(name).or(benchmarks.line_of(benchmark_name)),
                     message: format!(
                         "for the variant `{name}` and the benchmark `{benchmark_name}`, {problem}"
                     ),
-                })?;
-                let arguments = [&variant.args, &config.args, &benchmark.args];
-                commands.push([command].into_iter().chain(arguments.into_iter().flatten()).collect());
+                })?);
             }
             for (place, (launch, (_, variant))) in
                 rival_launches(&commands).into_iter().zip(&all_variants).enumerate()

@@ -4,7 +4,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use stepwatch_analysis::{AnalysisSettings, CompareOptions};
-use stepwatch_model::Labels;
+use stepwatch_model::{Labels, Outcome, Unmeasured};
 
 pub const DEFAULT_MOST_RUNS: usize = 100;
 /// Every run is held in memory.
@@ -56,6 +56,18 @@ pub enum Runs {
 impl Default for Schedule {
     fn default() -> Self {
         Self { seed: 0, warmup: 1, runs: Runs::UntilDecided { most: DEFAULT_MOST_RUNS }, budget: None }
+    }
+}
+
+impl Cell {
+    /// Whether they differ at most in their variant.
+    pub fn is_rival_of(&self, other: &Self) -> bool {
+        (&self.benchmark, &self.config) == (&other.benchmark, &other.config)
+    }
+
+    pub(super) fn as_failed(&self, reason: &str) -> Unmeasured {
+        let (benchmark, config) = (self.benchmark.clone(), self.config.clone());
+        Unmeasured { benchmark, config, outcome: Outcome::Failed, reason: Some(reason.into()) }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The order of runs, and when they end.
 
+mod progress;
+
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -7,55 +9,33 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 
-use super::{Bench, Observer, Plan, Progress, Run, Slot, Stop, judging};
-
-/// A cell that fails this often before it ever succeeds is given up.
-const TRIES: usize = 3;
-
-#[derive(Clone, Default)]
-struct Tally {
-    runs: usize,
-    successes: usize,
-    /// With warm-ups, as is `timed`.
-    took: Duration,
-    timed: u32,
-    is_warm: bool,
-    is_settled: bool,
-}
+use super::log::Log;
+use super::{Bench, Observer, Plan, Run, Slot, Stop, judging};
 
 pub(super) struct Rounds<'a> {
     plan: &'a Plan,
-    runs: Vec<Run>,
-    tallies: Vec<Tally>,
+    log: &'a mut Log,
     /// The cells and rounds of an earlier attempt.
     earlier: HashSet<(usize, usize)>,
+    /// For each cell, as is `is_settled`.
+    is_warm: Vec<bool>,
+    is_settled: Vec<bool>,
     round: usize,
     /// In this attempt.
     spent: Duration,
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(plan: &'a Plan, earlier: Vec<Run>) -> Self {
-        let mut rounds = Self {
-            plan,
-            runs: Vec::new(),
-            tallies: vec![Tally::default(); plan.cells.len()],
-            earlier: earlier.iter().map(|run| (run.slot.cell, run.slot.round)).collect(),
-            round: 0,
-            spent: Duration::ZERO,
-        };
-        earlier.into_iter().for_each(|run| rounds.record(run));
-        rounds
-    }
-
-    pub fn into_runs(self) -> Vec<Run> {
-        self.runs
+    pub fn new(plan: &'a Plan, log: &'a mut Log) -> Self {
+        let earlier = log.runs.iter().map(|run| (run.slot.cell, run.slot.round)).collect();
+        let (is_warm, is_settled) = (vec![false; plan.cells.len()], vec![false; plan.cells.len()]);
+        Self { plan, log, earlier, is_warm, is_settled, round: 0, spent: Duration::ZERO }
     }
 
     pub fn play<B: Bench>(&mut self, bench: &mut B, observer: &mut dyn Observer) -> Result<Stop, B::Error> {
         let (looks, rivals) = (self.plan.looks(), self.plan.rivals());
         let mut stop = Stop::Completed;
-        while (0..self.tallies.len()).any(|cell| self.is_due(cell)) {
+        while (0..self.plan.cells.len()).any(|cell| self.is_due(cell)) {
             let mut order = self.order(&rivals);
             order.retain(|&cell| self.is_due(cell) && !self.earlier.contains(&(cell, self.round)));
             if self.would_overrun(&order) {
@@ -65,7 +45,7 @@ impl<'a> Rounds<'a> {
                 return Ok(Stop::Interrupted);
             }
             for cell in order {
-                let slot = Slot { cell, round: self.round, number: Some(self.runs.len() + 1) };
+                let slot = Slot { cell, round: self.round, number: Some(self.log.last_number + 1) };
                 if self.run(slot, bench, observer)?.is_none() {
                     return Ok(Stop::Interrupted);
                 }
@@ -79,9 +59,8 @@ impl<'a> Rounds<'a> {
     }
 
     fn is_due(&self, cell: usize) -> bool {
-        let tally = &self.tallies[cell];
-        let is_hopeless = tally.successes == 0 && tally.runs >= TRIES;
-        self.round < self.plan.runs_of(&self.plan.cells[cell]).most() && !tally.is_settled && !is_hopeless
+        let is_over = self.is_settled[cell] || self.log.tallies[cell].is_hopeless();
+        self.round < self.plan.runs_of(&self.plan.cells[cell]).most() && !is_over
     }
 
     /// Rivals stay next to each other, so that they meet the machine in the same mood.
@@ -95,7 +74,7 @@ impl<'a> Rounds<'a> {
 
     /// An attempt's first round always runs.
     fn would_overrun(&self, order: &[usize]) -> bool {
-        let round: Duration = order.iter().filter_map(|&cell| self.tallies[cell].mean()).sum();
+        let round: Duration = order.iter().filter_map(|&cell| self.log.tallies[cell].mean()).sum();
         !self.spent.is_zero() && self.plan.schedule.budget.is_some_and(|budget| self.spent + round > budget)
     }
 
@@ -107,7 +86,7 @@ impl<'a> Rounds<'a> {
         observer: &mut dyn Observer,
     ) -> Result<bool, B::Error> {
         let mut cold = order.to_vec();
-        cold.retain(|&cell| !std::mem::replace(&mut self.tallies[cell].is_warm, true));
+        cold.retain(|&cell| !std::mem::replace(&mut self.is_warm[cell], true));
         for round in 0..self.plan.schedule.warmup {
             for cell in std::mem::take(&mut cold) {
                 match self.run(Slot { cell, round, number: None }, bench, observer)? {
@@ -128,63 +107,30 @@ impl<'a> Rounds<'a> {
     ) -> Result<Option<bool>, B::Error> {
         observer.starting(self.plan, slot, self.progress());
         let Some(run) = bench.run(slot)? else { return Ok(None) };
+        let run = self.log.judge(self.plan, run);
         observer.finished(self.plan, &run);
         let succeeded = run.outcome.is_ok();
         self.spent += run.took;
-        self.record(run);
-        Ok(Some(succeeded))
-    }
-
-    fn record(&mut self, run: Run) {
-        let tally = &mut self.tallies[run.slot.cell];
-        tally.took += run.took;
-        tally.timed += 1;
-        if run.slot.number.is_some() {
-            tally.runs += 1;
-            tally.successes += usize::from(run.outcome.is_ok());
-            self.runs.push(run);
+        self.log.add(run);
+        if slot.number.is_some() {
+            bench.keep(&self.log.runs, std::mem::take(&mut self.log.is_revised))?;
         }
+        Ok(Some(succeeded))
     }
 
     /// Rests the cells that are settled, and says why the runs end if they end here.
     fn look(&mut self, is_last: bool) -> Stop {
-        super::run::fill_absent_counts(self.plan, &mut self.runs);
+        super::run::fill_absent_counts(self.plan, &mut self.log.runs);
         // A resumed attempt must see at each look what the first one saw.
-        let so_far: Vec<&Run> = self.runs.iter().filter(|run| run.slot.round < self.round).collect();
+        let so_far: Vec<&Run> = self.log.runs.iter().filter(|run| run.slot.round < self.round).collect();
         let open = judging::open_cells(self.plan, &so_far, is_last);
         let mut stop = Stop::Decided;
-        for ((tally, cell), is_open) in self.tallies.iter_mut().zip(&self.plan.cells).zip(open) {
+        for ((is_settled, cell), is_open) in self.is_settled.iter_mut().zip(&self.plan.cells).zip(open) {
             if !self.plan.runs_of(cell).is_fixed() {
-                tally.is_settled = !is_open;
+                *is_settled = !is_open;
                 stop = if is_open { Stop::MostRuns } else { stop };
             }
         }
         stop
-    }
-
-    fn progress(&self) -> Progress {
-        let (took, timed) = self
-            .tallies
-            .iter()
-            .fold((Duration::ZERO, 0), |(took, timed), it| (took + it.took, timed + it.timed));
-        let typical = took.checked_div(timed);
-        let (mut to_come, mut seconds, mut may_end_early) = (0, 0.0, false);
-        for (cell, tally) in self.tallies.iter().enumerate().filter(|&(cell, _)| self.is_due(cell)) {
-            let runs = self.plan.runs_of(&self.plan.cells[cell]);
-            let count = runs.most().saturating_sub(tally.runs.max(self.round));
-            to_come += count;
-            seconds += count as f64 * tally.mean().or(typical).unwrap_or_default().as_secs_f64();
-            may_end_early |= !runs.is_fixed();
-        }
-        let allowed =
-            self.plan.schedule.budget.map_or(Duration::MAX, |budget| budget.saturating_sub(self.spent));
-        let left = typical.and(Duration::try_from_secs_f64(seconds).ok()).map(|left| left.min(allowed));
-        Progress { done: self.runs.len(), total: self.runs.len() + to_come, left, may_end_early }
-    }
-}
-
-impl Tally {
-    fn mean(&self) -> Option<Duration> {
-        self.took.checked_div(self.timed)
     }
 }

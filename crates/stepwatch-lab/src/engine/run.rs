@@ -1,8 +1,9 @@
 //! One process, and what came of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use stepwatch_events::EVENTS_FACT;
 use stepwatch_model::{Better, Labels, Unit, Unmeasured};
 
@@ -27,12 +28,16 @@ pub struct Run {
     /// The benchmarks that a harness named but gave no value for.
     pub unmeasured: Vec<Unmeasured>,
     pub facts: Labels,
+    /// Its last words, if it ended well and reported no results. That is a failure once a rival reports some.
+    pub silence: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {
     /// Completes "the run ...".
     pub reason: String,
+    /// There is none if it never started, or did not end by itself.
+    pub exit_code: Option<i32>,
     pub timed_out: bool,
     /// The end of what it printed.
     pub last_words: String,
@@ -52,7 +57,7 @@ pub struct Reading {
     pub role: Role,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     /// It gets a verdict, so it can fail a gate and keep the runs going.
     #[default]
@@ -67,13 +72,40 @@ pub enum Role {
     Bound,
 }
 
+/// A benchmark, a metric and a config.
+pub type Series<'a> = (&'a str, &'a str, &'a Labels);
+
+impl Run {
+    /// A failed run has none.
+    pub fn readings(&self) -> impl Iterator<Item = &Reading> {
+        self.outcome.iter().flatten()
+    }
+
+    /// Returns whether it was silent.
+    pub(super) fn fail_if_silent(&mut self) -> bool {
+        let Some(last_words) = self.silence.take() else { return false };
+        let reason = "reported no results, though other runs did".into();
+        self.outcome = Err(Failure { reason, exit_code: Some(0), timed_out: false, last_words });
+        true
+    }
+}
+
+/// The series that have a true value in these runs, and so are those in which a bound stands in.
+pub fn measured_series<'a>(runs: impl IntoIterator<Item = &'a Run>) -> HashSet<Series<'a>> {
+    runs.into_iter()
+        .flat_map(Run::readings)
+        .filter(|it| it.role != Role::Bound)
+        .map(Reading::series)
+        .collect()
+}
+
 impl Reading {
     pub fn of(cell: &Cell, metric: &str, unit: Unit, value: f64, role: Role) -> Self {
         let (benchmark, config) = (cell.benchmark.clone(), cell.config.clone());
         Self { benchmark, metric: metric.into(), config, unit, values: vec![value], role, ..Self::default() }
     }
 
-    pub fn series(&self) -> (&str, &str, &Labels) {
+    pub fn series(&self) -> Series<'_> {
         (&self.benchmark, &self.metric, &self.config)
     }
 
@@ -84,7 +116,7 @@ impl Reading {
 
 /// Gives each run a zero for the kinds of event and of thread that only its benchmark's other runs had.
 pub(super) fn fill_absent_counts(plan: &Plan, runs: &mut [Run]) {
-    let readings = runs.iter().flat_map(|run| run.outcome.iter().flatten());
+    let readings = runs.iter().flat_map(|run| run.readings());
     let counts: BTreeMap<_, _> = readings
         .filter(|it| matches!(it.role, Role::Counts | Role::Sampled))
         .map(|it| (it.series(), it))

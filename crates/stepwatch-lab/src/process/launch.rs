@@ -26,6 +26,9 @@ pub struct Launch {
     pub stdout: Option<PathBuf>,
     pub stderr: Option<PathBuf>,
     pub samples_threads: bool,
+    /// Start it so that little of stepwatch's size hides its peak memory. That takes a moment longer, and the
+    /// more so the more stepwatch holds.
+    pub shows_small_peak: bool,
 }
 
 impl Launch {

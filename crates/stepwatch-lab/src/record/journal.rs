@@ -3,66 +3,18 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use stepwatch_model::{Better, Labels, Outcome, Unit, Unmeasured};
 
+use super::line::Line;
 use super::{RecordError, refused, unwritable};
-use crate::engine::{Failure, Reading, Role, Run, Slot};
+use crate::engine::Run;
 
 pub(super) const NAME: &str = "journal";
 
 #[derive(Serialize, Deserialize)]
 struct Header {
     fingerprint: String,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Line {
-    cell: usize,
-    round: usize,
-    nanoseconds: u64,
-    readings: Vec<ReadingLine>,
-    /// The reason, whether it was the time limit, and the last words.
-    failure: Option<(String, bool, String)>,
-    /// The benchmark, its config, whether it failed, and why.
-    unmeasured: Vec<(String, Labels, bool, Option<String>)>,
-    facts: Labels,
-}
-
-/// Benchmark, metric, config, unit, whether higher is better, whether it is exact, role and values.
-#[derive(Serialize, Deserialize)]
-struct ReadingLine(
-    String,
-    String,
-    Labels,
-    #[serde(with = "UnitName")] Unit,
-    bool,
-    bool,
-    #[serde(with = "RoleName")] Role,
-    Vec<f64>,
-);
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Unit")]
-enum UnitName {
-    Unspecified,
-    Nanoseconds,
-    Bytes,
-    BytesPerSecond,
-    PerSecond(String),
-    Other(String),
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Role")]
-enum RoleName {
-    Decides,
-    Informs,
-    Counts,
-    Sampled,
-    Bound,
 }
 
 pub(super) struct Journal {
@@ -99,10 +51,8 @@ pub(super) fn read(path: &Path) -> Result<Journal, RecordError> {
             journal.fingerprint =
                 Some(serde_json::from_slice::<Header>(line).map_err(|_| damaged())?.fingerprint);
         } else {
-            let line = serde_json::from_slice::<Line>(line).ok();
-            let line =
-                line.filter(|line| line.readings.iter().all(|it| !it.7.is_empty())).ok_or_else(damaged)?;
-            journal.runs.push(line.into_run(number));
+            let run = serde_json::from_slice::<Line>(line).ok().and_then(|line| line.into_run(number));
+            journal.runs.push(run.ok_or_else(damaged)?);
         }
         journal.length += line.len() as u64;
     }
@@ -131,56 +81,4 @@ pub(super) fn resume(path: &Path, fingerprint: &str, cells: usize) -> Result<(Fi
         .and_then(|it| it.set_len(journal.length))
         .map_err(unwritable(path))?;
     Ok((file, journal.runs))
-}
-
-impl From<Run> for Line {
-    fn from(run: Run) -> Self {
-        let reading = |it: Reading| {
-            ReadingLine(
-                it.benchmark,
-                it.metric,
-                it.config,
-                it.unit,
-                it.better == Better::Higher,
-                it.exact,
-                it.role,
-                it.values,
-            )
-        };
-        let unmeasured = |it: Unmeasured| (it.benchmark, it.config, it.outcome == Outcome::Failed, it.reason);
-        Self {
-            cell: run.slot.cell,
-            round: run.slot.round,
-            nanoseconds: run.took.as_nanos() as u64,
-            failure: run.outcome.as_ref().err().cloned().map(|it| (it.reason, it.timed_out, it.last_words)),
-            readings: run.outcome.into_iter().flatten().map(reading).collect(),
-            unmeasured: run.unmeasured.into_iter().map(unmeasured).collect(),
-            facts: run.facts,
-        }
-    }
-}
-
-impl Line {
-    fn into_run(self, number: usize) -> Run {
-        let reading = |ReadingLine(benchmark, metric, config, unit, is_higher, exact, role, values)| {
-            let better = if is_higher { Better::Higher } else { Better::Lower };
-            Reading { benchmark, metric, config, unit, better, exact, values, role }
-        };
-        let unmeasured = |(benchmark, config, has_failed, reason)| Unmeasured {
-            benchmark,
-            config,
-            outcome: if has_failed { Outcome::Failed } else { Outcome::Skipped },
-            reason,
-        };
-        Run {
-            slot: Slot { cell: self.cell, round: self.round, number: Some(number) },
-            took: Duration::from_nanos(self.nanoseconds),
-            outcome: match self.failure {
-                Some((reason, timed_out, last_words)) => Err(Failure { reason, timed_out, last_words }),
-                None => Ok(self.readings.into_iter().map(reading).collect()),
-            },
-            unmeasured: self.unmeasured.into_iter().map(unmeasured).collect(),
-            facts: self.facts,
-        }
-    }
 }

@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::{RecordError, journal, refused, table};
+use crate::bench::remove;
 
 pub(super) const LOCK: &str = "lock";
+/// In the folder. An attempt that is to replace earlier results lives here until one of its runs succeeds.
+pub(super) const PENDING: &str = "overwrite.pending";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Start {
@@ -49,29 +52,25 @@ pub(super) fn check(path: &Path, folder: &Path, start: Start) -> Result<(), Reco
     if found.as_ref().is_some_and(|it| !it.is_file()) || path == Path::new("-") || ends_like_folder {
         return Err(refused(path, "results need an ordinary file; give `--out` a name such as results.csv"));
     }
-    let (journal_path, has_table) = (folder.join(journal::NAME), found.is_some_and(|file| file.len() > 0));
-    let has_journal = journal_path.is_file();
+    let has_journal = folder.join(journal::NAME).is_file();
     let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    if !has_journal && entries.any(|entry| entry.file_name() != LOCK) {
+    if !has_journal && entries.any(|entry| entry.file_name() != LOCK && entry.file_name() != PENDING) {
         return Err(refused(
             folder,
             "this folder is not one of stepwatch's; move it, or give another `--out`",
         ));
     }
-    if has_table && !is_ours(path) {
+    if has_table(path) && !is_ours(path) {
         return Err(refused(
             path,
             "this file was not written by `stepwatch run`; move it, or give another `--out`",
         ));
     }
-    // An attempt in which nothing succeeded is not worth protecting.
-    let has_samples =
-        || journal::read(&journal_path).is_ok_and(|it| it.runs.iter().any(|run| run.outcome.is_ok()));
     match start {
         Start::Resume if !has_journal => {
             Err(refused(path, "there is nothing to resume; leave out `--resume`"))
         }
-        Start::New if has_table || has_samples() => Err(refused(
+        Start::New if holds_results(path, folder) => Err(refused(
             path,
             "holds earlier results; add `--resume` to go on with them or `--overwrite` to replace them, or give \
              another `--out`",
@@ -80,24 +79,40 @@ pub(super) fn check(path: &Path, folder: &Path, start: Start) -> Result<(), Reco
     }
 }
 
+fn has_table(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() > 0)
+}
+
+/// An attempt in which nothing succeeded is not worth protecting.
+pub(super) fn holds_results(path: &Path, folder: &Path) -> bool {
+    has_table(path)
+        || journal::read(&folder.join(journal::NAME))
+            .is_ok_and(|it| it.runs.iter().any(|run| run.outcome.is_ok()))
+}
+
 fn is_ours(path: &Path) -> bool {
     let mut start = [0; table::FIRST_COLUMNS.len()];
     let is_read = fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
     is_read && start == table::FIRST_COLUMNS.as_bytes()
 }
 
-/// The journal stays, to be emptied next: without it the folder would no longer be known as ours.
-pub(super) fn clear(path: &Path, folder: &Path) -> io::Result<()> {
-    if path.exists() {
-        fs::remove_file(path)?;
-    }
+/// The journal stays, to be replaced next: without it the folder would no longer be known as ours.
+pub(super) fn clear(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            fs::remove_dir_all(entry.path())?;
-        } else if entry.file_name() != LOCK && entry.file_name() != journal::NAME {
-            fs::remove_file(entry.path())?;
+        if ![LOCK, PENDING, journal::NAME].iter().any(|&name| entry.file_name() == name) {
+            remove(&entry.path())?;
         }
     }
     Ok(())
+}
+
+/// Puts the pending attempt's files in the place of the earlier one's.
+pub(super) fn promote(folder: &Path) -> io::Result<()> {
+    clear(folder)?;
+    let pending = folder.join(PENDING);
+    for entry in fs::read_dir(&pending)?.collect::<io::Result<Vec<_>>>()? {
+        fs::rename(entry.path(), folder.join(entry.file_name()))?;
+    }
+    fs::remove_dir(pending)
 }

@@ -1,6 +1,6 @@
 //! Runs as a history table: a row for each sample, in the order that they were run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
 use std::path::Path;
 
@@ -8,10 +8,18 @@ use stepwatch_events::EVENTS_FACT;
 use stepwatch_formats::text_cell;
 use stepwatch_model::Labels;
 
-use crate::engine::{Plan, Role, Run};
+use crate::engine::{Plan, Reading, Role, Run, Series};
 
 pub(super) const FIRST_COLUMNS: &str = "benchmark,metric,value,unit,better,exact,run";
 const VARIANT: &str = "variant";
+
+#[derive(Clone, Copy)]
+pub(super) enum Form<'a> {
+    /// The samples of all variants.
+    Whole,
+    /// To lie among the runs' files and be compared, so it names no variant, and bounds stand in for these series.
+    OneVariant(&'a HashSet<Series<'a>>),
+}
 
 pub(super) struct Table<'a> {
     plan: &'a Plan,
@@ -24,7 +32,7 @@ pub(super) struct Table<'a> {
 }
 
 fn config_keys(run: &Run) -> impl Iterator<Item = &String> {
-    run.outcome.iter().flatten().flat_map(|reading| reading.config.keys())
+    run.readings().flat_map(|reading| reading.config.keys())
 }
 
 impl<'a> Table<'a> {
@@ -39,11 +47,6 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// For tables that lie among the runs' files.
-    pub fn move_into_folder(&mut self) {
-        self.way_to_folder.clear();
-    }
-
     pub fn has_columns_for(&self, run: &Run) -> bool {
         config_keys(run).all(|key| self.configs.contains(key))
             && run.facts.keys().all(|key| self.facts.contains(key))
@@ -54,32 +57,39 @@ impl<'a> Table<'a> {
         self.facts.extend(run.facts.keys().cloned());
     }
 
-    pub fn whole<'r>(&self, runs: impl Iterator<Item = &'r Run>, names_variant: bool) -> String {
+    pub fn whole<'r>(&self, runs: impl Iterator<Item = &'r Run>, form: Form) -> String {
         let own = |key: &String| {
             if key == VARIANT { format!("config.harness_{key}") } else { format!("config.{key}") }
         };
-        let configs = names_variant
+        let configs = matches!(form, Form::Whole)
             .then(|| format!("config.{VARIANT}"))
             .into_iter()
             .chain(self.configs.iter().map(own));
         let names = configs.chain(self.facts.iter().map(|key| format!("fact.{key}")));
         let header: String = names.map(|name| format!(",{}", text_cell(&name))).collect();
         let mut table = format!("{FIRST_COLUMNS}{header}\n");
-        table.extend(runs.map(|run| self.rows(run, names_variant)));
+        table.extend(runs.map(|run| self.rows(run, form)));
         table
     }
 
-    pub fn rows(&self, run: &Run, names_variant: bool) -> String {
+    pub fn rows(&self, run: &Run, form: Form) -> String {
+        let is_whole = matches!(form, Form::Whole);
         let cell = |text: Option<&String>| format!(",{}", text_cell(text.map_or("", String::as_str)));
         let fact = |key: &String| match self.machine.get(key).or(run.facts.get(key)) {
-            Some(file) if key == EVENTS_FACT => cell(Some(&format!("{}{file}", self.way_to_folder))),
+            Some(file) if key == EVENTS_FACT && is_whole => {
+                cell(Some(&format!("{}{file}", self.way_to_folder)))
+            }
             value => cell(value),
         };
         let facts: String = self.facts.iter().map(fact).collect();
         let variant = &self.plan.variants[self.plan.cells[run.slot.cell].variant];
-        let variant = if names_variant { cell(Some(variant)) } else { String::new() };
+        let variant = if is_whole { cell(Some(variant)) } else { String::new() };
         let (number, mut rows) = (run.slot.number.unwrap_or(0), String::new());
-        for it in run.outcome.iter().flatten().filter(|it| it.role != Role::Bound) {
+        let is_written = |it: &&Reading| match form {
+            Form::Whole => it.role != Role::Bound,
+            Form::OneVariant(measured) => measured.contains(&it.series()),
+        };
+        for it in run.readings().filter(is_written) {
             let config: String = self.configs.iter().map(|key| cell(it.config.get(key))).collect();
             let (benchmark, metric, unit) =
                 (text_cell(&it.benchmark), text_cell(&it.metric), it.unit.symbol());

@@ -86,6 +86,41 @@ fn words_keep_their_spelling_and_rivals_share_a_shell() {
 }
 
 #[test]
+fn arguments_go_where_the_command_says_or_else_to_its_only_program() {
+    let words = |command: &str, arguments: &str| {
+        let file = read(format!("command: {command}\nbenchmarks:\n  b: {arguments}"))?;
+        Ok::<_, String>(file.jobs[0].launch.arguments.join("·".as_ref()).into_string().unwrap())
+    };
+    for (command, arguments, expected) in [
+        ("p {args} | wc -l", "x", "-c·p x | wc -l"),
+        ("|\n  p {args} # not {args}\n  q ${args}", "[a b]", "-c·p 'a b' # not {args}\nq ${args}"),
+        ("p {args} -v", "", "-v"),
+        ("[p, '{args}', -v]", "[a b, c]", "a b·c·-v"),
+        ("[p, '{args}', -v]", "a c", "a·c·-v"),
+        ("[sh, -c, 'p {args} | q']", "[x]", "-c·sh -c 'p x | q'"),
+        ("p 'a|b' \"$(q | r)\" a\\;b c#d >o 2>&1", "x", "-c·p 'a|b' \"$(q | r)\" a\\;b c#d >o 2>&1 x"),
+        ("|\n  p \\\n  -v", "x | q", "-c·p \\\n-v x | q"),
+    ] {
+        assert_eq!(words(command, arguments).as_deref(), Ok(expected));
+    }
+    for (command, arguments, problem) in [
+        ("|\n  p --fast # note", "x", "holds a comment"),
+        ("|\n  p # {args}", "x", "holds a comment"),
+        ("p | wc -l", "x", "holds a `|`"),
+        ("p >/dev/null;", "x", "holds several commands"),
+        ("p && q", "x", "holds several commands"),
+        ("|\n  p\n  q", "x", "holds several commands"),
+        ("p 'a", "x", "an unclosed quote"),
+        ("p {args} -v", "'x # y'", "the `args` `x # y` hold a comment"),
+        ("p\nconfigs: {c: '| q'}", "x", "the `args` `| q` hold a `|`"),
+        ("sh -c 'p {args}'", "[a b]", "stands in quotes"),
+    ] {
+        let error = words(command, arguments).unwrap_err();
+        assert!(error.contains(problem) && !error.starts_with("0:"), "{command}: {error}");
+    }
+}
+
+#[test]
 fn dotnet_settings_become_variables_and_vary_picks_the_variants() {
     assert_eq!(
         commands(DOTNET),

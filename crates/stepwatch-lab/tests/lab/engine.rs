@@ -6,9 +6,13 @@ use std::time::Duration;
 use stepwatch_lab::engine::{
     self, Bench, Cell, Failure, Measured, Plan, Reading, Role, Run, Runs, Schedule, Slot, Stop,
 };
+use stepwatch_lab::scores::{Part, Score};
 use stepwatch_lab::warnings::Warning;
 use stepwatch_model::Unit;
 use stepwatch_model::comparison::Verdict;
+
+/// The time of a run that reports no results.
+pub const SILENT: f64 = 7.0;
 
 /// Each run takes a second. A time of NaN is a failure, and none an interrupt.
 pub struct MadeUp<'a, F>(pub &'a Plan, pub F);
@@ -23,7 +27,7 @@ impl<F: FnMut(Slot) -> Option<f64>> Bench for MadeUp<'_, F> {
             Reading::of(cell, "time", Unit::Nanoseconds, time, Role::Decides),
             Reading::of(cell, "switches", Unit::Unspecified, 1.0 + cell.variant as f64, Role::Informs),
         ];
-        let failure = || Failure { reason: "broke".into(), timed_out: false, last_words: String::new() };
+        let failure = || Failure { reason: "broke".into(), ..Failure::default() };
         let outcome = if time.is_nan() { Err(failure()) } else { Ok(readings) };
         Ok(Some(Run {
             slot,
@@ -31,6 +35,7 @@ impl<F: FnMut(Slot) -> Option<f64>> Bench for MadeUp<'_, F> {
             outcome,
             unmeasured: vec![],
             facts: <_>::default(),
+            silence: (time == SILENT).then(|| "cannot open input".into()),
         }))
     }
 }
@@ -61,7 +66,7 @@ fn order(measured: &Measured) -> Vec<usize> {
     measured.runs.iter().map(|run| run.slot.cell).collect()
 }
 
-fn counts(measured: &Measured, cells: usize) -> Vec<usize> {
+pub fn counts(measured: &Measured, cells: usize) -> Vec<usize> {
     (0..cells).map(|cell| order(measured).iter().filter(|&&it| it == cell).count()).collect()
 }
 
@@ -171,4 +176,7 @@ fn a_bound_stands_in_only_beside_a_true_value() {
     };
     assert_eq!([peak(0), peak(1)], [None, Some([10.0, 80.0])]);
     assert!(measured.results[0].measurements.iter().all(|it| it.metric != "peak"));
+    let score =
+        Score { name: "s".into(), parts: vec![Part { metric: "peak".into(), weight: 1.0, par: None }] };
+    assert_eq!(score.apply(&plan, &measured.runs)[2].change.unwrap().value, 700.0);
 }

@@ -1,5 +1,6 @@
 mod benchfile;
 mod engine;
+mod failing;
 mod output;
 #[cfg(unix)]
 mod process;

@@ -52,3 +52,15 @@ fn a_summary_notices_two_speeds() {
         summaries.iter().filter(|it| it.decides).map(|it| (it.modes.len(), it.is_noisy())).collect();
     assert_eq!(times, [(0, false), (2, true)]);
 }
+
+#[test]
+fn a_summary_takes_neither_ticks_nor_a_step_for_modes() {
+    let plan = plan(1, Runs::Fixed(40));
+    let ticks = |round: usize| 15.625e6 * [2.0, 3.0][usize::from(round * 7 % 5 < 2)];
+    let step = |round: usize| if round < 24 { 25.0 } else { 60.0 } + (round * 7 % 11) as f64 / 50.0;
+    let measured = measure(&plan, vec![], |slot| Some([ticks(slot.round), step(slot.round)][slot.cell]));
+    let summaries = Summary::all(&plan, &measured);
+    let times: Vec<_> =
+        summaries.iter().filter(|it| it.decides).map(|it| (it.modes.len(), it.is_noisy())).collect();
+    assert_eq!(times, [(0, true); 2]);
+}

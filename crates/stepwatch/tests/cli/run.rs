@@ -125,8 +125,8 @@ fn earlier_results_and_other_files_are_never_replaced_unasked() {
 #[test]
 fn failed_and_timed_out_runs_are_reported_and_are_no_samples() {
     let sandbox = with_benchfile(
-        "variants: {good: exit 0, bad: echo boom >&2; exit 3}\nruns: 2\nwarmup: 0\n\
-         benchmarks: {quick: , slow: {args: '& sleep 600', timeout: 100ms, runs: 1}}",
+        "variants: {good: {args: 0}, bad: {args: 3}}\ncommand: sleep $NAP; echo boom >&2; exit {args}\nruns: 2\nwarmup: 0\n\
+         benchmarks: {quick: {env: {NAP: 0}}, slow: {env: {NAP: 600}, timeout: 100ms, runs: 1}}",
     );
     let failing = sandbox.stepwatch("run bench.yaml --json --fail-on-regression").assert().code(1);
     assert_contains(&stderr(failing.get_output()), "exited with code 3\n  | boom");
@@ -150,6 +150,8 @@ fn failed_and_timed_out_runs_are_reported_and_are_no_samples() {
             .all(|row| row.starts_with("quick,") && row.contains(",good,"))
     );
 
+    assert!(result["failures"].as_array().unwrap().iter().any(|it| it["exit_code"] == 3));
+
     sandbox.write("bench.yaml", "command: ./absent");
     assert_contains(
         &stderr(sandbox.stepwatch("run bench.yaml").assert().code(2).get_output()),
@@ -157,6 +159,70 @@ fn failed_and_timed_out_runs_are_reported_and_are_no_samples() {
     );
     sandbox.write("bench.yaml", "command: true\nbuild: echo no compiler; exit 1");
     assert_contains(&sandbox.error("run bench.yaml"), "the build exited with code 1");
+}
+
+#[test]
+fn overwriting_keeps_the_earlier_results_until_a_run_has_succeeded() {
+    let sandbox = with_benchfile("command: echo first\nruns: 3");
+    let run = "run bench.yaml --out r.csv --overwrite";
+    sandbox.text(run);
+    let kept = || ["r.csv", "r.csv.runs/journal", "r.csv.runs/0001.stdout"].map(|file| sandbox.read(file));
+    let first = kept();
+    for broken in ["command: true\nbuild: false", "command: ./absent", "command: echo second; false"] {
+        sandbox.write("bench.yaml", broken);
+        sandbox.stepwatch(run).assert().code(2);
+        assert_eq!(kept(), first);
+    }
+    sandbox.write("bench.yaml", "command: echo third; test -e once || ! touch once\nruns: 2\nwarmup: 0");
+    sandbox.text(run);
+    assert_eq!([&kept()[2], &sandbox.read("r.csv.runs/0002.stdout")], ["third\n"; 2]);
+    assert!(!sandbox.path("r.csv.runs/0003.stdout").exists());
+    assert_eq!(sandbox.json("run bench.yaml --out r.csv --resume")["resumed_run_count"], 2);
+}
+
+#[test]
+fn a_harness_that_reports_nothing_fails_the_gate_and_is_tried_again_on_resuming() {
+    let sandbox = with_benchfile(
+        "command: sh program.sh\nvariants: {old: {args: old}, new: {args: new}}\nbenchmarks: {x: x, y: y}\n\
+         runs: 4\nwarmup: 0",
+    );
+    let report = "printf 'benchmark,value,unit\\na,1,ms\\n'";
+    sandbox.write("program.sh", &format!("[ $1$2 = newy ] && echo cannot open input || {report}"));
+    let gated = sandbox.stepwatch("run bench.yaml --fail-on-regression").assert().code(1);
+    assert_contains(&stdout(gated.get_output()), "Given up");
+    assert!(!sandbox.read("bench-1.csv").contains("\ny,time,"));
+    let compare = "compare bench-1.csv.runs/variant-1-old.table bench-1.csv.runs/variant-2-new.table";
+    assert_eq!(sandbox.json(compare)["newly_failed"][0]["benchmark"], "y");
+
+    sandbox.write("program.sh", report);
+    let mended = sandbox.json("run bench.yaml --resume --fail-on-regression");
+    assert_eq!([&mended["run_count"], &mended["failures"]], [&json!(16), &json!([])]);
+    assert_eq!(sandbox.json(compare)["newly_failed"], json!([]));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn compare_sees_the_memory_regression_that_run_does() {
+    let sandbox = with_benchfile(
+        "command: dd if=/dev/zero of=/dev/null count=1\nvariants: {a: {args: bs=1}, b: {args: bs=100M}}\n\
+         runs: 2\nwarmup: 0\nmetrics: peak_memory",
+    );
+    let ratio = sandbox.json("run bench.yaml")["comparisons"][0]["ratio"].clone();
+    let compare =
+        "compare bench-1.csv.runs/variant-1-a.table bench-1.csv.runs/variant-2-b.table --metric peak_memory";
+    assert!(ratio.as_f64().unwrap() > 1.5);
+    assert_eq!(sandbox.json(compare)["comparisons"][0]["ratio"], ratio);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_smaller_than_stepwatch_has_a_peak_of_its_own() {
+    let sandbox = with_benchfile(
+        "command: dd if=/dev/zero of=/dev/null count=1\nvariants: {a: {args: bs=5M}, b: {args: bs=7M}}\nruns: 2",
+    );
+    let peak = &sandbox.json("run bench.yaml --metric peak_memory")["comparisons"][0];
+    let growth = (peak["diff"].as_f64().unwrap() - peak["base"].as_f64().unwrap()) / f64::from(1 << 20);
+    assert!((1.4..2.6).contains(&growth) && !sandbox.read("bench-1.csv").contains("below"), "{peak}");
 }
 
 #[test]

@@ -1,9 +1,8 @@
 //! The commands of the short form, each in its folder and environment.
 
 use super::keys::{Benchmark, Environment, File, Variant, Words};
-use crate::benchfile::yaml::{Named, Problem};
-use crate::benchfile::{Benchfile, Build, Origin};
-use crate::engine::Cell;
+use crate::benchfile::Origin;
+use crate::benchfile::yaml::Problem;
 use crate::process::Launch;
 
 pub fn command<'a>(
@@ -19,27 +18,20 @@ pub fn command<'a>(
     }
 }
 
-fn line_of(parts: &[&Words]) -> String {
-    parts.iter().map(|words| words.line()).collect::<Vec<_>>().join(" ").trim().into()
-}
-
-fn launch_of(parts: &[&Words]) -> Launch {
-    let words: Vec<_> = parts.iter().flat_map(|words| words.names()).collect();
-    match &words[..] {
-        [program, rest @ ..] if parts.iter().all(|it| matches!(it, Words::List(_))) => {
-            Launch::new(program, rest)
-        }
-        _ => Launch::line(&line_of(parts)),
+pub fn launch_of(command: &Words) -> Launch {
+    match (command, command.names()) {
+        (Words::List(_), [program, rest @ ..]) => Launch::new(program, rest),
+        _ => Launch::line(&command.line()),
     }
 }
 
 /// A shell takes time to start, so if one variant needs it, all get it.
-pub fn rival_launches(commands: &[Vec<&Words>]) -> Vec<Launch> {
-    let in_shell = |parts: &Vec<&Words>| Launch::shell(&line_of(parts));
-    if commands.iter().any(|parts| launch_of(parts) == in_shell(parts)) {
+pub fn rival_launches(commands: &[Words]) -> Vec<Launch> {
+    let in_shell = |command: &Words| Launch::shell(&command.line());
+    if commands.iter().any(|command| launch_of(command) == in_shell(command)) {
         commands.iter().map(in_shell).collect()
     } else {
-        commands.iter().map(|parts| launch_of(parts)).collect()
+        commands.iter().map(launch_of).collect()
     }
 }
 
@@ -63,38 +55,4 @@ pub fn placed(
         }
     }
     Ok(launch)
-}
-
-pub fn builds(file: &File, variants: &Named<Variant>, origin: &Origin) -> Result<Vec<Build>, Problem> {
-    let shared = Variant { build: file.build.clone(), ..Variant::default() };
-    let steps =
-        [(None, &shared)].into_iter().chain(variants.iter().map(|(name, it)| (Some(name.value.clone()), it)));
-    let mut builds = Vec::new();
-    for (name, variant) in steps {
-        if let Some(words) = variant.build.as_ref().filter(|words| !words.is_empty()) {
-            builds.push(Build {
-                variant: name,
-                launch: placed(launch_of(&[words]), file, variant, &[], origin)?,
-            });
-        }
-    }
-    Ok(builds)
-}
-
-/// All builds come first, so the later of two in one place replaces the earlier.
-pub fn shared_build_note(read: &Benchfile) -> Option<String> {
-    let built = |cell: &Cell| {
-        let name = &read.plan.variants[cell.variant];
-        read.builds.iter().any(|build| build.variant.as_ref() == Some(name)).then_some(name)
-    };
-    let rivals = read.plan.cells.iter().zip(&read.jobs).take(read.plan.variants.len());
-    let rivals: Vec<_> = rivals.filter_map(|(cell, job)| Some((built(cell)?, &job.launch))).collect();
-    rivals.iter().enumerate().find_map(|(place, (second, b))| {
-        let is_same = |a: &Launch| (a.command_line(), &a.folder) == (b.command_line(), &b.folder);
-        let (first, _) = rivals[..place].iter().find(|(_, a)| is_same(a))?;
-        Some(format!(
-            "`{first}` and `{second}` run the same command in the same folder, so one's build may replace the \
-             other's; give each its own folder or program"
-        ))
-    })
 }

@@ -1,11 +1,13 @@
 //! What Linux adds: affinity, counters, the adoption of orphans, and `/proc`.
 
 mod counter;
+mod inheritance;
 mod tasks;
 
 use std::fs;
 
 pub use counter::Counter;
+pub use inheritance::Inheritance;
 use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
 use nix::unistd::Pid;
 pub use tasks::{Orphanage, threads};
@@ -13,8 +15,6 @@ pub use tasks::{Orphanage, threads};
 use crate::process::{Cpus, ProcessError};
 
 const THIS_THREAD: Pid = Pid::from_raw(0);
-/// The kernel keeps a process's size in counters for each CPU, which it sums only now and then.
-const SIZE_ERROR: u64 = 512 << 10;
 
 /// Holds the CPUs that this thread had before.
 pub struct Pinned(CpuSet);
@@ -39,22 +39,24 @@ impl Drop for Pinned {
     }
 }
 
-fn own_status(field: &str) -> Option<String> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next()).map(Into::into)
+/// Of stepwatch itself.
+struct Status(String);
+
+impl Status {
+    fn read() -> Self {
+        Self(fs::read_to_string("/proc/self/status").unwrap_or_default())
+    }
+
+    fn field(&self, name: &str) -> Option<&str> {
+        self.0.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next())
+    }
+
+    fn bytes(&self, name: &str) -> Option<u64> {
+        self.field(name)?.parse().ok().map(|kibibytes: u64| kibibytes << 10)
+    }
 }
 
 pub fn is_ignored(signal: i32) -> bool {
-    let mask = own_status("SigIgn:").and_then(|mask| u64::from_str_radix(&mask, 16).ok());
+    let mask = Status::read().field("SigIgn:").and_then(|mask| u64::from_str_radix(mask, 16).ok());
     mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
-}
-
-/// Lowers stepwatch's peak to its present size, since a child's peak starts there.
-pub fn forget_own_peak() {
-    let _ = fs::write("/proc/self/clear_refs", "5");
-}
-
-/// The peak that even the smallest child is said to have.
-pub fn inherited_peak() -> u64 {
-    own_status("VmHWM:").and_then(|size| size.parse::<u64>().ok()).map_or(0, |size| (size << 10) + SIZE_ERROR)
 }

@@ -1,5 +1,7 @@
 //! macOS and the BSDs, which offer none of what `linux` adds.
 
+use std::process::Command;
+
 use crate::process::{Cpus, ProcessError, ThreadTime};
 
 pub struct Orphanage;
@@ -34,8 +36,14 @@ pub fn is_ignored(_: i32) -> bool {
     false
 }
 
-pub fn forget_own_peak() {}
+pub struct Inheritance;
 
-pub fn inherited_peak() -> u64 {
-    0
+impl Inheritance {
+    pub fn lessen(_: &mut Command, _: bool) -> Self {
+        Self
+    }
+
+    pub fn peak(&self) -> u64 {
+        0
+    }
 }

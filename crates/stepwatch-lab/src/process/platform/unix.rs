@@ -77,13 +77,14 @@ impl Drop for Tree {
 pub struct Meter {
     before: Option<resource::Usage>,
     instructions: Option<flavour::Counter>,
+    inheritance: flavour::Inheritance,
 }
 
 impl Meter {
-    pub fn start() -> Self {
-        flavour::forget_own_peak();
+    pub fn start(command: &mut Command, launch: &Launch) -> Self {
+        let inheritance = flavour::Inheritance::lessen(command, launch.shows_small_peak);
         let before = getrusage(UsageWho::RUSAGE_CHILDREN).ok();
-        Self { before, instructions: flavour::Counter::of_instructions() }
+        Self { before, instructions: flavour::Counter::of_instructions(), inheritance }
     }
 
     pub fn wait(self, child: &mut Child, started: Instant) -> io::Result<Finished> {
@@ -99,7 +100,7 @@ impl Meter {
             u64::try_from(count(after.as_ref()?) - count(self.before.as_ref()?)).ok()
         };
         let peak = used.rusage.maxrss;
-        let is_hidden = peak <= flavour::inherited_peak();
+        let is_hidden = peak <= self.inheritance.peak();
         let usage = Usage {
             wall,
             user: used.rusage.utime,

@@ -87,7 +87,7 @@ impl Tree {
 pub struct Meter;
 
 impl Meter {
-    pub fn start() -> Self {
+    pub fn start(_: &mut Command, _: &Launch) -> Self {
         Self
     }
 

@@ -70,3 +70,16 @@ fn a_side_that_cannot_be_measured_is_an_error_and_never_a_pass() {
     assert_contains(&message, &format!("the head {} does not build", &broken[..10]));
     assert_contains(&message, "| no good");
 }
+
+#[test]
+fn a_head_that_mostly_fails_or_reports_nothing_is_an_error() {
+    let mut repo = forked();
+    repo.commit(&[("bench.sh", "echo cannot open input".into())]);
+    assert_contains(
+        &repo.error("versus main~1 main"),
+        "reported no results, though other runs did\n  | cannot open",
+    );
+    let flaky = "echo >> \"$LOG.head\"; [ $(wc -l < \"$LOG.head\") = 2 ] && printf 'benchmark,value,unit\\nparse,1,ns\\n'";
+    repo.commit(&[("bench.sh", flaky.into())]);
+    assert_contains(&repo.error("versus main~2 main"), "failed in 7 of 8 runs, and the base in 0 of 8");
+}
