@@ -38,6 +38,8 @@ BOUNDS: dict[str, tuple[str, float]] = {
     "formats: samples refused": ("exactly", 0),
     "formats: wrong values": ("exactly", 0),
     "formats: wrong benchmark counts": ("exactly", 0),
+    "benchfile: commands": ("exactly", 1),
+    "benchfile: arguments and settings missing": ("exactly", 0),
     "store: histories imported": ("at least", 9),
     "store: analyses that differ from detect's": ("exactly", 0),
     "store: samples stored twice": ("exactly", 0),
@@ -140,6 +142,24 @@ def formats(programs: Programs, shared: Path) -> Figures:
     yield "formats: wrong benchmark counts", tally.wrong_counts
 
 
+def benchfile(programs: Programs, shared: Path) -> Figures:
+    """The benchfile that a report quotes, with its Windows paths as they are."""
+    report = (shared / "examples/bimodal-gc-benchmark.txt").read_text(encoding="utf-8")
+    quoted = report[report.index("vary:") : report.index("(note that")]
+    path = programs.scratch / "gc.yaml"
+    path.write_text(quoted, encoding="utf-8")
+    commands = programs.stepwatch("run", path, "--dry-run")["commands"]
+    arguments = quoted[quoted.index("arguments:") : quoted.index("scores:")].splitlines()[1:]
+    expected = [f"-{name} {value}" for name, value in (it.strip().split(": ") for it in arguments)]
+    line, environment = " ".join(commands[0]["command"]), commands[0]["environment"]
+    settings = [environment.get(name) for name in ["COMPlus_gcServer", "DOTNET_gcConcurrent"]]
+    yield "benchfile: commands", len(commands)
+    yield (
+        "benchfile: arguments and settings missing",
+        sum(it not in line for it in expected) + sum(it != "0" for it in settings),
+    )
+
+
 def store(programs: Programs, shared: Path) -> Figures:
     expected = sorted(shared.glob(f"formats/*/*{EXPECT}"))
     yield from check_store.histories(programs, shared)
@@ -166,7 +186,7 @@ def main() -> None:
     missed = set(BOUNDS)
     with tempfile.TemporaryDirectory() as scratch:
         programs = Programs.find_or_build(arguments.binaries, Path(scratch))
-        for check in [labelled, simulated, fleet, real, formats, store]:
+        for check in [labelled, simulated, fleet, real, formats, benchfile, store]:
             for name, figure in check(programs, shared):
                 verdict = ""
                 if name in BOUNDS:

@@ -17,6 +17,7 @@ use stepwatch_report::modes::{self, Entry};
 
 pub(crate) use self::choice::{Filter, no_match};
 use self::gathering::{Gathering, Subject};
+use self::streams::Places;
 use crate::outputs::write_page;
 use crate::stored::{self, Database};
 use crate::{InputError, OutputError, ReportPaths, Settings};
@@ -48,8 +49,7 @@ pub struct Selection {
 pub struct Gathered {
     subjects: Vec<Subject>,
     filter: Filter,
-    /// Where the streams of events that a table names may lie.
-    folders: Vec<PathBuf>,
+    places: Places,
     notes: Vec<String>,
 }
 
@@ -84,7 +84,7 @@ impl Gathered {
         let mut folders: Vec<PathBuf> = others.iter().map(folder).collect();
         folders.sort_unstable();
         folders.dedup();
-        Ok(Self { subjects, filter, folders, notes })
+        Ok(Self { subjects, filter, places: Places { folders, store: None }, notes })
     }
 
     pub fn from_store(
@@ -94,16 +94,17 @@ impl Gathered {
     ) -> Result<Self, stored::Error> {
         let filter = Filter::new(selection, settings).map_err(stored::Error::Refused)?;
         let subjects = stored::gather_series(database, &filter)?;
-        Ok(Self { subjects, filter, folders: Vec::new(), notes: Vec::new() })
+        let places = Places { store: Some(database.clone()), ..Places::default() };
+        Ok(Self { subjects, filter, places, notes: Vec::new() })
     }
 
     pub fn explain(self, questions: Questions) -> Result<Explained, ExplainError> {
-        let Self { subjects, filter, folders, mut notes } = self;
+        let Self { subjects, filter, places, mut notes } = self;
         let chosen = filter.choose(subjects).map_err(ExplainError::Refused)?;
         let questions = Questions { benchmarks: chosen.len(), ..questions };
         let explain = |(mut subject, metrics): (Subject, Vec<usize>)| {
             let (mut notes, is_alone) = (Vec::new(), !filter.names_metrics());
-            let entry = |metric| entry(&mut subject, metric, is_alone, &questions, &folders, &mut notes);
+            let entry = |metric| entry(&mut subject, metric, is_alone, &questions, &places, &mut notes);
             (metrics.into_iter().map(entry).collect::<Vec<_>>(), notes)
         };
         let (entries, more_notes): (Vec<_>, Vec<_>) = chosen.into_par_iter().map(explain).unzip();
@@ -136,7 +137,7 @@ fn entry(
     metric: usize,
     is_alone: bool,
     questions: &Questions,
-    folders: &[PathBuf],
+    places: &Places,
     notes: &mut Vec<String>,
 ) -> Entry {
     let commits = subject.runs.runs.chunk_by(|a, b| a.commit == b.commit).count();
@@ -147,10 +148,13 @@ fn entry(
         it.observation != Observation::Sample || commits == subject.runs.runs.len()
     };
     let (explanation, parting, runs) = match by_commit.filter(is_enough) {
-        Some((explanation, runs)) => (explanation, None, std::borrow::Cow::Owned(runs)),
+        Some((explanation, runs)) => {
+            let parting = streams::compare_commits(subject, metric, &explanation, places, notes);
+            (explanation, parting, std::borrow::Cow::Owned(runs))
+        }
         None => {
             let mut explanation = explain(&subject.runs, metric, questions);
-            let (parting, has_new_metrics) = streams::compare(subject, &explanation, folders, notes);
+            let (parting, has_new_metrics) = streams::compare(subject, &explanation, places, notes);
             if has_new_metrics {
                 explanation = explain(&subject.runs, metric, questions);
             }

@@ -79,6 +79,12 @@ impl Stream {
         (0..self.len()).map(|event| self.kinds.at(event).unwrap_or_default())
     }
 
+    /// The time from the first event to the last, in the unit of their clock.
+    pub fn span(&self) -> Option<(f64, Unit)> {
+        let intervals = self.numbers.iter().find(|field| field.name == INTERVAL)?;
+        Some((intervals.values.iter().filter(|it| it.is_finite()).sum(), intervals.unit.clone()))
+    }
+
     /// A numeric field of each event, NaN where an event lacks it.
     pub fn field(&self, name: &str) -> Option<&[f64]> {
         self.numbers.iter().find(|field| field.name == name).map(|field| &field.values[..])

@@ -8,7 +8,7 @@ use crate::mode::{Mode, describe};
 use crate::modes::LEAST_RUNS;
 use crate::mvalue::mvalue;
 use crate::observations::{Observation, Observations, Within};
-use crate::order::{Settled, Trend, TrendKind, settle};
+use crate::order::{Settled, Trend, TrendKind, settle, wander};
 use crate::runs::{RunKind, Runs};
 use crate::separators::{Candidate, NOISE_RISK, Question, Separator, Target, candidates, rank};
 
@@ -50,6 +50,8 @@ pub struct Explanation {
     pub possible_mode_from: Option<f64>,
     /// Runs tend to stay in their mode, so they are worth fewer independent ones.
     pub has_streaks: bool,
+    /// With one mode: the correlation of each observation with the next, where the noise wanders.
+    pub wander: Option<f64>,
     pub tick: Option<f64>,
     pub trends: Vec<Trend>,
     /// What tells the modes apart. With one mode, what changed at the largest step.
@@ -138,6 +140,7 @@ pub fn explain(runs: &Runs, metric: usize, questions: &Questions) -> Explanation
         within: observations.within,
         possible_mode_from,
         has_streaks,
+        wander: (is_ordered && modes.len() == 1).then(|| wander(&values)).flatten(),
         tick,
         trends,
         separated_by,

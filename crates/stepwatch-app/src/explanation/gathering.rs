@@ -7,6 +7,7 @@ use std::sync::Arc;
 use stepwatch_events::EVENTS_FACT;
 use stepwatch_explain::{Metric, Run, Runs};
 use stepwatch_model::{Better, Labels, SeriesKey, Unit};
+use stepwatch_store::ArtifactId;
 
 /// One benchmark in one config, along one branch.
 #[derive(Clone, Default)]
@@ -15,8 +16,8 @@ pub(crate) struct Subject {
     pub config: Labels,
     pub branch: Option<String>,
     pub runs: Runs,
-    /// Each run's stream of events, as a table names it or as it was given.
-    pub streams: Vec<Option<PathBuf>>,
+    /// Each run's stream of events.
+    pub streams: Vec<Option<StreamName>>,
     /// The metric that is explained unless another is asked for.
     pub main: usize,
     /// What the input calls that metric, if it was renamed.
@@ -25,8 +26,15 @@ pub(crate) struct Subject {
     pub is_column: bool,
 }
 
+#[derive(Clone)]
+pub(crate) enum StreamName {
+    /// As a table names it, or as it was given.
+    File(PathBuf),
+    Artifact(ArtifactId),
+}
+
 /// Tells a process from the others of its benchmark, and sorts as they ran.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ProcessKey {
     /// Of its commit or its row.
     pub position: u64,
@@ -45,6 +53,7 @@ struct Draft {
     runs: BTreeMap<ProcessKey, Run>,
     /// For each of the subject's metrics.
     samples: Vec<Vec<(ProcessKey, f64)>>,
+    artifacts: BTreeMap<ProcessKey, ArtifactId>,
 }
 
 /// One metric of one subject, to which samples are added.
@@ -89,6 +98,10 @@ impl Gathering {
         draft.samples[metric].extend(values.iter().map(|&value| (process, value)));
     }
 
+    pub fn add_stream(&mut self, Slot(place, _): Slot, process: ProcessKey, artifact: ArtifactId) {
+        self.drafts[place].artifacts.insert(process, artifact);
+    }
+
     /// In order of first appearance.
     pub fn finish(self) -> Vec<Subject> {
         self.drafts.into_iter().filter_map(Draft::finish).collect()
@@ -97,7 +110,7 @@ impl Gathering {
 
 impl Draft {
     fn finish(self) -> Option<Subject> {
-        let Self { mut subject, runs, samples } = self;
+        let Self { mut subject, runs, samples, artifacts } = self;
         let (keys, mut runs): (Vec<ProcessKey>, Vec<Run>) = runs.into_iter().unzip();
         for (metric, mut samples) in subject.runs.metrics.iter_mut().zip(samples) {
             samples.sort_by_key(|(key, _)| *key);
@@ -105,11 +118,14 @@ impl Draft {
                 samples.iter().map(|(key, value)| (keys.partition_point(|it| it < key), *value)).collect();
         }
         subject.runs.metrics.retain(|metric| !metric.samples.is_empty());
-        let stream = |run: &mut Run| {
+        let stream = |(run, key): (&mut Run, &ProcessKey)| {
+            if let Some(&id) = artifacts.get(key) {
+                return Some(StreamName::Artifact(id));
+            }
             run.facts.get(EVENTS_FACT)?;
-            Arc::make_mut(&mut run.facts).remove(EVENTS_FACT).map(PathBuf::from)
+            Arc::make_mut(&mut run.facts).remove(EVENTS_FACT).map(|path| StreamName::File(path.into()))
         };
-        subject.streams = runs.iter_mut().map(stream).collect();
+        subject.streams = runs.iter_mut().zip(&keys).map(stream).collect();
         (subject.runs.runs, subject.runs.is_ordered) = (runs, true);
         subject.main = super::choice::main_metric(&subject.runs.metrics)?;
         Some(subject)

@@ -5,13 +5,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use stepwatch_events::{Metric as StreamMetric, Parting, Stream, parting, read, recognise};
+use stepwatch_events::{
+    Metric as StreamMetric, Parting, Stream, StreamError, parting, read, read_from, recognise,
+};
 use stepwatch_explain::{Explanation, Metric, Observation, Run, Runs};
 use stepwatch_model::{Better, Unit};
 use stepwatch_report::wording::count;
 
 use super::ExplainError;
-use super::gathering::Subject;
+use super::gathering::{StreamName, Subject};
+use crate::stored::{Database, copy_artifact};
 
 /// What stands for the time of a run of which there is only a stream.
 const SPANS: [&str; 2] = ["FirstToLastGCSeconds", "first_to_last_event"];
@@ -20,6 +23,37 @@ const MOST_COMPARED: usize = 40;
 /// A few runs that lie closer than this share of the fastest may differ by noise alone.
 const LEAST_GAP: f64 = 0.25;
 const MOST_FOLDER_DEPTH: usize = 6;
+
+/// Where the streams that runs name may lie.
+#[derive(Default)]
+pub(super) struct Places {
+    /// Those of the tables.
+    pub folders: Vec<PathBuf>,
+    pub store: Option<Database>,
+}
+
+impl Places {
+    /// `is_given` says that the user named the file, and no table.
+    fn read(&self, name: &StreamName, is_given: bool) -> Option<Result<Stream, String>> {
+        let whole = |name: &str, stream: Result<Stream, StreamError>| match stream {
+            Ok(stream) if stream.is_complete || is_given => Ok(stream),
+            Ok(stream) => Err(format!("{name}: {}", stream.notes.join("; "))),
+            Err(error) => Err(error.to_string()),
+        };
+        let from_file = |path: &Path| whole(&path.display().to_string(), read(path));
+        match name {
+            StreamName::File(path) if is_given => Some(from_file(path)),
+            StreamName::File(_) if self.folders.is_empty() => None,
+            StreamName::File(name) => Some(locate(name, &self.folders).and_then(|path| from_file(&path))),
+            StreamName::Artifact(id) => {
+                let (name, mut bytes) = (format!("artifact {}", id.0), Vec::new());
+                let copied =
+                    copy_artifact(self.store.as_ref()?, *id, &mut bytes).map_err(|it| it.to_string());
+                Some(copied.and_then(|()| whole(&name, read_from(&name, &bytes[..]))))
+            }
+        }
+    }
+}
 
 /// The streams among the inputs, and the other inputs. A folder that has a table is read through that.
 pub(super) fn sort_out(
@@ -80,7 +114,7 @@ pub(super) fn gather(
         notes.extend(own_notes.iter().map(|note| format!("{}: {note}", file.display())));
         if is_complete || !has_complete {
             kept.push((kept.len(), metrics));
-            streams.push(Some(file.clone()));
+            streams.push(Some(StreamName::File(file.clone())));
         } else {
             notes
                 .push(format!("{}: left out, since part of a run would pass for a fast one", file.display()));
@@ -98,19 +132,21 @@ pub(super) fn gather(
             metrics[main].name
         ));
     }
+    if span.is_some_and(|span| metrics[span].unit == Unit::Unspecified) {
+        notes.push("the events' times have no unit; a key such as `time_ms` gives one".into());
+    }
     let runs = Runs { runs: vec![Run::default(); kept.len()], metrics, ..Runs::default() };
     Ok(Subject { benchmark, runs, streams, main, ..Subject::default() })
 }
 
 fn metrics_of(stream: &Stream) -> Vec<StreamMetric> {
     let mut metrics = stream.metrics().to_vec();
-    if let Some(intervals) =
-        stream.field("interval").filter(|_| !metrics.iter().any(|it| SPANS.contains(&it.name.as_str())))
+    if let Some((value, unit)) =
+        stream.span().filter(|_| !metrics.iter().any(|it| SPANS.contains(&it.name.as_str())))
     {
-        let value = intervals.iter().filter(|it| it.is_finite()).sum();
         metrics.push(StreamMetric {
             name: SPANS[1].into(),
-            unit: Unit::Unspecified,
+            unit,
             better: Better::Lower,
             value,
             zero_if_absent: false,
@@ -138,26 +174,18 @@ fn columns(runs: &[(usize, Vec<StreamMetric>)]) -> Vec<Metric> {
 pub(super) fn compare(
     subject: &mut Subject,
     explanation: &Explanation,
-    folders: &[PathBuf],
+    places: &Places,
     notes: &mut Vec<String>,
 ) -> (Option<Parting>, bool) {
     let Some(sides) = sides(explanation, !subject.runs.is_ordered) else { return (None, false) };
     let is_given = !subject.runs.is_ordered;
     let mut problems = Vec::new();
     let mut open = |run: usize| {
-        let name = subject.streams[run].as_ref()?;
-        let path = if is_given { Ok(name.clone()) } else { locate(name, folders) };
-        let stream = path.and_then(|path| match read(&path) {
-            Ok(stream) if stream.is_complete || is_given => Ok(stream),
-            Ok(stream) => Err(format!("{}: {}", path.display(), stream.notes.join("; "))),
-            Err(error) => Err(error.to_string()),
-        });
+        let stream = places.read(subject.streams[run].as_ref()?, is_given)?;
         Some((run, stream.map_err(|problem| problems.push(problem)).ok()?))
     };
-    let has_streams = is_given || !folders.is_empty();
-    let [fast, slow] = sides.map(|runs| {
-        runs.into_iter().filter(|_| has_streams).filter_map(&mut open).take(MOST_COMPARED).collect::<Vec<_>>()
-    });
+    let [fast, slow] =
+        sides.map(|runs| runs.into_iter().filter_map(&mut open).take(MOST_COMPARED).collect::<Vec<_>>());
     notes.extend(
         problems
             .first()
@@ -178,10 +206,35 @@ pub(super) fn compare(
     (Some(parting(&fast, &slow)), has_new_metrics)
 }
 
+/// The same where each observation is a commit, for which the process nearest its median stands.
+pub(super) fn compare_commits(
+    subject: &mut Subject,
+    metric: usize,
+    explanation: &Explanation,
+    places: &Places,
+    notes: &mut Vec<String>,
+) -> Option<Parting> {
+    subject.streams.iter().flatten().next()?;
+    let commits = subject.runs.runs.chunk_by(|a, b| a.commit == b.commit).enumerate();
+    let commits: Vec<usize> = commits.flat_map(|(commit, runs)| vec![commit; runs.len()]).collect();
+    let (samples, mut by_process) = (&subject.runs.metrics[metric].samples, explanation.clone());
+    by_process.points.retain_mut(|point| {
+        let start = samples.partition_point(|it| commits[it.0] < point.run);
+        let own = samples[start..].iter().take_while(|it| commits[it.0] == point.run);
+        let distance = |it: &(usize, f64)| (it.1 - point.value).abs();
+        let nearest = own.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        nearest.map(|it| point.run = it.0).is_some()
+    });
+    compare(subject, &by_process, places, notes).0
+}
+
 /// The names of the streams that were given on their own and are taken as slow.
 pub(super) fn slow_files(subject: &Subject, explanation: &Explanation) -> Vec<String> {
     let sides = sides(explanation, true).filter(|_| !subject.runs.is_ordered);
-    let name = |run: usize| Some(subject.streams[run].as_ref()?.file_name()?.to_string_lossy().into_owned());
+    let name = |run: usize| match subject.streams[run].as_ref()? {
+        StreamName::File(path) => Some(path.file_name()?.to_string_lossy().into_owned()),
+        StreamName::Artifact(_) => None,
+    };
     sides.into_iter().flat_map(|[_, slow]| slow).filter_map(name).collect()
 }
 

@@ -8,7 +8,6 @@ use stepwatch_bisect::{Bench, Finding, Options, Reading, Stage, Stop};
 use stepwatch_git::Descendant;
 use stepwatch_lab::bench::Processes;
 use stepwatch_lab::engine::{self, Bench as _, Cell, Plan, Slot};
-use stepwatch_lab::process::Ending;
 use stepwatch_model::{median, short_id};
 use stepwatch_report::wording::count;
 
@@ -18,7 +17,7 @@ use super::workshop::Build;
 use super::{Error, Gauge, Gauged, Question, Result, Workshop, with_last_words};
 
 /// As for `git bisect run`.
-const SKIP: Ending = Ending::Exited(125);
+const SKIP: i32 = 125;
 /// A commit is skipped after so many failed runs in a row.
 const TRIES: usize = 3;
 
@@ -135,7 +134,7 @@ impl<'a, 'w> Line<'a, 'w> {
                 Err(_) if self.workshop.is_out_of_time() => return Ok(None),
                 Err((reason, words)) => {
                     failures += 1;
-                    if failures == TRIES || reason == SKIP.to_string() {
+                    if failures == TRIES || run.outcome.as_ref().is_err_and(|it| it.exit_code == Some(SKIP)) {
                         let reason = with_last_words(&format!("cannot be measured: its run {reason}"), words);
                         return entry(runs, Answer::Skipped(reason));
                     }

@@ -67,6 +67,10 @@ impl Catalog {
         self.former_names.get(&slot).unwrap_or(&self.series[slot.0 as usize].benchmark)
     }
 
+    pub fn metric(&self, slot: Slot) -> &str {
+        &self.series[slot.0 as usize].metric
+    }
+
     /// Ascending.
     pub fn slots_of(&self, benchmark: &str, metric: &str) -> &[Slot] {
         self.slots.get(&key(benchmark, metric)).map_or(&[], Vec::as_slice)

@@ -15,6 +15,7 @@ mod report;
 mod series;
 mod sides;
 mod status;
+mod streams;
 mod sync;
 mod triage;
 mod upkeep;

@@ -1,19 +1,19 @@
 //! Loads stored series for `explain`: every metric of the chosen benchmarks, in the order of history.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use stepwatch_explain::Run;
 use stepwatch_model::{Labels, SeriesKey};
 use stepwatch_report::wording::labels;
-use stepwatch_store::{IfMissing, Slot, Transaction};
+use stepwatch_store::{Artifact, ArtifactId, IfMissing, Location, Slot, Transaction};
 
 use super::branches::MainNames;
 use super::catalog::Catalog;
 use super::view::{Lane, View};
-use super::{Database, Error, Result};
+use super::{Database, Error, Result, streams};
 use crate::Settings;
-use crate::explanation::gathering::{Gathering, ProcessKey, Subject};
+use crate::explanation::gathering::{self, Gathering, ProcessKey, Subject};
 use crate::explanation::{Filter, no_match};
 
 /// A branch as series name it.
@@ -79,18 +79,52 @@ fn gather_lane(
         };
         let runs: Vec<Run> = content.facts.iter().map(with_facts).collect();
         let mut loose_samples: HashMap<u32, u64> = HashMap::new();
+        let mut processes: BTreeMap<Slot, Vec<ProcessKey>> = BTreeMap::new();
         for group in &content.groups {
             let Some(&target) = wanted.get(&group.slot.0) else { continue };
             let (run, values) = (&runs[group.origin.facts as usize], content.values_of(group));
+            let mut add = |number: u64, values: &[f64]| {
+                gathering.add(target, ProcessKey { position, number }, run, values);
+                processes.entry(group.slot).or_default().push(ProcessKey { position, number });
+            };
             if let Some(process) = group.origin.process {
-                gathering.add(target, ProcessKey { position, number: process.into() }, run, values);
+                add(process.into(), values);
                 continue;
             }
             for value in values {
                 let nth = loose_samples.entry(group.slot.0).and_modify(|nth| *nth += 1).or_insert(0);
-                gathering.add(target, ProcessKey { position, number: 1 << 32 | *nth }, run, &[*value]);
+                add(1 << 32 | *nth, &[*value]);
             }
         }
+        add_streams(&store.artifacts_of(run.id)?, &processes, catalog, &wanted, gathering);
     }
     Ok(())
+}
+
+/// `processes` has the process of each sample of one run.
+fn add_streams(
+    artifacts: &[(ArtifactId, Artifact)],
+    processes: &BTreeMap<Slot, Vec<ProcessKey>>,
+    catalog: &Catalog,
+    targets: &HashMap<u32, gathering::Slot>,
+    gathering: &mut Gathering,
+) {
+    let mut streams: BTreeMap<&str, Vec<(usize, ArtifactId)>> = BTreeMap::new();
+    for (id, Artifact { name, benchmark, location }) in artifacts {
+        if let (Some(benchmark), Some(place), Location::File(_)) = (benchmark, streams::place(name), location)
+        {
+            streams.entry(benchmark).or_default().push((place, *id));
+        }
+    }
+    for (benchmark, streams) in streams {
+        let own = || processes.iter().filter(|(slot, _)| catalog.uploaded_name(**slot) == benchmark);
+        let Some((slot, _)) = own().next() else { continue };
+        let order = streams::processes(own().map(|(&slot, it)| (catalog.metric(slot), it.clone())));
+        // Otherwise the run holds only a part of its upload, and the numbers mean other processes.
+        if streams.iter().all(|&(place, _)| place < order.len()) {
+            streams
+                .into_iter()
+                .for_each(|(place, id)| gathering.add_stream(targets[&slot.0], order[place], id));
+        }
+    }
 }

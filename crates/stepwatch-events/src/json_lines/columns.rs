@@ -2,7 +2,7 @@
 
 use stepwatch_model::Unit;
 
-use crate::stream::{INTERVAL, Labels, Numbers};
+use crate::stream::{Labels, Numbers};
 
 const MOST_KINDS: u8 = 100;
 /// Of numbers, and again of text.
@@ -21,7 +21,6 @@ pub(super) struct Columns {
     numbers: Vec<Numbers>,
     /// The text fields that took too many values.
     free_text: Vec<String>,
-    last_time: Option<f64>,
     is_full: bool,
     has_too_many_fields: bool,
 }
@@ -37,10 +36,8 @@ impl Columns {
         }
     }
 
-    pub fn clock(&mut self, time: f64, unit: Unit) {
-        if let Some(last) = self.last_time.replace(time) {
-            self.number(INTERVAL, unit, time - last);
-        }
+    pub fn forget(&mut self, name: &str) {
+        self.numbers.retain(|field| field.name != name);
     }
 
     pub fn number(&mut self, name: &str, unit: Unit, value: f64) {

@@ -1,5 +1,6 @@
 //! One JSON object a line, each an event.
 
+mod clock;
 mod columns;
 mod summary;
 
@@ -9,9 +10,11 @@ use std::io::{self, BufRead};
 use serde_json::{Map, Value};
 use stepwatch_model::Unit;
 
+use self::clock::Clock;
 use self::columns::Columns;
 use self::summary::Summary;
 use crate::input::unreadable;
+use crate::stream::INTERVAL;
 use crate::{Format, Stream};
 
 const LONGEST_LINE: usize = 1 << 20;
@@ -44,7 +47,7 @@ pub(crate) fn is_stream(head: &[u8]) -> bool {
 }
 
 pub(crate) fn read(mut input: impl BufRead) -> Result<Stream, String> {
-    let (mut columns, mut summary) = (Columns::default(), Summary::default());
+    let (mut columns, mut summary, mut clock) = (Columns::default(), Summary::default(), Clock::default());
     let (mut bytes, mut number, mut cut_at, mut after_return) = (Vec::new(), 0, None, false);
     loop {
         let end = match next_line(&mut input, &mut bytes) {
@@ -61,7 +64,7 @@ pub(crate) fn read(mut input: impl BufRead) -> Result<Stream, String> {
         if !line.is_empty() {
             match parse(&line) {
                 _ if bytes.len() > LONGEST_LINE => return Err(foreign(number, "is longer than 1 MiB")),
-                Ok(object) => add(&object, &mut columns, &mut summary),
+                Ok(object) => add(&object, &mut columns, &mut summary, &mut clock),
                 Err(error) if end.is_none() && error.is_eof() && line.starts_with('{') => {
                     cut_at = Some(number)
                 }
@@ -76,6 +79,10 @@ pub(crate) fn read(mut input: impl BufRead) -> Result<Stream, String> {
         if end.is_none() {
             break;
         }
+    }
+    if let Some(field) = clock.senseless_field() {
+        columns.forget(field);
+        summary.forget(field);
     }
     let (kinds, labels, numbers, mut notes) = columns.finish();
     notes.extend(cut_at.map(|line| format!("is cut short in line {line}; the events before it are used")));
@@ -144,19 +151,27 @@ fn text(line: &[u8]) -> Cow<'_, str> {
     }
 }
 
-fn add(object: &Object, columns: &mut Columns, summary: &mut Summary) {
+fn add(object: &Object, columns: &mut Columns, summary: &mut Summary, clock: &mut Clock) {
     let named = KIND_KEYS.into_iter().find_map(|key| Some((key, object.get(key)?.as_str()?)));
     let kind = named.map_or("event", |(_, kind)| kind);
     columns.start(kind);
     summary.count(kind);
     let mut take = |key: &str, value: &Value| {
-        let (name, unit, factor) = split_unit(key);
+        let (name, mut unit, mut factor) = split_unit(key);
         let is_clock = CLOCK_KEYS.contains(&name);
-        let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
+        let mut number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
+        if is_clock
+            && let Some(date) = value.as_str().filter(|_| number.is_none()).and_then(nanoseconds_of_date)
+        {
+            (number, unit, factor) = (Some(date), Unit::Nanoseconds, 1.0);
+        }
         // Larger numbers measure nothing, and their squares would overflow.
         match (value, number.map(|number| number * factor).filter(|number| number.abs() < 1e100)) {
-            (_, Some(time)) if is_clock => columns.clock(time, unit),
+            _ if is_clock && !clock.is_read_from(name) => {}
             (_, Some(number)) => {
+                if is_clock && let Some(interval) = clock.read(name, number) {
+                    columns.number(INTERVAL, unit.clone(), interval);
+                }
                 summary.add(kind, name, &unit, number);
                 columns.number(name, unit, number);
             }
@@ -168,6 +183,12 @@ fn add(object: &Object, columns: &mut Columns, summary: &mut Summary) {
     for (key, value) in object.iter().filter(|(key, _)| Some(key.as_str()) != named.map(|(key, _)| key)) {
         visit(key, value, &mut take);
     }
+}
+
+/// Only differences matter, so a date without an offset may stand as UTC.
+fn nanoseconds_of_date(text: &str) -> Option<f64> {
+    let as_utc = || jiff::tz::Offset::UTC.to_timestamp(text.replace(',', ".").parse().ok()?).ok();
+    text.parse().ok().or_else(as_utc).map(|it: jiff::Timestamp| it.as_nanosecond() as f64)
 }
 
 /// Nested objects give dotted names. The parser limits their depth.

@@ -58,6 +58,10 @@ impl Summary {
         }
     }
 
+    pub fn forget(&mut self, name: &str) {
+        self.kinds.values_mut().for_each(|kind| kind.fields.retain(|field, _| field != name));
+    }
+
     pub fn finish(self, notes: &mut Vec<String>) -> Vec<Metric> {
         if self.is_partial {
             notes.push(format!(

@@ -32,6 +32,25 @@ fn kinds_are_counted_and_numbers_are_converted_and_summarised() {
 }
 
 #[test]
+fn a_time_says_when_unless_it_goes_back_and_forth() {
+    let timed = |key: &str, times: &[&str]| {
+        stream(times.iter().map(|time| format!("{{\"event\":\"a\",\"{key}\":{time}}}\n")).collect::<String>())
+    };
+    let threads = timed("time_ms", &["1", "30", "20", "50", "40", "99", "98"]);
+    assert_eq!((threads.span(), threads.metrics().len()), (Some((97e6, Unit::Nanoseconds)), 2));
+    assert_eq!(timed("t", &["1", "4"]).span(), Some((3.0, Unit::Unspecified)));
+    for dates in [
+        [r#""2026-01-05T23:59:59.5Z""#, r#""2026-01-06T01:00:01+01:00""#],
+        [r#""2026-01-05 23:59:59,500""#, r#""2026-01-06 00:00:01,000""#],
+    ] {
+        let (span, unit) = timed("timestamp", &dates).span().unwrap();
+        assert_eq!(((span / 1e6).round(), unit), (1500.0, Unit::Nanoseconds));
+    }
+    let lengths = timed("time_ms", &["3", "9", "2", "4", "1", "5"]);
+    assert_eq!((lengths.span(), value(&lengths, "a.time_mean")), (None, 4e6));
+}
+
+#[test]
 fn a_stream_reads_the_same_however_it_was_saved() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     for saved in [

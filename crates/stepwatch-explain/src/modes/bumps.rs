@@ -30,6 +30,13 @@ impl Bump {
     }
 }
 
+/// The two sides of a cut. Outliers are set aside at the far ends only: what lies between the bumps counts against them.
+pub(super) fn without_far_ends(sorted: &[f64], cut: usize) -> [&[f64]; 2] {
+    let (low, high) = sorted.split_at(cut);
+    let (least, most) = (within_fences(low, 0.0)[0], within_fences(high, 0.0).last().copied());
+    [&low[low.partition_point(|&it| it < least)..], &high[..high.partition_point(|&it| Some(it) <= most)]]
+}
+
 pub(super) struct Bumps {
     lesser: Bump,
     greater: Bump,
@@ -41,13 +48,7 @@ pub(super) struct Bumps {
 
 impl Bumps {
     pub fn new(sorted: &[f64], cut: usize) -> Self {
-        // Outliers are set aside at the far ends only. What lies between the bumps counts against them.
-        let (low, high) = sorted.split_at(cut);
-        let (least, most) = (within_fences(low, 0.0)[0], within_fences(high, 0.0).last().copied());
-        let kept = [
-            &low[low.partition_point(|&it| it < least)..],
-            &high[..high.partition_point(|&it| Some(it) <= most)],
-        ];
+        let ((low, high), kept) = (sorted.split_at(cut), without_far_ends(sorted, cut));
         let mut sides = [(low, kept[0]), (high, kept[1])];
         sides.sort_by_key(|(all, _)| all.len());
         let [lesser, greater] = sides.map(|(_, kept)| Bump::of(kept));

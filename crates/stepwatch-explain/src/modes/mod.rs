@@ -1,10 +1,12 @@
 //! Whether values fall into several modes, and where to cut between them.
 //!
 //! A cut needs a [`valley`], which skew and heavy tails do not have. Where its sides also stand apart as
-//! two [`bumps`], a less certain valley will do. The constants were set on simulated samples of one mode,
+//! two [`bumps`], or [`fit`] two bells well, a less certain valley will do.
+//! The constants were set on simulated samples of one mode,
 //! and `tests/explaining/figures.rs` holds them to their error rates.
 
 mod bumps;
+mod fit;
 mod valley;
 
 use self::bumps::Bumps;
@@ -21,6 +23,11 @@ const NEEDED_OF_VALLEY: [f64; 2] = [1.5, 0.8];
 /// The nats that each standard error of separation adds, and the most of them that count.
 const WORTH_OF_SEPARATION: f64 = 2.0;
 const MOST_SEPARATION: f64 = 12.0;
+/// From this many values on, two bells that fit better than chance has them make up for so many missing nats.
+const LEAST_TO_FIT: usize = 50;
+const FIT_BY_CHANCE: f64 = 2.0;
+const WORTH_OF_FIT: f64 = 2.0;
+const MOST_FROM_FIT: f64 = 7.0;
 /// Each mode is another chance to find a cut by mistake, so a further one needs more.
 const FURTHER_CUT: f64 = 2.0;
 
@@ -29,13 +36,23 @@ pub(crate) fn cuts(values: &[f64]) -> Vec<f64> {
     let values = sorted(values.iter().copied());
     let (mut cuts, mut open) = (Vec::new(), vec![values.as_slice()]);
     while let Some(part) = open.pop().filter(|_| cuts.len() + 1 < MOST_MODES) {
-        let least_margin = if cuts.is_empty() { 0.0 } else { FURTHER_CUT };
-        if let Some((at, _)) = best_cut(part, values.len(), least_margin) {
+        let cut = if cuts.is_empty() {
+            first_cut(part)
+        } else {
+            best_cut(part, values.len(), FURTHER_CUT).map(|it| it.0)
+        };
+        if let Some(at) = cut {
             cuts.push(part[at]);
             open.extend([&part[..at], &part[at..]]);
         }
     }
     sorted(cuts)
+}
+
+fn first_cut(sorted: &[f64]) -> Option<usize> {
+    let (at, margin) = best_cut(sorted, sorted.len(), -MOST_FROM_FIT)?;
+    let fit = || WORTH_OF_FIT * (fit::advantage_of_two(sorted, at) - FIT_BY_CHANCE);
+    (margin > 0.0 || sorted.len() >= LEAST_TO_FIT && margin + fit() > 0.0).then_some(at)
 }
 
 /// The surest cut, if it falls short of proof by no more than `allowance` nats, and by how many it does.
@@ -69,12 +86,9 @@ fn best_cut(part: &[f64], total: usize, least_margin: f64) -> Option<(usize, f64
         {
             let bumps = Bumps::new(scaled, gap.at);
             let separation = bumps.excess_separation();
-            // Below zero it only settles where in a wide valley the cut goes.
-            let support = if separation > 0.0 {
-                WORTH_OF_SEPARATION * separation.min(MOST_SEPARATION)
-            } else {
-                separation.max(-10.0) / 100.0
-            };
+            // What does not count only settles where in a wide valley the cut goes.
+            let counted = separation.clamp(0.0, MOST_SEPARATION);
+            let support = WORTH_OF_SEPARATION * counted + (separation - counted).clamp(-10.0, 100.0) / 100.0;
             let margin = gap.evidence + support - for_size(NEEDED);
             if margin > best.map_or(least_margin, |(_, margin)| margin)
                 && part[gap.at - 1] < part[gap.at]

@@ -1,12 +1,14 @@
 //! What the order of the runs explains: a warm-up, steps and drift. Taking them out leaves the modes.
 
 mod trends;
+mod wander;
 mod warm_up;
 
 use std::ops::Range;
 
 use stepwatch_model::{Better, median};
 
+pub(crate) use self::wander::wander;
 use crate::modes::{self, LEAST_RUNS};
 use crate::ticks::{self, Smoothed};
 
@@ -75,13 +77,27 @@ pub(crate) fn settle(
     let mut trends = trends::find(warm, &labels);
     let mut values = warm.to_vec();
     if !trends.is_empty() {
-        values = axis.level(warm, &trends);
-        let dithered =
-            values.iter().zip(smooth.iter().zip(warm)).map(|(it, (smooth, raw))| it + (smooth - raw));
-        labels = label(&dithered.collect::<Vec<_>>());
+        let level = axis.level(warm, &trends);
+        let dithered: Vec<f64> = level
+            .iter()
+            .zip(smooth.iter().zip(warm))
+            .map(|(it, (smooth, raw))| it + (smooth - raw))
+            .collect();
+        let level_labels = label(&dithered);
+        let moves: Vec<f64> =
+            warm.iter().zip(&level).map(|(&raw, &it)| axis.apply(raw) - axis.apply(it)).collect();
+        let rest: Vec<f64> = smooth.iter().zip(&moves).map(|(&it, moved)| axis.apply(it) - moved).collect();
         // Levels that were taken out imperfectly would come back as modes, each in one stretch.
-        if trends::returns(&labels) < 2 {
+        if trends::returns(&level_labels) >= 2 {
+            (values, labels) = (level, level_labels);
+        } else if wander::are_beyond_wander(&trends, &moves, &rest) {
+            values = level;
             labels.fill(0);
+        } else {
+            trends.clear();
+            if trends::returns(&labels) < 2 {
+                labels.fill(0);
+            }
         }
     }
     let first_level = trends.first().map_or_else(|| median(warm), |trend| trend.levels[0]);

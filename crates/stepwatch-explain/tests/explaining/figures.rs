@@ -122,7 +122,11 @@ fn modes_are_found() {
             check(&format!("five spreads of {spread}% apart"), &modes, counts, 0.95, clean);
         }
         check("five spreads apart, around zero", &[(0.0, 1.0), (5.0, 1.0)], counts, 0.95, clean);
-        check("100 ±2% and 110 ±2%", &[(100.0, 2.0), (110.0, 2.2)], counts, 0.9, clean);
+        // Noise in proportion to the level leaves them only 4.8, 4.5 and 4.1 spreads apart.
+        for (spread, least) in [(2.0, 0.95), (5.0, 0.92), (10.0, 0.8)] {
+            let modes = [100.0, 100.0 + 5.0 * spread].map(|center| (center, center * spread / 100.0));
+            check(&format!("100 and {}, each ±{spread}%", modes[1].0), &modes, counts, least, clean);
+        }
     }
     let spike = |it: &mut Random, value: f64| {
         value * if it.random_bool(0.03) { it.random_range(1.5..5.0) } else { 1.0 }

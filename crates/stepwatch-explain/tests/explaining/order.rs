@@ -3,7 +3,7 @@
 use rand::Rng;
 use stepwatch_explain::TrendKind::{self, Drift, Step, WarmUp};
 
-use crate::draws::{Random, add_fact, explained, noisy, rates, runs, seeded};
+use crate::draws::{Random, add_fact, explained, noisy, normal, rates, runs, seeded};
 
 /// The level at a fraction of the way through the runs.
 type Level = fn(f64, &mut Random) -> f64;
@@ -45,6 +45,45 @@ fn trends_are_named_and_modes_are_counted_without_them() {
             println!("{name}, {count} runs: named {named:.2}, modes right {counted:.2}");
             misses += usize::from(named < 0.9 || counted < 0.95);
         }
+    }
+    assert_eq!(misses, 0);
+}
+
+/// 2% of noise, of which each run keeps `memory` for the next.
+fn wandering(random: &mut Random, count: usize, memory: f64, level: impl Fn(f64) -> f64) -> Vec<f64> {
+    let mut noise = normal(random);
+    let value = |at: usize| {
+        noise = memory * noise + (1.0 - memory * memory).sqrt() * normal(random);
+        level(at as f64 / count as f64) * (1.0 + 0.02 * noise)
+    };
+    (0..count).map(value).collect()
+}
+
+#[test]
+fn noise_that_wanders_is_no_trend_and_hides_no_large_one() {
+    let mut misses = 0;
+    for (memory, count) in [0.3, 0.5, 0.7, 0.9].into_iter().flat_map(|it| [(it, 30), (it, 100), (it, 300)]) {
+        let [trend, modes, said, step, drift] = rates(200, |random| {
+            let mut explain =
+                |level: fn(f64) -> f64| explained(&runs(&wandering(random, count, memory, level)));
+            let steady = explain(|_| 1.0);
+            let [step, drift] =
+                [explain(|at| if at < 0.5 { 1.0 } else { 1.2 }), explain(|at| 1.0 + 0.4 * at)];
+            [
+                !steady.trends.is_empty(),
+                steady.modes.len() > 1,
+                steady.wander.is_some(),
+                step.trends.iter().any(|it| it.kind == Step),
+                drift.trends.iter().any(|it| it.kind == Drift),
+            ]
+        });
+        println!(
+            "correlation {memory}, {count} runs: a trend {trend:.3}, modes {modes:.3}, said to wander {said:.2}; \
+             finds a step {step:.2}, a drift {drift:.2}"
+        );
+        misses += usize::from(
+            trend > 0.1 || step < 0.95 || drift < 0.9 || memory >= 0.5 && count >= 100 && said < 0.9,
+        );
     }
     assert_eq!(misses, 0);
 }

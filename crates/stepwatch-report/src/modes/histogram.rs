@@ -33,7 +33,10 @@ pub fn text_picture(it: &Explanation) -> Vec<String> {
     lines.extend(bins.iter().zip(bars(&counts(&values, &bins))).map(|(bin, bar)| line(&bin.label, &bar)));
     // Medians of several would make up a level between the modes.
     if it.is_ordered
-        && (!it.trends.is_empty() || it.has_streaks || it.modes.len() > 1 && values.len() <= MOST_BLOCKS)
+        && (!it.trends.is_empty()
+            || it.has_streaks
+            || it.wander.is_some()
+            || it.modes.len() > 1 && values.len() <= MOST_BLOCKS)
     {
         let block = |value: f64| BLOCKS[(axis.fraction(value) * 7.0).round() as usize];
         lines.push(line(

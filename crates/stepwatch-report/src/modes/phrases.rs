@@ -115,6 +115,10 @@ pub(super) fn remarks(it: &Explanation) -> Vec<String> {
             "It stays in a mode for streaks, so the shares are less certain than their number suggests."
                 .into()
         }),
+        it.wander.map(|correlation| {
+            let noun = it.observation.as_str();
+            format!("The noise wanders: each {noun} resembles the last (correlation {correlation:.2}), so compare only runs that took turns.")
+        }),
         (outliers > 0).then(|| format!("The spread leaves out {}.", count(outliers, "outlier"))),
         it.tick.map(|tick| format!("Values come in steps of {}, which are not modes.", it.unit.format(tick))),
         mvalue,

@@ -114,7 +114,28 @@ fn explain_says_where_streams_part() {
         json!(["of", "name", "value", "fast", "slow", "events"].map(|key| &difference[key])),
         json!(["label", "source", "disk", 0.0, 1.0, [61, 100]])
     );
-    assert_contains(&sandbox.text("explain streams"), "Until event 60 the runs are alike");
+    let text = sandbox.text("explain streams");
+    assert_contains(&text, "Until event 60 the runs are alike");
+    assert_contains(&text, "ms (50%)");
+}
+
+#[test]
+fn explain_pairs_each_stored_stream_with_its_process() {
+    // The names sort otherwise than the rows, and the second row has no stream.
+    let row = |commit: usize, run: usize| {
+        let (value, file) = ([25, 60][run % 2] * 100 + run * 7 % 11, format!("t/{}.jsonl", 30 - run));
+        format!("find,c{commit},{value},{}\n", if run == 1 { "" } else { &file })
+    };
+    for runs_of_commit in [24, 8, 1] {
+        let sandbox = Sandbox::new();
+        (0..24).for_each(|run| sandbox.write(&format!("t/{}.jsonl", 30 - run), &lookups(run)));
+        let rows: String = (0..24).map(|run| row(run / runs_of_commit, run)).collect();
+        sandbox.write("r.csv", &format!("benchmark,commit,value,fact.events\n{rows}"));
+        sandbox.json("ingest r.csv");
+        let stored = &sandbox.json("explain --benchmark find")["benchmarks"][0]["parting"];
+        assert_eq!([&stored["alike_until"], &stored["runs"]], [&json!(60), &json!({"fast": 12, "slow": 11})]);
+        assert_eq!(stored, &sandbox.json("explain r.csv")["benchmarks"][0]["parting"]);
+    }
 }
 
 #[test]

@@ -134,7 +134,7 @@ pub fn ingest(
         runs_of_lanes.push((lane, lane.write(writer, &upload, &added, (&ids, own), &mut done)?));
     }
     for (lane, runs) in &runs_of_lanes {
-        streams.attach(&store, &lane.series, runs)?;
+        streams.attach(&store, &lane.series, &upload.provenance, runs)?;
     }
     done.notes.extend(streams.notes());
     for artifact in artifacts {

@@ -7,12 +7,13 @@ use std::io::Cursor;
 use std::path::{Component, Path, PathBuf};
 
 use stepwatch_events::{EVENTS_FACT, compressed};
+use stepwatch_formats::Provenance;
 use stepwatch_model::{CommitIndex, FactsIndex, History, Series};
 use stepwatch_report::wording::count;
 use stepwatch_store::{Artifact, Location, RunId, StoreError, StoredFile, Transaction};
 
-use crate::stored::Result;
 use crate::stored::sync::LARGEST_ARTIFACT_MIB;
+use crate::stored::{Result, streams};
 
 const LARGEST_BYTES: u64 = LARGEST_ARTIFACT_MIB << 20;
 
@@ -21,6 +22,20 @@ pub(super) struct Streams {
     /// Those of the tables, with links resolved.
     folders: BTreeSet<PathBuf>,
     stored: BTreeMap<String, std::result::Result<StoredFile, LeftOut>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Process {
+    Id(u32),
+    Row(usize),
+}
+
+/// Of one benchmark at one commit.
+#[derive(Default)]
+struct Named<'a> {
+    /// The process of each sample.
+    metrics: BTreeMap<&'a str, Vec<Process>>,
+    paths: HashMap<Process, String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,27 +70,43 @@ impl Streams {
     }
 
     /// `runs` are those of one lane's series, in the order of their commits.
-    pub fn attach(&mut self, store: &Transaction, series: &[&Series], runs: &[RunId]) -> Result<()> {
+    pub fn attach(
+        &mut self,
+        store: &Transaction,
+        series: &[&Series],
+        provenance: &[Provenance],
+        runs: &[RunId],
+    ) -> Result<()> {
         if self.paths.is_empty() {
             return Ok(());
         }
         let commits: BTreeSet<CommitIndex> =
             series.iter().flat_map(|it| it.samples.commits.iter().copied()).collect();
-        let mut named: BTreeMap<(CommitIndex, &str), BTreeSet<String>> = BTreeMap::new();
+        let mut named: BTreeMap<(CommitIndex, &str), Named> = BTreeMap::new();
         for it in series {
-            for (&commit, facts) in it.samples.commits.iter().zip(&it.samples.facts) {
-                named.entry((commit, &it.key.benchmark)).or_default().extend(self.paths.get(facts).cloned());
+            for (sample, &commit) in it.samples.commits.iter().enumerate() {
+                let facts = it.samples.facts.get(sample).copied().unwrap_or_default();
+                let Named { metrics, paths } = named.entry((commit, &it.key.benchmark)).or_default();
+                let processes = metrics.entry(&it.key.metric).or_default();
+                let process =
+                    provenance[facts.0 as usize].process.map_or(Process::Row(processes.len()), Process::Id);
+                processes.push(process);
+                paths.extend(self.paths.get(&facts).map(|path| (process, path.clone())));
             }
         }
         let runs: BTreeMap<_, _> = commits.into_iter().zip(runs).collect();
-        for ((commit, benchmark), paths) in named {
+        for ((commit, benchmark), Named { metrics, mut paths }) in named {
             // Numbers, since a report pairs the artifacts of two runs by name.
-            for (number, path) in (1..).zip(paths) {
+            let mut seen = BTreeSet::new();
+            for (place, process) in streams::processes(metrics).into_iter().enumerate() {
+                let Some(path) = paths.remove(&process).filter(|path| seen.insert(path.clone())) else {
+                    continue;
+                };
                 if !self.stored.contains_key(&path) {
                     self.stored.insert(path.clone(), self.store(store, Path::new(&path))?);
                 }
                 if let Ok(file) = &self.stored[&path] {
-                    let (name, location) = (format!("{EVENTS_FACT}-{number}"), Location::File(file.clone()));
+                    let (name, location) = (streams::name(place), Location::File(file.clone()));
                     store.add_artifact(
                         *runs[&commit],
                         &Artifact { name, benchmark: Some(benchmark.into()), location },
