@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import check_listings
 import check_store
 from check_formats import EXPECT, check_samples
 from programs import Programs
@@ -40,6 +41,11 @@ BOUNDS: dict[str, tuple[str, float]] = {
     "formats: wrong benchmark counts": ("exactly", 0),
     "benchfile: commands": ("exactly", 1),
     "benchfile: arguments and settings missing": ("exactly", 0),
+    "codediff: reports unlike jit-analyze's": ("exactly", 0),
+    "codediff: TSV rows unlike jit-analyze's": ("exactly", 0),
+    "codediff: wrong numbers": ("exactly", 0),
+    "codediff: pairs called the same code": ("exactly", 2),
+    "codediff: edits missed or imagined": ("exactly", 0),
     "store: histories imported": ("at least", 9),
     "store: analyses that differ from detect's": ("exactly", 0),
     "store: samples stored twice": ("exactly", 0),
@@ -186,7 +192,7 @@ def main() -> None:
     missed = set(BOUNDS)
     with tempfile.TemporaryDirectory() as scratch:
         programs = Programs.find_or_build(arguments.binaries, Path(scratch))
-        for check in [labelled, simulated, fleet, real, formats, benchfile, store]:
+        for check in [labelled, simulated, fleet, real, formats, benchfile, check_listings.figures, store]:
             for name, figure in check(programs, shared):
                 verdict = ""
                 if name in BOUNDS:

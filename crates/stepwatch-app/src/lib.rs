@@ -3,6 +3,7 @@
 //! [`Settings::load`], then [`Input::read`], then [`Detection::new`]. [`ReportPaths`] writes the
 //! reports and [`json`] gives the objects that commands print.
 
+pub mod code;
 mod comparison;
 mod detection;
 pub mod explanation;
@@ -20,6 +21,8 @@ mod suspects;
 pub use comparison::{Sides, SidesError};
 pub use detection::Detection;
 pub use input::{Input, InputError, measurement_facts, shared_facts};
-pub use outputs::{MarkdownFile, OutputError, ReportPaths};
-pub use settings::{CommandLine, LabSettings, Settings, SettingsError, parse_duration, parse_size};
+pub use outputs::{OutputError, ReportPaths, TextFile};
+pub use settings::{
+    CodeSettings, CommandLine, LabSettings, Settings, SettingsError, parse_duration, parse_size,
+};
 pub use stepwatch_analysis::{CompareOptions, LEAST_POINTS};

@@ -1,14 +1,14 @@
 //! Writes the reports, and touches nothing else of the user's.
 
-mod markdown_file;
+mod text_file;
 
 use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-pub use markdown_file::MarkdownFile;
 use same_file::{Handle, is_same_file};
+pub use text_file::TextFile;
 
 use crate::Detection;
 
@@ -18,6 +18,8 @@ pub enum OutputError {
     Unwritable { flag: &'static str, path: PathBuf, cause: io::Error },
     #[error("{}: {problem}; give {flag} another path", path.display())]
     Refused { flag: &'static str, path: PathBuf, problem: &'static str },
+    #[error("{}: {flag} cannot delete this: {cause}", path.display())]
+    Undeletable { flag: &'static str, path: PathBuf, cause: io::Error },
 }
 
 const MARKDOWN: &str = "--markdown";

@@ -31,7 +31,7 @@ use stepwatch_model::{History, Results};
 pub use message::{Note, Place, ReadError};
 pub use options::{ColumnSort, DateOrder, DecimalMark, Format, ReadOptions, UnknownChoice};
 use route::{Router, Wanted};
-pub use table::text_cell;
+pub use table::{inert_cell, text_cell};
 pub use upload::{Provenance, Upload, clean_text, parse_time, read_upload};
 
 /// A history, and what the user should know about how it was read.

@@ -9,7 +9,7 @@ use crate::collect::NUMBERED_ROW;
 use crate::route::{Router, Wanted};
 use crate::{ColumnSort, Note, ReadError, ReadOptions, Reading, date, text};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Upload {
     /// What tables and histories hold. It may have no series.
     pub history: History,

@@ -18,6 +18,8 @@ pub struct Case {
     /// The unmeasured commits just before the incident's `fixed_by`, any of which may be the fix.
     pub before_fix: Vec<Suspect>,
     pub artifacts: Vec<ArtifactRow>,
+    /// Of those artifacts that are listings or binaries.
+    pub code: Vec<CodeRow>,
     pub issue_url: Option<String>,
     /// Of its culprits, where a forge has been asked.
     pub origins: Vec<Origin>,
@@ -49,6 +51,15 @@ pub struct ArtifactRow {
     pub benchmark: Option<String>,
     pub config: Labels,
     pub sides: [Option<ArtifactLink>; 2],
+}
+
+/// How the code in such an artifact changed, or why that cannot be said.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CodeRow {
+    pub name: String,
+    pub benchmark: Option<String>,
+    pub config: Labels,
+    pub outcome: Result<stepwatch_codediff::Summary, String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -4,6 +4,7 @@
 //! configs and commit ids are other people's text: each format has one place that makes them inert.
 
 mod case;
+pub mod code;
 pub mod comparison;
 mod excerpt;
 mod explanation;
@@ -25,7 +26,7 @@ pub mod wording;
 
 use std::io;
 
-pub use case::{ArtifactLink, ArtifactRow, Case, Origin, Suspect};
+pub use case::{ArtifactLink, ArtifactRow, Case, CodeRow, Origin, Suspect};
 pub use graph::Sparkline;
 pub use issue::{IssueBody, IssueOptions};
 pub use markdown::flood_summary;

@@ -1,5 +1,6 @@
 //! The command line. Doc comments here are the text of `--help`.
 
+pub mod codediff;
 pub mod compare;
 pub mod explain;
 pub mod incidents;
@@ -89,6 +90,9 @@ pub enum Command {
     /// Confirm and bisect the incidents of this machine's config
     #[command(after_help = revisions::WORK_EXAMPLES)]
     Work(Box<revisions::WorkArguments>),
+    /// Show what changed in the machine code: sizes and disassembly
+    #[command(after_help = codediff::EXAMPLES)]
+    Codediff(Box<codediff::CodediffArguments>),
     /// Put a saved result on a pull request
     #[command(after_help = post::EXAMPLES)]
     Post(post::PostArguments),
@@ -100,6 +104,7 @@ pub enum Command {
     Read(ReadArguments),
     /// Store a run, or a whole history
     #[command(after_help = store::INGEST_EXAMPLES)]
+    #[command(mut_arg("files", |files| files.required(false).required_unless_present("code")))]
     Ingest(Box<store::IngestArguments>),
     /// Bring the store's changes and incidents up to date
     #[command(after_help = incidents::ANALYZE_EXAMPLES)]

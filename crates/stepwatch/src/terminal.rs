@@ -1,6 +1,7 @@
 //! Findings, for a person at a terminal.
 
 mod cases;
+pub mod code;
 mod comparison;
 pub mod explain;
 mod incidents;

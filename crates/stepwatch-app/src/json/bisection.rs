@@ -3,7 +3,7 @@
 use serde::Serialize;
 use stepwatch_model::{Culprit, Effect, IncidentId, Labels, Trial};
 
-use crate::revisions::{Bisection, Contested, Ending, Verdict};
+use crate::revisions::{Bisection, Ending, Verdict};
 use crate::stored::{Job, JobState, Worked};
 
 #[derive(Serialize)]
@@ -129,29 +129,6 @@ pub fn bisection<'a>(found: &'a Bisection, incident_news: &'a [(IncidentId, Stri
         skipped: found.skipped.iter().map(|(commit, reason)| SkippedJson { commit, reason }).collect(),
         news: news(incident_news),
         notes: &found.notes,
-    }
-}
-
-pub fn versus(contested: &Contested) -> impl Serialize {
-    #[derive(Serialize)]
-    struct VersusJson<'a, Table> {
-        #[serde(flatten)]
-        table: Table,
-        base_commit: &'a str,
-        diff_commit: &'a str,
-        runs: usize,
-        failed_runs: usize,
-        stop: &'static str,
-    }
-    let Contested { commits: [base_commit, diff_commit], table, runs, failed_runs, stop } = contested;
-    let [runs, failed_runs] = [runs, failed_runs].map(|sides| sides.iter().sum());
-    VersusJson {
-        table: super::comparison(table, &[]),
-        base_commit,
-        diff_commit,
-        runs,
-        failed_runs,
-        stop: stop.as_str(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use stepwatch_model::{Commits, Event, Labels, Member};
-use stepwatch_report::{ArtifactLink, ArtifactRow, Case};
+use stepwatch_report::{ArtifactLink, ArtifactRow, Case, CodeRow};
 
 use super::Streamed;
 use super::bisection::{CulpritJson, TrialJson};
@@ -161,6 +161,7 @@ pub fn report(report: &IncidentReport) -> impl Serialize {
     struct ReportJson<'a> {
         incident: CaseJson<'a>,
         artifacts: Vec<ArtifactJson<'a>>,
+        code: Vec<CodeJson<'a>>,
         markdown: String,
         notes: &'a [String],
     }
@@ -171,6 +172,19 @@ pub fn report(report: &IncidentReport) -> impl Serialize {
         config: &'a Labels,
         baseline: Option<LinkJson<'a>>,
         compare: Option<LinkJson<'a>>,
+    }
+    #[derive(Serialize)]
+    struct CodeJson<'a> {
+        name: &'a str,
+        benchmark: Option<&'a str>,
+        config: &'a Labels,
+        error: Option<&'a String>,
+        #[serde(flatten)]
+        summary: Option<&'a stepwatch_codediff::Summary>,
+    }
+    fn code(CodeRow { name, benchmark, config, outcome }: &CodeRow) -> CodeJson<'_> {
+        let (error, summary) = (outcome.as_ref().err(), outcome.as_ref().ok());
+        CodeJson { name, benchmark: benchmark.as_deref(), config, error, summary }
     }
     #[derive(Serialize)]
     #[serde(untagged)]
@@ -198,6 +212,7 @@ pub fn report(report: &IncidentReport) -> impl Serialize {
     ReportJson {
         incident: CaseJson::new(report.case(), &report.cases.commits),
         artifacts: report.case().artifacts.iter().map(artifact).collect(),
+        code: report.case().code.iter().map(code).collect(),
         markdown: report.markdown(),
         notes: &report.cases.notes,
     }

@@ -1,6 +1,7 @@
 //! The JSON that commands print. Scripts rely on these names: add fields, never rename or remove one.
 
 mod bisection;
+mod builds;
 mod case;
 mod change;
 mod comparison;
@@ -16,7 +17,8 @@ mod saved_comparison;
 mod status;
 mod uploads;
 
-pub use bisection::{bisection, versus, work};
+pub use bisection::{bisection, work};
+pub use builds::{codediff, versus};
 pub use case::{analysis, incidents, report};
 pub use comparison::comparison;
 pub use detection::detection;

@@ -12,11 +12,13 @@ use std::path::Path;
 pub use job::Job;
 pub use names::{Gate, Head};
 pub use saved::{ResultFile, SavedError, SavedResult};
+use stepwatch_codediff::{Budget, Summary};
 use stepwatch_forge::{Forge, ForgeError, Mode, Status, StatusState, Thread, Token, keep_comment};
 pub use stepwatch_forge::{Kept, PlannedRequest};
 use stepwatch_git::Repository;
 use stepwatch_model::comparison::{ComparisonTable, Verdict};
-use stepwatch_report::comparison::{named_markdown, phrases};
+use stepwatch_report::code::{self, Builds};
+use stepwatch_report::comparison::phrases;
 
 use crate::Settings;
 
@@ -33,11 +35,23 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn of_comparison(table: &ComparisonTable, gate: Option<&Gate>) -> Self {
+    /// Of `compare`, which has no builds, or of `versus`, which may have no table.
+    pub fn of_comparison(table: Option<&ComparisonTable>, builds: &Builds, gate: Option<&Gate>) -> Self {
+        let of_code = builds.has_report().then(|| builds.headline());
+        let headline: Vec<String> = table.into_iter().flat_map(phrases::headline).chain(of_code).collect();
+        let is_slower = table.is_some_and(|table| table.count(Verdict::Regression) > 0);
         Self {
-            markdown: named_markdown(table, gate.map(Gate::as_str)),
-            headline: phrases::headline(table).join(" "),
-            has_regression: table.count(Verdict::Regression) > 0,
+            markdown: builds.markdown(table, gate.map(Gate::as_str)),
+            headline: headline.join(" "),
+            has_regression: is_slower || builds.is_over_budget() || builds.failure.is_some(),
+        }
+    }
+
+    pub fn of_code(summary: &Summary, budget: Budget, gate: Option<&Gate>) -> Self {
+        Self {
+            markdown: code::comment(summary, budget, gate.map(Gate::as_str)),
+            headline: code::phrases::size(&summary.first) + &code::phrases::budget(summary, budget),
+            has_regression: code::phrases::is_over(summary, budget),
         }
     }
 }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
+use stepwatch_codediff::Budget;
+use stepwatch_report::code::Builds;
 
 use super::{Findings, Gate, Head};
 use crate::OutputError;
@@ -28,7 +30,10 @@ pub struct SavedError {
 struct Envelope {
     head: Option<Head>,
     gate: Option<Gate>,
-    comparisons: Option<IgnoredAny>,
+    comparisons: Option<Vec<IgnoredAny>>,
+    methods_with_different_code: Option<IgnoredAny>,
+    #[serde(default)]
+    budget: Budget,
 }
 
 #[derive(Debug)]
@@ -57,8 +62,13 @@ impl SavedResult {
             ));
         }
         let gate = gate.cloned().or(envelope.gate);
-        let findings = if envelope.comparisons.is_some() {
-            Findings::of_comparison(&parse::<SavedComparison>(&text)?.into_table()?, gate.as_ref())
+        let findings = if let Some(comparisons) = envelope.comparisons {
+            let builds: Builds = parse(&text)?;
+            let has_table = !(comparisons.is_empty() && builds.has_report());
+            let table = if has_table { Some(parse::<SavedComparison>(&text)?.into_table()?) } else { None };
+            Findings::of_comparison(table.as_ref(), &builds, gate.as_ref())
+        } else if envelope.methods_with_different_code.is_some() {
+            Findings::of_code(&parse(&text)?, envelope.budget, gate.as_ref())
         } else {
             return Err("this is not a result that can be posted; save one with `compare --save FILE`".into());
         };
@@ -90,7 +100,7 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
         let problem =
             message.split('"').next().and_then(|it| it.split(" at line ").next()).unwrap_or_default();
         format!(
-            "line {}, column {}: {}; expected the JSON of `compare`",
+            "line {}, column {}: {}; expected the JSON of `compare`, `versus` or `codediff`",
             error.line(),
             error.column(),
             problem.trim()

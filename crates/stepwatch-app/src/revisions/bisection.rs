@@ -90,8 +90,15 @@ impl Workshop<'_> {
             question.threshold,
             question.seed,
         );
-        let how =
-            (self.measure, &lab.build, &lab.fetch, &lab.results, lab.wall, &self.config, question.only_ends);
+        let how = (
+            self.measure()?,
+            &lab.build,
+            &lab.fetch,
+            &lab.results,
+            lab.wall,
+            &self.config,
+            question.only_ends,
+        );
         let name = digest(&format!("{asked:?} {how:?}"));
         let mut found = Bisection {
             ends,

@@ -148,7 +148,7 @@ impl<'a, 'w> Line<'a, 'w> {
     }
 
     fn run(&mut self, folder: &Path, commit: &str) -> Result<Option<engine::Run>> {
-        let mut job = self.workshop.job(folder, commit, &self.question.gauge.names);
+        let mut job = self.workshop.job(folder, commit, &self.question.gauge.names)?;
         job.launch.time_limit = job.launch.time_limit.into_iter().chain(self.workshop.time_left()).min();
         let cells = vec![Cell { benchmark: WHOLE_COMMAND.into(), ..Cell::default() }];
         let (plan, jobs) =

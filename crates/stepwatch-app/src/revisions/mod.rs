@@ -1,13 +1,15 @@
 //! Builds commits and measures them against each other. `docs/bisect.md` has the rules.
 //!
 //! The `workshop` keeps one build of each commit, made by the `recipe`. `versus` hands two of them to the
-//! lab's engine. `bisection` lets the search ask the `line` of commits for runs, which a `gauge` reads and the
-//! `journal` remembers.
+//! lab's engine, compares their `listings`, and leaves `keepsakes`. `bisection` lets the search ask the `line` of
+//! commits for runs, which a `gauge` reads and the `journal` remembers.
 
 mod bisection;
 mod gauge;
 mod journal;
+mod keepsakes;
 mod line;
+mod listings;
 mod recipe;
 mod selection;
 mod shelf;
@@ -24,7 +26,7 @@ use stepwatch_git::GitError;
 use stepwatch_lab::bench::BenchError;
 use stepwatch_lab::engine::Observer;
 use stepwatch_lab::process::ProcessError;
-pub use versus::{Contested, VersusOptions};
+pub use versus::{Contested, Versed, VersusOptions};
 pub use workshop::Workshop;
 
 use crate::SettingsError;

@@ -115,7 +115,7 @@ fn cache_folder() -> PathBuf {
 }
 
 /// Links are not followed.
-fn size_of(folder: &Path) -> u64 {
+pub(super) fn size_of(folder: &Path) -> u64 {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let size = |entry: fs::DirEntry| {
         entry.metadata().map_or(0, |it| if it.is_dir() { size_of(&entry.path()) } else { it.len() })

@@ -1,17 +1,22 @@
-//! Builds a head and its merge base, and measures them interleaved.
+//! Builds a head and its merge base, compares their code, and measures them interleaved.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use stepwatch_analysis::CompareOptions;
 use stepwatch_lab::engine::{Contest, Measured, Runs, Schedule, Stop};
 use stepwatch_lab::versus::Versus;
-use stepwatch_model::comparison::{ComparisonTable, SIDES};
+use stepwatch_model::comparison::{self, ComparisonTable};
 use stepwatch_model::{Unmeasured, short_id};
+use stepwatch_report::code::{Builds, Failure};
 
 use super::gauge::WHOLE_COMMAND;
+use super::keepsakes::{Keepsakes, copy, end_of_log};
 use super::workshop::Build;
 use super::{Error, Result, Workshop, digest, with_last_words};
-use crate::Settings;
+use crate::{CodeSettings, Settings};
+
+pub(super) const SIDES: [&str; 2] = ["base", "head"];
 
 #[derive(Debug, Clone, Default)]
 pub struct VersusOptions {
@@ -24,12 +29,41 @@ pub struct VersusOptions {
     pub runs: Option<usize>,
     pub seed: Option<u64>,
     pub judging: CompareOptions,
+    pub code: Vec<CodeSettings>,
+    /// Where logs and listings stay. By default beside the worktrees.
+    pub artifacts: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Versed {
+    /// The hashes of what was built.
+    pub commits: [String; 2],
+    /// There is none if only the code was compared, or something failed.
+    pub contested: Option<Contested>,
+    pub builds: Builds,
+    /// What the user is told of the builds' failure.
+    pub error: Option<String>,
+    /// The folder of the builds' artifacts.
+    pub artifacts: Option<PathBuf>,
+}
+
+/// Why the work on the builds ended early.
+pub(super) enum Halt {
+    /// It belongs in the report. With what the user is told.
+    Failed(Failure, String),
+    /// By the budget or an interrupt.
+    Stopped,
+    Error(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
 }
 
 #[derive(Debug)]
 pub struct Contested {
-    /// The hashes of what was built.
-    pub commits: [String; 2],
     /// Its notes say what was measured.
     pub table: ComparisonTable,
     /// Of each side, failed ones included.
@@ -40,7 +74,13 @@ pub struct Contested {
 
 impl Workshop<'_> {
     /// There is nothing if it was interrupted before both sides had run.
-    pub fn versus(&mut self, options: &VersusOptions, settings: &Settings) -> Result<Option<Contested>> {
+    pub fn versus(&mut self, options: &VersusOptions, settings: &Settings) -> Result<Option<Versed>> {
+        if let Some(problem) = options.code.iter().find_map(CodeSettings::problem) {
+            return Err(Error::Refused(problem));
+        }
+        if options.code.is_empty() {
+            self.measure()?;
+        }
         let (named, head) = (self.resolve(&options.base)?, self.resolve(&options.head)?);
         let base = if options.is_direct { named.clone() } else { self.merge_base([&named, &head])? };
         if base == head && named != head {
@@ -54,27 +94,90 @@ impl Workshop<'_> {
         }
         let commits = [base, head];
         self.need([&commits[0], &commits[1]]);
-        let mut sides = Vec::new();
-        // A pattern is no name, and would hide the rest of what it matches.
-        let names =
-            Some(&options.judging.benchmarks).filter(|names| names.iter().all(|name| !name.contains('*')));
-        for (commit, side) in commits.iter().zip(["base", "head"]) {
-            match self.build(commit, "")? {
-                Build::Ready(folder, _) => {
-                    sides.push((side.into(), self.job(&folder, commit, names.map_or(&[], |it| it))))
+        let Some(home) = self.folder()? else { return Ok(None) };
+        let artifacts =
+            options.artifacts.clone().or_else(|| (!options.code.is_empty()).then(|| home.join("artifacts")));
+        let keepsakes = artifacts.as_deref().map(Keepsakes::open).transpose()?;
+        let mut builds = Builds::default();
+        let built = self.build_and_list(&commits, &options.code, (&home, keepsakes.as_ref()), &mut builds);
+        builds.artifacts = keepsakes.as_ref().map(Keepsakes::list).unwrap_or_default();
+        let mut versed = Versed { commits, contested: None, builds, error: None, artifacts };
+        match built {
+            Ok(_) if self.lab.measure.is_none() => {}
+            Ok(folders) => match self.contest(&versed.commits, (&folders, &home), options, settings)? {
+                None => return Ok(None),
+                contested => versed.contested = contested,
+            },
+            Err(Halt::Failed(failure, reason)) => {
+                (versed.builds.failure, versed.error) = (Some(failure), Some(reason))
+            }
+            Err(Halt::Stopped) if self.is_interrupted() => return Ok(None),
+            Err(Halt::Stopped) => {
+                return Err(Error::Refused("the time that --max-time allows ended during the builds".into()));
+            }
+            Err(Halt::Error(error)) => return Err(error),
+        }
+        Ok(Some(versed))
+    }
+
+    /// Gives the two worktrees.
+    fn build_and_list(
+        &mut self,
+        commits: &[String; 2],
+        sets: &[CodeSettings],
+        (home, keepsakes): (&Path, Option<&Keepsakes>),
+        builds: &mut Builds,
+    ) -> Result<[PathBuf; 2], Halt> {
+        self.keeps_logs = keepsakes.is_some();
+        let has_build = self.lab.build.is_some() || self.lab.fetch.is_some();
+        let mut folders = [PathBuf::new(), PathBuf::new()];
+        let times = [&mut builds.base_build_time, &mut builds.diff_build_time];
+        for (side, (commit, time)) in commits.iter().zip(times).enumerate() {
+            let log = self.log_of(commit, home);
+            // It may be that of an earlier failure.
+            let _ = fs::remove_file(&log);
+            let build = self.build(commit, "")?;
+            if let Some(keepsakes) = keepsakes.filter(|_| log.is_file()) {
+                let kept = keepsakes.folder.join(format!("build-{}.log", SIDES[side]));
+                copy(&log, &kept).map_err(|cause| Keepsakes::unwritable(&kept, &cause))?;
+            }
+            match build {
+                Build::Ready(folder, took) => {
+                    let _ = fs::remove_file(&log);
+                    (folders[side], *time) =
+                        (folder, took.filter(|_| has_build).map(|it| it.as_nanos() as f64));
                 }
                 Build::Failed(reason) => {
-                    return Err(Error::Refused(format!("the {side} {} {reason}", short_id(commit))));
+                    let log = if log.is_file() { end_of_log(&log) } else { reason.clone() };
+                    let reason = format!("the {} {} {reason}", SIDES[side], short_id(commit));
+                    return Err(Halt::Failed(Failure { is_of_base: side == 0, set: None, log }, reason));
                 }
-                Build::Stopped if self.is_interrupted() => return Ok(None),
-                Build::Stopped => {
-                    return Err(Error::Refused(
-                        "the time that --max-time allows ended during the builds".into(),
-                    ));
-                }
+                Build::Stopped => return Err(Halt::Stopped),
             }
         }
-        let (Some(home), Ok(sides)) = (self.folder()?, sides.try_into()) else { return Ok(None) };
+        for ((set, stem), keepsakes) in
+            sets.iter().zip(super::listings::stems(sets)).zip(keepsakes.into_iter().cycle())
+        {
+            let sides = [0, 1].map(|side| (commits[side].as_str(), folders[side].as_path()));
+            builds.code.push(self.compare_code((set, &stem), sides, keepsakes)?);
+        }
+        Ok(folders)
+    }
+
+    fn contest(
+        &mut self,
+        commits: &[String; 2],
+        (folders, home): (&[PathBuf; 2], &Path),
+        options: &VersusOptions,
+        settings: &Settings,
+    ) -> Result<Option<Contested>> {
+        // A pattern is no name, and would hide the rest of what it matches.
+        let names = &options.judging.benchmarks[..];
+        let names = if names.iter().any(|name| name.contains('*')) { &[] } else { names };
+        let side = |side: usize| {
+            self.job(&folders[side], &commits[side], names).map(|job| (SIDES[side].into(), job))
+        };
+        let sides = [side(0)?, side(1)?];
         let folder = &home.join("versus");
         let _ = fs::remove_dir_all(folder);
         fs::create_dir_all(folder).map_err(|cause| Error::Folder { folder: folder.clone(), cause })?;
@@ -106,13 +209,13 @@ impl Workshop<'_> {
 }
 
 impl Contested {
-    fn new(commits: [String; 2], mut measured: Measured) -> Result<Option<Self>> {
+    fn new(commits: &[String; 2], mut measured: Measured) -> Result<Option<Self>> {
         let of_side = |side: usize| measured.runs.iter().filter(move |run| run.slot.cell == side);
         let runs = [0, 1].map(|side| of_side(side).count());
         let failed_runs = [0, 1].map(|side| of_side(side).filter(|run| run.outcome.is_err()).count());
         let stop = measured.stop;
         if let Some(side) = (0..2).find(|&side| runs[side] == failed_runs[side]) {
-            let (name, commit) = (["base", "head"][side], short_id(&commits[side]));
+            let (name, commit) = (SIDES[side], short_id(&commits[side]));
             return match measured.failures().find(|(slot, _)| slot.cell == side) {
                 _ if stop == Stop::Interrupted => Ok(None),
                 Some((_, failure)) => Err(Error::Refused(with_last_words(
@@ -134,8 +237,9 @@ impl Contested {
             )));
         }
         let mut table = table.map_err(|error| Error::Refused(error.to_string()))?;
-        let [base, head] = [0, 1]
-            .map(|side| format!("the {} {} ({} runs)", SIDES[side], short_id(&commits[side]), runs[side]));
+        let [base, head] = [0, 1].map(|side| {
+            format!("the {} {} ({} runs)", comparison::SIDES[side], short_id(&commits[side]), runs[side])
+        });
         table.notes.insert(0, format!("Built and measured interleaved on one machine: {base} and {head}."));
         let cut_short = match stop {
             Stop::Completed | Stop::Decided => None,
@@ -146,6 +250,6 @@ impl Contested {
             Stop::Interrupted => Some("The runs were interrupted."),
         };
         table.notes.extend(cut_short.map(Into::into));
-        Ok(Some(Self { commits, table, runs, failed_runs, stop }))
+        Ok(Some(Self { table, runs, failed_runs, stop }))
     }
 }

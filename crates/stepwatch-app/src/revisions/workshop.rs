@@ -26,7 +26,6 @@ pub struct Workshop<'a> {
     pub lab: &'a LabSettings,
     /// What the commands are told.
     pub config: Labels,
-    pub(super) measure: &'a CommandLine,
     pub(super) interrupt: &'a Interrupt,
     pub watcher: &'a mut dyn Watcher,
     /// It is opened for the first build.
@@ -35,6 +34,8 @@ pub struct Workshop<'a> {
     used: BTreeSet<String>,
     needed: Vec<String>,
     has_passed_bound: bool,
+    /// Of the builds that succeed, too.
+    pub(super) keeps_logs: bool,
     /// Of the searches that have ended, since a job of several may have to go on from its first.
     pub(super) finished: Vec<Journal>,
     /// Since the budget began.
@@ -58,9 +59,6 @@ impl<'a> Workshop<'a> {
         interrupt: &'a Interrupt,
         watcher: &'a mut dyn Watcher,
     ) -> Result<Self> {
-        let measure = lab.measure.as_ref().ok_or_else(|| {
-            Error::Refused("there is no command to measure; give one after `--`, or set `measure` under `[lab]` in stepwatch.toml".into())
-        })?;
         let folder = settings.source_folder()?.unwrap_or_else(|| ".".into());
         let repository = Repository::open(&folder).map_err(|error| {
             Error::Refused(format!(
@@ -73,7 +71,7 @@ impl<'a> Workshop<'a> {
             repository,
             lab,
             config,
-            measure,
+            keeps_logs: false,
             interrupt,
             watcher,
             shelf: None,
@@ -83,6 +81,12 @@ impl<'a> Workshop<'a> {
             finished: Vec::new(),
             runs: 0,
             started,
+        })
+    }
+
+    pub fn measure(&self) -> Result<&'a CommandLine> {
+        self.lab.measure.as_ref().ok_or_else(|| {
+            Error::Refused("there is no command to measure; give one after `--`, or set `measure` under `[lab]` in stepwatch.toml".into())
         })
     }
 
@@ -155,6 +159,10 @@ impl<'a> Workshop<'a> {
         format!("{}-{}", &commit[..12], &recipe[..6])
     }
 
+    pub(super) fn log_of(&self, commit: &str, home: &Path) -> PathBuf {
+        home.join(format!("{}.log", self.name_of(commit)))
+    }
+
     /// `doing` heads the status while the build takes.
     pub(super) fn build(&mut self, commit: &str, doing: &str) -> Result<Build> {
         let (name, Some(home)) = (self.name_of(commit), self.folder()?) else { return Ok(Build::Stopped) };
@@ -184,7 +192,7 @@ impl<'a> Workshop<'a> {
                 "the builds that are needed at once take more than the {bound} that --disk allows"
             ));
         }
-        let log = shelf.folder.join(format!("{name}.log"));
+        let log = self.log_of(commit, &shelf.folder);
         let failure = match self.repository.add_worktree(&folder, commit) {
             Ok(()) => self.prepare(&folder, commit, &log)?,
             Err(error) => Some(format!("cannot be checked out: {error}")),
@@ -193,7 +201,9 @@ impl<'a> Workshop<'a> {
             Some(_) if self.is_out_of_time() => Ok(Build::Stopped),
             Some(reason) => Ok(Build::Failed(reason)),
             None => {
-                let _ = fs::remove_file(log);
+                if !self.keeps_logs {
+                    let _ = fs::remove_file(log);
+                }
                 shelf.add(name).map_err(unusable)?;
                 Ok(Build::Ready(folder, Some(started.elapsed())))
             }
@@ -208,32 +218,35 @@ impl<'a> Workshop<'a> {
             (None, Some(build)) => (build, "does not build: its build"),
             (None, None) => return Ok(None),
         };
-        let launch = Launch {
-            stdout: Some(log.into()),
-            stderr: Some(log.into()),
-            time_limit: self.lab.build_timeout.into_iter().chain(self.time_left()).min(),
-            ..launch(command, folder, &Told { commit, config: &self.config, benchmarks: &[] })
-        };
-        let how = match process::run(&launch, self.interrupt).map(|finished| finished.ending) {
-            Ok(Ending::Exited(0)) => return Ok(None),
-            Ok(ending) => ending.to_string(),
-            Err(ProcessError::Start { program, cause }) => format!("could not start `{program}`: {cause}"),
-            Err(error) => return Err(error.into()),
-        };
-        let reason = format!("{what} command {how} (the log is {})", log.display());
-        Ok(Some(with_last_words(&reason, &last_words(log))))
+        let launch = launch(command, folder, &Told { commit, config: &self.config, benchmarks: &[] });
+        let how = self.run_step(Launch { stdout: Some(log.into()), stderr: Some(log.into()), ..launch })?;
+        let reason = |how| format!("{what} command {how} (the log is {})", log.display());
+        Ok(how.map(|how| with_last_words(&reason(how), &last_words(log))))
+    }
+
+    /// Runs a command within the time that a build may take, and says how it failed, if it did.
+    pub(super) fn run_step(&self, launch: Launch) -> Result<Option<String>> {
+        let time_limit = self.lab.build_timeout.into_iter().chain(self.time_left()).min();
+        match process::run(&Launch { time_limit, ..launch }, self.interrupt).map(|finished| finished.ending) {
+            Ok(Ending::Exited(0)) => Ok(None),
+            Ok(ending) => Ok(Some(ending.to_string())),
+            Err(ProcessError::Start { program, cause }) => {
+                Ok(Some(format!("could not start `{program}`: {cause}")))
+            }
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// One run of the measure command in a built worktree.
-    pub(super) fn job(&self, folder: &Path, commit: &str, benchmarks: &[String]) -> Job {
+    pub(super) fn job(&self, folder: &Path, commit: &str, benchmarks: &[String]) -> Result<Job> {
         let told = Told { commit, config: &self.config, benchmarks };
-        let launch = Launch { time_limit: self.lab.timeout, ..launch(self.measure, folder, &told) };
+        let launch = Launch { time_limit: self.lab.timeout, ..launch(self.measure()?, folder, &told) };
         let output = match &self.lab.results {
             _ if self.lab.wall => Output::Ignored,
             Some(path) => Output::Written(path.clone()),
             None => Output::Printed,
         };
-        Job { output, ..launch.into() }
+        Ok(Job { output, ..launch.into() })
     }
 
     /// Removes the builds that it used, unless they are to be kept, and lets the next command have the folder.

@@ -1,5 +1,6 @@
 //! Finds and loads `stepwatch.toml`.
 
+mod code;
 mod error;
 mod issues;
 mod lab;
@@ -9,6 +10,7 @@ use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use code::CodeSettings;
 pub use error::SettingsError;
 pub(crate) use issues::is_account;
 use issues::{Area, IssueSettings};
@@ -32,6 +34,7 @@ pub struct Settings {
     pub(crate) issues: IssueSettings,
     pub(crate) areas: Vec<Area>,
     pub lab: LabSettings,
+    pub code: Vec<CodeSettings>,
     file: Option<PathBuf>,
     source_path_line: Option<usize>,
 }
@@ -53,8 +56,11 @@ impl Settings {
     }
 
     fn parse(text: &str, file: PathBuf) -> Result<Self, SettingsError> {
-        let SettingsFile { rules, source, policy, machine, report, forge, issues, area, mut lab } =
+        let SettingsFile { rules, source, policy, machine, report, forge, issues, area, mut lab, code } =
             toml::from_str(text).map_err(|error| SettingsError::from_toml(&file, text, &error))?;
+        if let Some((set, problem)) = code.iter().find_map(|set| Some((set, set.get_ref().problem()?))) {
+            return Err(SettingsError::new(&file, Some(error::line_at(text, set.span().start)), problem));
+        }
         lab.work_dir = lab.work_dir.map(|folder| located(&folder, Some(&file)));
         Ok(Self {
             source_path_line: source.path.as_ref().map(|path| error::line_at(text, path.span().start)),
@@ -66,6 +72,7 @@ impl Settings {
             issues,
             areas: area,
             lab,
+            code: code.into_iter().map(toml::Spanned::into_inner).collect(),
             file: Some(file),
         })
     }

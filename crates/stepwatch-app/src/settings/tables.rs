@@ -10,6 +10,7 @@ use stepwatch_model::Rules;
 use stepwatch_report::ReportSettings;
 use toml::Spanned;
 
+use super::code::CodeSettings;
 use super::issues::{Area, IssueSettings};
 use super::lab::LabSettings;
 
@@ -26,6 +27,7 @@ pub(super) struct SettingsFile {
     pub issues: IssueSettings,
     pub area: Vec<Area>,
     pub lab: LabSettings,
+    pub code: Vec<Spanned<CodeSettings>>,
 }
 
 /// The measured repository.

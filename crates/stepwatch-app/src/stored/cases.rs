@@ -56,6 +56,7 @@ impl Cases {
                 benchmarks_edit: benchmarks_edit(view, &incident, range),
                 suspects,
                 suspect_count,
+                code: Vec::new(),
                 knows_unmeasured: in_git.is_some(),
                 artifacts: Vec::new(),
                 origins: Vec::new(),

@@ -6,6 +6,7 @@ mod analysis;
 mod branches;
 mod cases;
 mod catalog;
+mod code;
 mod commits;
 mod export;
 mod filing;

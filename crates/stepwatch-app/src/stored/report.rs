@@ -65,6 +65,7 @@ impl Reporter<'_> {
             *self;
         let case = &mut cases.cases[0];
         case.artifacts = self.artifacts(case)?;
+        case.code = super::code::compared(store, &case.artifacts)?;
         let (mut history, mut findings) = narrow(history, findings, case);
         lanes
             .iter()

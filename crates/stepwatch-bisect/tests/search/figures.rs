@@ -50,7 +50,8 @@ fn check(name: &str, world: World, trials: u64, least_right: f64, most_runs: f64
     let figures = measure(name, &world, trials);
     // Builds that differ by their layout really do differ.
     let most_innocent = if world.layout > 0.0 { 2.0 } else { 0.5 };
-    let is_met = figures.right >= least_right && figures.runs <= most_runs && figures.innocent <= most_innocent;
+    let is_met =
+        figures.right >= least_right && figures.runs <= most_runs && figures.innocent <= most_innocent;
     assert!(is_met, "{name}: {figures:?}");
     figures
 }

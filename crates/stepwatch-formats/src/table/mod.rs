@@ -31,7 +31,7 @@ use self::drafts::Drafts;
 use self::header::Header;
 use self::layout::Layout;
 pub(crate) use self::likelihood::{Likelihood, likelihood};
-pub use self::spreadsheet::text_cell;
+pub use self::spreadsheet::{inert_cell, text_cell};
 use crate::collect::Collector;
 use crate::message::quoted;
 use crate::registry::{InFolder, Reader};

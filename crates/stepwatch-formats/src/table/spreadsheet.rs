@@ -7,13 +7,14 @@ fn is_like_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }
 
-/// Text as a cell of a comma-separated table.
+/// Text that no spreadsheet runs.
+pub fn inert_cell(text: &str) -> Cow<'_, str> {
+    if is_like_formula(text.trim_start()) { format!("'{}", text.trim_start()).into() } else { text.into() }
+}
+
+/// The same as a cell of a comma-separated table.
 pub fn text_cell(text: &str) -> Cow<'_, str> {
-    let text: Cow<str> = if is_like_formula(text.trim_start()) {
-        format!("'{}", text.trim_start()).into()
-    } else {
-        text.into()
-    };
+    let text = inert_cell(text);
     // Spreadsheets in some locales split at semicolons.
     if text.contains([',', ';', '"', '|', '\t', '\r', '\n']) {
         format!("\"{}\"", text.replace('"', "\"\"")).into()

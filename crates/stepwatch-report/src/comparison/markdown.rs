@@ -7,23 +7,23 @@ use super::{Section, sections};
 use crate::markdown::text::{code, details, linkless_prose as prose, quantity, row};
 
 /// GitHub refuses a body of more than 65,536 characters. The rest is left for whoever posts it.
-const MOST_BYTES: usize = 60_000;
+pub(crate) const MOST_BYTES: usize = 60_000;
 const MOST_ROWS: usize = 500;
 const MOST_NAMES: usize = 30;
 
 pub fn markdown(table: &ComparisonTable) -> String {
-    named_markdown(table, None)
+    markdown_within(table, None, MOST_BYTES)
 }
 
 /// `name` tells it from other comparisons on the same page.
-pub fn named_markdown(table: &ComparisonTable, name: Option<&str>) -> String {
+pub(crate) fn markdown_within(table: &ComparisonTable, name: Option<&str>, most_bytes: usize) -> String {
     let title = name.map_or("Benchmarks".into(), |name| format!("Benchmarks: {}", code(name)));
     let page = Page { title, table, sections: sections(table), qualifiers: Qualifiers::new(table) };
     // The folded rows give way first.
     let (mut prominent, mut folded) = (MOST_ROWS, MOST_ROWS);
     loop {
         let text = page.render(prominent, folded);
-        if text.len() <= MOST_BYTES || prominent == 1 {
+        if text.len() <= most_bytes || prominent == 1 {
             return text;
         }
         if folded > 0 { folded = folded * 3 / 4 } else { prominent = prominent * 3 / 4 }

@@ -3,7 +3,8 @@
 mod markdown;
 pub mod phrases;
 
-pub use markdown::{markdown, named_markdown};
+pub use markdown::markdown;
+pub(crate) use markdown::{MOST_BYTES, markdown_within};
 use stepwatch_model::comparison::{Comparison, ComparisonTable, Verdict};
 
 /// The groups that comparisons are listed in, the most urgent first.

@@ -1,6 +1,6 @@
 //! The parts of a page that only a stored incident has.
 
-use stepwatch_model::{Event, Member, SeriesKey, Unit};
+use stepwatch_model::{Event, Labels, Member, SeriesKey, Unit};
 
 use super::{described_commit, incident_link, linked_commit, text};
 use crate::wording::{self, count};
@@ -74,12 +74,7 @@ pub(super) fn artifacts(case: &Case) -> String {
     }
     let has_configs = case.artifacts.iter().any(|row| row.config != case.artifacts[0].config);
     let row = |ArtifactRow { name, benchmark, config, sides }: &ArtifactRow| {
-        let mut subject = text::code(name);
-        subject.extend(benchmark.as_ref().map(|benchmark| format!(" of {}", text::code(benchmark))));
-        subject.extend(
-            (has_configs && !config.is_empty())
-                .then(|| format!(" on {}", text::code(&wording::labels(config)))),
-        );
+        let subject = artifact_subject(name, benchmark.as_deref(), has_configs.then_some(config));
         let [baseline, compare] = sides.each_ref().map(|side| side.as_ref().map_or("none".into(), artifact));
         text::row([subject, baseline, compare])
     };
@@ -90,6 +85,15 @@ pub(super) fn artifacts(case: &Case) -> String {
         section += &format!("And {}, which `stepwatch runs` lists.\n\n", count(rest, "more artifact"));
     }
     section
+}
+
+pub(super) fn artifact_subject(name: &str, benchmark: Option<&str>, config: Option<&Labels>) -> String {
+    let mut subject = text::code(name);
+    subject.extend(benchmark.map(|benchmark| format!(" of {}", text::code(benchmark))));
+    subject.extend(
+        config.filter(|it| !it.is_empty()).map(|it| format!(" on {}", text::code(&wording::labels(it)))),
+    );
+    subject
 }
 
 fn artifact(link: &ArtifactLink) -> String {

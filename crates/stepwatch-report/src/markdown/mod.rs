@@ -4,6 +4,7 @@ mod case;
 mod evidence;
 mod links;
 mod listing;
+mod machine_code;
 mod news;
 mod overview;
 mod repro;
@@ -51,6 +52,8 @@ struct Page<'a> {
     is_only_time: bool,
     source: Option<Source>,
     links: Links,
+    /// The section on machine code, which has a share of the room to itself.
+    code: String,
 }
 
 pub(crate) fn files(report: &Report, incident: &Incident, case: Option<&Case>) -> Vec<ReportFile> {
@@ -95,7 +98,11 @@ fn fitted(
 ) -> (IssueBody, Vec<ReportFile>) {
     let changes = report.changes_of(incident);
     let key = |change| &report.series_of(change).key;
+    let most_bytes = issue.map_or(MOST_BYTES, |issue| issue.most_bytes);
     let page = Page {
+        code: case
+            .map(|case| machine_code::section(case, most_bytes.min(MOST_BYTES) / 3))
+            .unwrap_or_default(),
         report,
         incident,
         case,
@@ -107,7 +114,6 @@ fn fitted(
         source: report.source(),
         links: Links::new(report.settings),
     };
-    let most_bytes = issue.map_or(MOST_BYTES, |issue| issue.most_bytes);
     let most_rows = MOST_ROWS.max(most_bytes / SHORTEST_ROW);
     let mut rows: Vec<_> = page.changes.iter().take(most_rows).map(|it| Row::new(&page, it)).collect();
     let numbered = page.changes.iter().take(MOST_EVIDENCE).enumerate();
@@ -146,6 +152,7 @@ impl Page<'_> {
         }
         page += &self.left_out(rows.len());
         page.extend(evidence.first().map(|largest| largest.graph.as_str()));
+        page += &self.code;
         page.extend(self.case.map(case::artifacts));
         page += &repro::section(self);
         page.extend(self.case.map(case::log));

@@ -20,7 +20,7 @@ Exit status:
 
 #[derive(Debug, Args)]
 pub struct PostArguments {
-    /// What `compare --save` wrote or `compare --json` printed, or - for standard input
+    /// What `compare`, `versus` or `codediff` wrote with --save or printed with --json, or - for standard input
     pub file: PathBuf,
 
     /// The pull request's number, or `auto` for that of this CI job

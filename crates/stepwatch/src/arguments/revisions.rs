@@ -6,7 +6,8 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use stepwatch_app::revisions::{Gauge, Question, VersusOptions};
-use stepwatch_app::{CommandLine, LabSettings, parse_duration, parse_size};
+use stepwatch_app::{CodeSettings, CommandLine, LabSettings, parse_duration, parse_size};
+use stepwatch_codediff::Budget;
 
 use super::compare::{JudgingArguments, OutputArguments, percentage};
 use super::post::PullRequestArguments;
@@ -16,6 +17,7 @@ pub const VERSUS_EXAMPLES: &str = "\
 Examples:
   stepwatch versus main HEAD --build 'make -j8' -- ./bench
   stepwatch versus origin/main HEAD --fail-on-regression --pr 17 -- go test -bench .
+  stepwatch versus main HEAD --build make --code out/app --budget 0.5% --fail-on-regression
 
 Exit status:
   0    done
@@ -57,6 +59,18 @@ pub struct VersusArguments {
     /// Run each side this often [default: as often as the verdicts need]
     #[arg(long, value_name = "N", value_parser = at_least_one(), conflicts_with = "max_runs")]
     runs: Option<usize>,
+
+    /// Compare the code in this file or folder of each worktree, in place of the settings' sets (repeatable)
+    #[arg(long, value_name = "PATH")]
+    code: Vec<PathBuf>,
+
+    /// How much the code of each set may grow, such as 200 (bytes), 4KiB or 0.5% [default: the set's, else 0]
+    #[arg(long, value_name = "AMOUNT")]
+    budget: Option<Budget>,
+
+    /// Keep the logs, listings and full reports here [default: beside the worktrees]
+    #[arg(long, value_name = "DIR")]
+    artifacts: Option<PathBuf>,
 
     #[command(flatten)]
     pub output: OutputArguments,
@@ -254,8 +268,18 @@ impl VersusArguments {
         Ok(LabSettings { fetch: lab.fetch.filter(|_| lab.build.is_none()), ..lab })
     }
 
-    pub fn options(&self) -> VersusOptions {
+    pub fn options(&self, sets: &[CodeSettings]) -> VersusOptions {
+        let of_path = |path: &PathBuf| CodeSettings {
+            name: path.display().to_string(),
+            path: Some(path.clone()),
+            ..CodeSettings::default()
+        };
+        let mut code: Vec<_> =
+            if self.code.is_empty() { sets.into() } else { self.code.iter().map(of_path).collect() };
+        code.iter_mut().for_each(|set| set.budget = self.budget.or(set.budget));
         VersusOptions {
+            code,
+            artifacts: self.artifacts.clone(),
             base: self.base_revision.clone(),
             head: self.head_revision.clone(),
             is_direct: self.direct,

@@ -15,6 +15,7 @@ Examples:
   cargo bench | stepwatch ingest -
   stepwatch ingest results.json --config os=linux --artifact trace=out/trace.json
   stepwatch ingest results.json --commit v1.2.0 --run-id \"$BUILD_NUMBER\"
+  stepwatch ingest --code target/release/app
   stepwatch ingest dev/bench/data.js";
 
 pub const DELETE_EXAMPLES: &str = "\
@@ -67,6 +68,14 @@ pub struct IngestArguments {
     /// The same, for one benchmark (repeatable)
     #[arg(long, num_args = 2, value_names = ["BENCHMARK", "NAME=PATH|URL"])]
     benchmark_artifact: Vec<String>,
+
+    /// Store the sizes of this listing or binary, or of those in this folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    code: Vec<PathBuf>,
+
+    /// Also those of methods with this in their name; * stands for any text (repeatable)
+    #[arg(long, value_name = "PATTERN", requires = "code")]
+    code_method: Vec<String>,
 
     /// Tells this run from another that has the very same values
     #[arg(long, value_name = "ID", value_parser = text)]
@@ -128,6 +137,8 @@ impl IngestArguments {
             config: self.labels.config()?,
             facts: self.labels.facts()?,
             artifacts: of_run.chain(of_benchmarks).map(artifact).collect::<anyhow::Result<_>>()?,
+            code: self.code.clone(),
+            code_methods: self.code_method.clone(),
             run_id: self.run_id.clone(),
             measured_elsewhere: self.labels.measured_elsewhere,
         })

@@ -7,10 +7,11 @@ use anyhow::ensure;
 use serde::Serialize;
 use stepwatch_app::pull_request::Findings;
 use stepwatch_app::stored::{self, Side, StoredSides};
-use stepwatch_app::{MarkdownFile, Sides, json};
+use stepwatch_app::{Sides, TextFile, json};
 use stepwatch_model::Labels;
 use stepwatch_model::comparison::{ComparisonTable, Verdict};
-use stepwatch_report::comparison::{markdown, phrases};
+use stepwatch_report::code::Builds;
+use stepwatch_report::comparison::phrases;
 
 use super::post::Delivery;
 use super::{Invocation, Outcome};
@@ -49,14 +50,14 @@ pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Res
     };
     sides.notes.iter().for_each(|note| console::note(note));
     let table = sides.compare(settings, &arguments.judging.options())?;
-    verdicts.give(&table, &json::comparison(&table, &sides.notes))
+    verdicts.give(Some(&table), &Builds::default(), &json::comparison(&table, &sides.notes))
 }
 
 /// Where a comparison goes. It is settled before the work starts.
 pub struct Verdicts<'a> {
     output: &'a OutputArguments,
     prints_markdown: bool,
-    markdown_file: Option<MarkdownFile>,
+    markdown_file: Option<TextFile>,
     pub delivery: Delivery<'a>,
     invocation: &'a Invocation,
 }
@@ -75,32 +76,56 @@ impl<'a> Verdicts<'a> {
             "--json takes standard output; give --markdown a file"
         );
         let markdown_file = output.markdown.as_deref().filter(|_| !prints_markdown);
-        let markdown_file = markdown_file.map(|file| MarkdownFile::prepare(file, inputs)).transpose()?;
+        let markdown_file =
+            markdown_file.map(|file| TextFile::prepare("--markdown", file, inputs)).transpose()?;
         let delivery = Delivery::prepare(pull_request, config, inputs)?;
         Ok(Self { output, prints_markdown, markdown_file, delivery, invocation })
     }
 
-    pub fn give(&self, table: &ComparisonTable, json: &impl Serialize) -> anyhow::Result<Outcome> {
+    /// Whether the result goes anywhere but to the terminal.
+    pub fn is_kept(&self) -> bool {
+        self.output.markdown.is_some() || self.delivery.is_kept()
+    }
+
+    pub fn give(
+        &self,
+        table: Option<&ComparisonTable>,
+        builds: &Builds,
+        json: &impl Serialize,
+    ) -> anyhow::Result<Outcome> {
         // The file comes first, so that an error leaves nothing on standard output.
         if let Some(file) = &self.markdown_file {
-            file.write(&markdown(table))?;
+            file.write(&builds.markdown(table, None))?;
         }
-        if self.invocation.as_json {
+        if let Some(table) = table.filter(|_| self.invocation.as_json) {
             // A script may never look at these fields, and its log should still show them.
             table.machine_differences.iter().for_each(|it| console::note(&phrases::machine_difference(it)));
             for failure in &table.newly_failed {
                 console::note(&format!("{} newly fails", phrases::unmeasured(failure)));
             }
         }
-        let print = |out: &mut dyn Write| match self.prints_markdown {
-            true => out.write_all(markdown(table).as_bytes()),
-            false => terminal::print_comparison(out, table, self.output.all),
+        let print = |out: &mut dyn Write| {
+            if self.prints_markdown {
+                return out.write_all(builds.markdown(table, None).as_bytes());
+            }
+            table.map_or(Ok(()), |table| terminal::print_comparison(out, table, self.output.all))?;
+            if builds.code.is_empty() {
+                Ok(())
+            } else {
+                terminal::code::print_builds(out, builds, table.is_some())
+            }
         };
-        self.delivery.deliver(json, |gate| Findings::of_comparison(table, gate), self.invocation, print)?;
+        self.delivery.deliver(
+            json,
+            |gate| Findings::of_comparison(table, builds, gate),
+            self.invocation,
+            print,
+        )?;
         if let Some(file) = &self.markdown_file {
             console::wrote(&file.path().display().to_string());
         }
-        let failed = self.output.fail_on_regression && table.count(Verdict::Regression) > 0;
+        let is_slower = table.is_some_and(|table| table.count(Verdict::Regression) > 0);
+        let failed = self.output.fail_on_regression && (is_slower || builds.is_over_budget());
         Ok(if failed { Outcome::RegressionFound } else { Outcome::Done })
     }
 }

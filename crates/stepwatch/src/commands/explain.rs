@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use stepwatch_app::explanation::{Gathered, PageFile};
-use stepwatch_app::{MarkdownFile, json};
+use stepwatch_app::{TextFile, json};
 use stepwatch_report::modes::markdown;
 
 use super::{Invocation, Outcome};
@@ -30,7 +30,8 @@ pub fn run(arguments: &ExplainArguments, invocation: &Invocation) -> anyhow::Res
     );
     let inputs: Vec<&Path> =
         files.iter().map(PathBuf::as_path).chain(settings.file()).chain([&*database.location]).collect();
-    let markdown_file = markdown_path.map(|file| MarkdownFile::prepare(file, &inputs)).transpose()?;
+    let markdown_file =
+        markdown_path.map(|file| TextFile::prepare("--markdown", file, &inputs)).transpose()?;
     let page = arguments.html.as_deref().map(|file| PageFile::prepare(file, &inputs)).transpose()?;
 
     let gathered = if files.is_empty() {

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod codediff;
 mod compare;
 mod detect;
 mod explain;
@@ -38,8 +39,9 @@ pub struct Invocation {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
     let settings = Settings::load(arguments.settings.as_deref())?;
-    let invocation =
-        &Invocation { settings, database: arguments.database.database(), as_json: arguments.json };
+    let has_json_file = matches!(&arguments.command, Command::Codediff(it) if it.json_file.is_some());
+    let as_json = arguments.json && !has_json_file;
+    let invocation = &Invocation { settings, database: arguments.database.database(), as_json };
     let outcome = match &arguments.command {
         Command::Detect(it) => detect::run(it, &invocation.settings, arguments.json),
         Command::Compare(it) => compare::run(it, invocation),
@@ -48,6 +50,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Versus(it) => revisions::versus(it, invocation),
         Command::Bisect(it) => revisions::bisect(it, invocation),
         Command::Work(it) => revisions::work(it, invocation),
+        Command::Codediff(it) => codediff::run(it, invocation, arguments.json),
         Command::Post(it) => post::run(it, invocation),
         Command::Inputs(it) => inputs::run(it, invocation),
         Command::Read(it) => read::run(it, &invocation.settings, arguments.json),

@@ -68,6 +68,10 @@ impl<'a> Delivery<'a> {
         self.number = self.number.filter(|_| !is_cut_short);
     }
 
+    pub fn is_kept(&self) -> bool {
+        self.number.is_some() || self.file.is_some()
+    }
+
     /// Saves and posts the result, and prints it: as JSON, or else through `print`.
     pub fn deliver(
         &self,

@@ -52,14 +52,25 @@ pub fn versus(arguments: &VersusArguments, invocation: &Invocation) -> anyhow::R
     let inputs: Vec<&Path> = settings.file().into_iter().chain([&*invocation.database.location]).collect();
     let mut verdicts =
         Verdicts::prepare(&arguments.output, (&arguments.pull_request, &lab.config), &inputs, invocation)?;
-    let measure = |workshop: &mut Workshop| Ok(workshop.versus(&arguments.options(), settings)?);
-    let Some(contested) = in_workshop((invocation, lab, interrupt), measure, |_| false)? else {
+    let measure =
+        |workshop: &mut Workshop| Ok(workshop.versus(&arguments.options(&settings.code), settings)?);
+    let Some(versed) = in_workshop((invocation, lab, interrupt), measure, |_| false)? else {
         console::note("interrupted before both sides had run");
         return Ok(Outcome::Interrupted);
     };
-    let is_interrupted = contested.stop == Stop::Interrupted;
-    verdicts.delivery.measured(&contested.commits[1], is_interrupted);
-    let outcome = verdicts.give(&contested.table, &json::versus(&contested))?;
+    let is_interrupted = versed.contested.as_ref().is_some_and(|it| it.stop == Stop::Interrupted);
+    verdicts.delivery.measured(&versed.commits[1], is_interrupted);
+    let table = versed.contested.as_ref().map(|it| &it.table);
+    let give = || verdicts.give(table, &versed.builds, &json::versus(&versed));
+    if let Some(error) = &versed.error {
+        // The log of a failed build is the report, and the build stays the error.
+        if let Some(Err(other)) = verdicts.is_kept().then(give) {
+            console::note(&format!("{other:#}"));
+        }
+        bail!("{error}");
+    }
+    let outcome = give()?;
+    versed.artifacts.iter().for_each(|folder| console::wrote(&folder.display().to_string()));
     Ok(if is_interrupted { Outcome::Interrupted } else { outcome })
 }
 
@@ -67,7 +78,7 @@ pub fn bisect(arguments: &BisectArguments, invocation: &Invocation) -> anyhow::R
     let Invocation { settings, database, .. } = invocation;
     let lab = &arguments.commands.over(&settings.lab)?;
     let question = &arguments.question(lab);
-    let search = |workshop: &mut Workshop| match arguments.incident {
+    let search = |workshop: &mut Workshop| match workshop.measure().map(|_| arguments.incident)? {
         Some(id) => Ok(stored::bisect_incident(database, IncidentId(id), question, settings, workshop)?),
         None => Ok((workshop.bisect(question)?, Vec::new())),
     };
@@ -113,6 +124,7 @@ fn shift(
     workshop: &mut Workshop,
     done: &mut Vec<Worked>,
 ) -> anyhow::Result<bool> {
+    workshop.measure()?;
     let (mut passed_over, first) = (BTreeSet::new(), done.len());
     while let Some(worked) =
         stored::work_once(&invocation.database, &invocation.settings, workshop, &passed_over)?

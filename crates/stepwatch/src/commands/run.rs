@@ -4,7 +4,7 @@ use std::path::{Path, absolute};
 
 use anyhow::{Context, ensure};
 use stepwatch_app::matrix::Matrix;
-use stepwatch_app::{MarkdownFile, json};
+use stepwatch_app::{TextFile, json};
 use stepwatch_lab::engine::Stop;
 use stepwatch_lab::process::Interrupt;
 use stepwatch_lab::record::{default_table, folder_of};
@@ -41,7 +41,8 @@ pub fn run(arguments: &RunArguments, invocation: &Invocation) -> anyhow::Result<
         markdown_file.map(absolute).transpose()? != Some(absolute(&out)?),
         "--markdown and --out name one file"
     );
-    let markdown_file = markdown_file.map(|file| MarkdownFile::prepare(file, &inputs)).transpose()?;
+    let markdown_file =
+        markdown_file.map(|file| TextFile::prepare("--markdown", file, &inputs)).transpose()?;
     let attempt = matrix.prepare(&out, start)?;
     let interrupt = Interrupt::on_signals().context("cannot catch Ctrl-C")?;
     let mut progress = Progress::new();
@@ -72,11 +73,8 @@ pub fn run(arguments: &RunArguments, invocation: &Invocation) -> anyhow::Result<
         !is_gated || table.is_some() || findings.has_regression(),
         "nothing could be compared, so --fail-on-regression has no answer"
     );
-    let written = findings
-        .has_samples()
-        .then_some(&*out)
-        .into_iter()
-        .chain(markdown_file.as_ref().map(MarkdownFile::path));
+    let written =
+        findings.has_samples().then_some(&*out).into_iter().chain(markdown_file.as_ref().map(TextFile::path));
     written.for_each(|path| console::wrote(&path.display().to_string()));
     Ok(if is_interrupted {
         Outcome::Interrupted

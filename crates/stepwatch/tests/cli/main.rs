@@ -1,5 +1,6 @@
 //! The real binary, run as a user runs it.
 
+mod codediff;
 mod compare;
 mod detect;
 mod events;

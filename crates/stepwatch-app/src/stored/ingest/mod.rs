@@ -10,6 +10,7 @@ pub(crate) mod machine;
 mod placing;
 mod repeats;
 mod site;
+mod sizes;
 mod streams;
 mod writer;
 
@@ -40,6 +41,9 @@ pub struct IngestOptions {
     pub config: Labels,
     pub facts: Labels,
     pub artifacts: Vec<GivenArtifact>,
+    /// Listings and binaries whose sizes are stored, and patterns for the methods that get series of their own.
+    pub code: Vec<PathBuf>,
+    pub code_methods: Vec<String>,
     pub run_id: Option<String>,
     /// The results were measured on another machine, so this one's facts are not theirs.
     pub measured_elsewhere: bool,
@@ -83,7 +87,13 @@ pub fn ingest(
     let artifacts: Vec<_> = options.artifacts.iter().map(OpenArtifact::new).collect::<Result<_>>()?;
     let remembered_columns = remembered_columns(database)?;
     let reading = ReadOptions { main_branch: settings.source.branch.clone(), remembered_columns, ..reading };
-    let mut upload = stepwatch_formats::read_upload(files, &reading)?;
+    let mut upload =
+        if files.is_empty() { Upload::default() } else { stepwatch_formats::read_upload(files, &reading)? };
+    upload.results.measurements.extend(sizes::measurements(
+        &options.code,
+        &options.code_methods,
+        &mut done.notes,
+    )?);
     done.notes.extend(upload.notes.iter().map(ToString::to_string));
     done.unmeasured = std::mem::take(&mut upload.results.unmeasured);
     if upload.history.series.is_empty() && upload.results.measurements.is_empty() {

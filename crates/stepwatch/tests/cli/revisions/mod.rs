@@ -2,6 +2,7 @@
 
 mod bisect;
 mod checkouts;
+mod code;
 mod filing;
 mod versus;
 mod work;

@@ -1,0 +1,96 @@
+//! Tells what a file is by its content, and hands it to its reader.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use flate2::read::MultiGzDecoder;
+use tempfile::{NamedTempFile, TempPath};
+
+use crate::file::CodeFile;
+use crate::{Error, listing, native};
+
+const GZIP: &[u8] = b"\x1f\x8b";
+const HEAD: u64 = 1024;
+
+/// A file that can be read at any place: the user's own, or a plain copy of it.
+pub(crate) struct Plain {
+    /// As the user named it.
+    pub path: PathBuf,
+    copy: Option<TempPath>,
+}
+
+impl Plain {
+    pub fn open(&self) -> io::Result<File> {
+        File::open(self.copy.as_deref().unwrap_or(&self.path))
+    }
+
+    fn replace(&mut self, mut content: impl Read) -> io::Result<()> {
+        let mut copy = NamedTempFile::new()?;
+        io::copy(&mut content, &mut copy)?;
+        self.copy = Some(copy.into_temp_path());
+        Ok(())
+    }
+
+    /// Undoes a pipe, gzip, UTF-16 and line ends that are a lone carriage return. Also gives the first bytes.
+    fn new(path: &Path) -> io::Result<(Self, Vec<u8>)> {
+        let mut plain = Self { path: path.into(), copy: None };
+        if path == Path::new("-") {
+            plain.replace(io::stdin())?;
+        } else if !fs::metadata(path)?.is_file() {
+            plain.replace(File::open(path)?)?;
+        }
+        if head_of(plain.open()?)?.starts_with(GZIP) {
+            plain.replace(MultiGzDecoder::new(plain.open()?))?;
+        }
+        let head = head_of(plain.open()?)?;
+        if is_utf16(&head) {
+            plain.replace(encoding_rs_io::DecodeReaderBytes::new(plain.open()?))?;
+        }
+        let text = head_of(plain.open()?)?;
+        if !native::is_native(&text) && text.contains(&b'\r') && !text.contains(&b'\n') {
+            let mut bytes = Vec::new();
+            plain.open()?.read_to_end(&mut bytes)?;
+            bytes.iter_mut().filter(|it| **it == b'\r').for_each(|it| *it = b'\n');
+            plain.replace(&bytes[..])?;
+        }
+        Ok((plain, head))
+    }
+}
+
+fn is_utf16(head: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(head).is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)
+}
+
+pub(crate) fn head_of(file: File) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    file.take(HEAD).read_to_end(&mut head).map(|_| head)
+}
+
+pub(crate) fn read(path: &Path) -> Result<CodeFile, Error> {
+    let unreadable = |error| Error::unreadable(path, &error);
+    let (plain, head) = Plain::new(path).map_err(unreadable)?;
+    if native::is_native(&head) {
+        let mut bytes = Vec::new();
+        plain.open().and_then(|mut file| file.read_to_end(&mut bytes)).map_err(unreadable)?;
+        native::read(path, &bytes)
+    } else if head.starts_with(b"MZ") {
+        Err(Error::new(
+            path,
+            "is a Windows program or a .NET assembly; give ELF or Mach-O, or the JIT's listings of it",
+        ))
+    } else {
+        listing::read(plain)
+    }
+}
+
+/// Whether a file that starts so holds machine code or listings. Those need some tens of kilobytes to show.
+pub fn may_be_code(head: &[u8]) -> bool {
+    let mut unpacked = Vec::new();
+    if head.starts_with(GZIP) {
+        // It ends early, as it is only the start.
+        let _ = MultiGzDecoder::new(head).take(4 * head.len() as u64 + (1 << 16)).read_to_end(&mut unpacked);
+    }
+    let head = if unpacked.is_empty() { head } else { &unpacked };
+    native::is_native(head) || listing::has_listing(&encoding_rs::UTF_8.decode(head).0)
+}
