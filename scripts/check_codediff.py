@@ -180,7 +180,7 @@ class Bench:
                 [it.strip() for it in line.split("|")] for line in symbols.splitlines() if "FUNC" in line
             ]
             sized = {(it[1], it[6]): int(it[4], 16) for it in fields if it[4]}
-            unsized = {it[0] for it in fields if not it[4]}
+            unsized = {it[0] for it in fields if not it[4]} | {"<code without a symbol>"}
             sizes = Counter(it["diff"] for name, it in ours.items() if name not in unsized)
             total = sum(size * count for size, count in sizes.items())
             expect(

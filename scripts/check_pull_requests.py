@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs `compare --pr` and `post` against a real Gitea, and reads the comment as Chromium shows it."""
+"""Runs `compare --pr`, `versus` and `post` against a real Gitea, and reads the comment as Chromium shows it."""
 
 import argparse
 import base64
@@ -114,17 +114,48 @@ def check_fork(scene: Scene, head: str) -> None:
     )
 
 
+def check_code(scene: Scene, head: str) -> None:
+    """`versus` on real builds, posted from a file into which a fork has put its own text."""
+    source = "int limit(int n) { return n > 9 ? 9 : n; }\nint main(int n, char **v) { return limit(n); }\n"
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    subprocess.run([*git, "init", "--quiet"], cwd=scene.folder, check=True)
+    for text in [source, source.replace("9 : n", "9 : n * n")]:
+        (scene.folder / "app.c").write_text(text)
+        for arguments in [["add", "app.c"], ["commit", "--quiet", "--message=Change"]]:
+            subprocess.run([*git, *arguments], cwd=scene.folder, check=True)
+    with (scene.folder / "stepwatch.toml").open("a") as settings:
+        settings.write("\n[lab]\nbuild = 'cc -v -O1 app.c -o app'\nwork_dir = 'builds'\n")
+    versus = "versus HEAD~1 HEAD --code app --gate code --save code.json --fail-on-regression"
+    expect("code that grew fails the job", scene.stepwatch(versus), 1)
+
+    file = scene.folder / "code.json"
+    result = json.loads(file.read_text()) | {"head": head}
+    text = "@maintainer #1 ```\n```\n</details> <img src=x> :tada:"
+    code = result["code"][0]
+    code["diffs"].append(code["diffs"][0] | {"name": text, "lines": [text, "```"]})
+    code |= {"notes": [text], "text_only_files": [{"file": text, "lines": 2}]}
+    result["artifacts"].append({"name": text, "bytes": 1})
+    file.write_text(json.dumps(result))
+    expect("the code's report is posted", scene.stepwatch("post code.json --pr 1"), 0)
+    expect("its status fails", scene.statuses(head)["stepwatch/code"], "failure")
+
+
 def check_page(scene: Scene, screenshot: Path | None) -> None:
     with open_page(scene.folder / "profile") as page:
         page.open(f"{scene.gitea.url}/{scene.repository}/pulls/1")
         rendered = page.evaluate(RENDERED)
         if screenshot:
+            page.evaluate(
+                "document.querySelectorAll('.render-content details').forEach(it => it.open = true)"
+            )
             picture = page.call("Page.captureScreenshot", captureBeyondViewport=True)
             screenshot.write_bytes(base64.b64decode(picture["data"]))
-    expect("both comments show whole tables", [it["columns"] for it in rendered], [[6], [6]])
+    expect("the benchmarks show whole tables", [it["columns"] for it in rendered], [[6], [6], []])
+    parts = ["Built the base in", "Total bytes of delta", "imul", "build-head.log"]
+    expect("the code's report shows", [it for it in parts if it not in rendered[2]["text"]], [])
     expect("no marker shows", any("stepwatch:" in it["text"] for it in rendered), False)
     expect("the file's text shows", "@maintainer" in rendered[1]["text"], True)
-    expect("none of it is a link, a mention or an image", [it["active"] for it in rendered], [[], []])
+    expect("none of it is a link, a mention or an image", [it["active"] for it in rendered], [[], [], []])
 
 
 def main() -> None:
@@ -137,6 +168,7 @@ def main() -> None:
         head = scene.prepare()
         check_own_job(scene, head)
         check_fork(scene, head)
+        check_code(scene, head)
         check_page(scene, arguments.screenshot)
 
 

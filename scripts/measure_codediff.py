@@ -55,7 +55,7 @@ def instruction(draw: random.Random, blocks: int) -> str:
 
 def template(draw: random.Random) -> str:
     """What stands between a header and a footer. Most methods are small, and a few are large."""
-    blocks = 1 + int(draw.lognormvariate(1.05, 1))
+    blocks = 1 + int(draw.lognormvariate(1.37, 1))
     lines = ["; Emitting BLENDED_CODE for generic X64 + VEX on Unix", "; FullOpts code", "; optimized code"]
     lines += ["; rbp based frame", "; partially interruptible", "; No PGO data", ""]
     for block in range(blocks):

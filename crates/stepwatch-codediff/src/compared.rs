@@ -1,12 +1,12 @@
 //! Compares two files or two folders, and sums up.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use crate::file::{CodeFile, Kind};
-use crate::selection::{self, Files, name_of};
+use crate::selection::{self, name_of};
 use crate::summary::{Change, MethodChange, MethodDiff, MethodName, TextOnly, Totals};
 use crate::{Error, Method, Metric, Pair, Selection, Summary, open};
 
@@ -17,6 +17,10 @@ pub struct Options {
     pub metrics: Vec<Metric>,
     /// A one-sided method is compared with zero, and not left out.
     pub reconciles: bool,
+    /// So is a one-sided file.
+    pub reconciles_files: bool,
+    /// Texts that say only where a binary was built.
+    pub build_names: Vec<String>,
     /// Each side is one file.
     pub joins_files: bool,
     pub compares_text: bool,
@@ -35,6 +39,8 @@ impl Default for Options {
             selection: Selection::default(),
             metrics: Vec::new(),
             reconciles: true,
+            reconciles_files: false,
+            build_names: Vec::new(),
             joins_files: false,
             compares_text: true,
             most_diffs: 20,
@@ -107,15 +113,24 @@ pub fn compare(sides: [&Path; 2], options: &Options) -> Result<Compared, Error> 
             None => {}
         }
     }
-    let notes = reads.iter().flat_map(|it| &it.notes).cloned().collect();
+    let mut notes: Vec<String> = reads.iter().flat_map(|it| &it.notes).cloned().collect();
+    let differs =
+        |[base, diff]: &[PathBuf; 2]| selection::have_same_bytes([base, diff]).is_ok_and(|same| !same);
+    let has_listings = reads.iter().all(|it| it.pair.sections.is_empty());
+    let others: Vec<_> = others.into_iter().filter(|it| has_listings && differs(it)).collect();
+    let is_unasked = options.selection.extension.is_none() && options.selection.filter.is_none();
+    let binary = others.iter().find(|[_, path]| is_unasked && selection::is_binary(path));
+    notes.extend(
+        binary.map(|[_, it]| format!("binaries beside .dasm files are left out, such as {}", name_of(it))),
+    );
     let mut pairs: Vec<Pair> = reads.into_iter().map(|it| it.pair).collect();
     let mut summary = Summary { files_only_in_base, files_only_in_diff, notes, ..Summary::default() };
     summary.first = totals(&pairs, options.first_metric(), options.reconciles);
     summary.other_metrics =
         metrics().skip(1).map(|metric| totals(&pairs, metric, options.reconciles)).collect();
     sum_up_code(&mut pairs, options, &mut summary);
-    if options.compares_text && pairs.iter().all(|pair| pair.sections.is_empty()) {
-        sum_up_text(&pairs, &others, &mut summary);
+    if options.compares_text && has_listings {
+        sum_up_text(&pairs, others.len(), &mut summary);
     }
     Ok(Compared { pairs, paths, summary })
 }
@@ -137,17 +152,16 @@ fn plan(sides: [&Path; 2], options: &Options) -> Result<Plan, Error> {
     if options.joins_files {
         return Ok(whole([base, diff].map(|files| files.into_values().collect())));
     }
-    let paired = |base: &Files, diff: &Files| -> Vec<(String, [PathBuf; 2])> {
-        base.iter()
-            .filter_map(|(name, path)| Some((name.clone(), [path.clone(), diff.get(name)?.clone()])))
-            .collect()
+    let is_compared =
+        |name: &&String| options.reconciles_files || base.contains_key(*name) && diff.contains_key(*name);
+    let all: BTreeSet<&String> = base.keys().chain(diff.keys()).filter(is_compared).collect();
+    let pair = |name: &String| {
+        (
+            [name.clone(), name.clone()],
+            [&base, &diff].map(|side| side.get(name).cloned().into_iter().collect()),
+        )
     };
-    let only =
-        |own: &Files, other: &Files| own.keys().filter(|it| !other.contains_key(*it)).cloned().collect();
-    let (names, paths): (Vec<_>, _) = paired(&base, &diff)
-        .into_iter()
-        .map(|(name, paths)| ([name.clone(), name], paths.map(|it| vec![it])))
-        .unzip();
+    let (names, paths): (Vec<_>, _) = all.iter().copied().map(pair).unzip();
     if names.is_empty() {
         let problem = format!(
             "shares no file name with {}; --concat-files compares them all the same",
@@ -155,20 +169,30 @@ fn plan(sides: [&Path; 2], options: &Options) -> Result<Plan, Error> {
         );
         return Err(Error::new(sides[1], problem));
     }
-    let others = paired(&base_others, &diff_others).into_iter().map(|(_, paths)| paths).collect();
-    Ok(Plan { names, paths, one_sided: [only(&base, &diff), only(&diff, &base)], others })
+    let others = base_others
+        .into_iter()
+        .filter_map(|(name, path)| Some([path, diff_others.get(&name)?.clone()]))
+        .collect();
+    let one_sided = [&base, &diff].map(|side| side.keys().filter(|it| !all.contains(it)).cloned().collect());
+    Ok(Plan { names, paths, one_sided, others })
 }
 
 fn read(names: [String; 2], paths: &[Vec<PathBuf>; 2], options: &Options) -> Result<Read, Error> {
-    let read_side =
-        |side: usize| paths[side].iter().map(|it| open::read(it)).collect::<Result<Vec<CodeFile>, _>>();
+    let read_side = |side: usize| {
+        paths[side]
+            .iter()
+            .map(|it| open::read(it, &options.build_names))
+            .collect::<Result<Vec<CodeFile>, _>>()
+    };
     let (base, diff) = rayon::join(|| read_side(0), || read_side(1));
-    let sides = [base?, diff?];
+    let mut sides = [base?, diff?];
+    tell_twins_apart(&mut sides);
     let has_code =
         |side: usize| sides[side].iter().any(|it| !it.bodies.is_empty() || it.kind != Kind::Listing);
     let is_listing = |side: usize| sides[side].iter().all(|it| it.kind == Kind::Listing);
     for (side, other) in [(0, 1), (1, 0)] {
         let problem = match (has_code(side), has_code(other)) {
+            _ if paths.iter().any(Vec::is_empty) => continue,
             (false, true) => "holds no listing, but {} has code; the program that wrote it may have failed",
             (true, true) if is_listing(side) && !is_listing(other) => {
                 "holds listings, but {} is a binary; give two of a kind"
@@ -187,6 +211,21 @@ fn read(names: [String; 2], paths: &[Vec<PathBuf>; 2], options: &Options) -> Res
     }
     let given = sides.each_ref().map(|files| files.iter().flat_map(|it| &it.metrics).copied().collect());
     Ok(Read { pair: Pair::new(names, [&sides[0], &sides[1]], options)?, given, notes })
+}
+
+/// Instances of a generic function share a name, and a call of another one is a change. Only those that both sides
+/// have are told apart, or an edit of one would show in all its callers.
+fn tell_twins_apart(sides: &mut [Vec<CodeFile>; 2]) {
+    let [base, diff] =
+        sides.each_ref().map(|files| files.iter().flat_map(|it| it.source.shapes()).collect::<BTreeSet<_>>());
+    let has_twins =
+        |name| [&base, &diff].iter().any(|side| side.range((name, 0)..=(name, u32::MAX)).nth(1).is_some());
+    let twins = base
+        .intersection(&diff)
+        .filter(|it| has_twins(it.0))
+        .map(|&(name, shape)| (name.to_owned(), shape))
+        .collect();
+    sides.iter_mut().flatten().for_each(|file| file.source.tell_apart(&twins));
 }
 
 fn totals(pairs: &[Pair], metric: Metric, reconciles: bool) -> Totals {
@@ -264,6 +303,7 @@ fn sum_up_code(pairs: &mut [Pair], options: &Options, summary: &mut Summary) {
     summary.methods_changed_at_same_size = summary.changed_at_same_size.len();
     let is_whole = |pair: &Pair| !pair.is_stripped && !pair.changed.iter().any(Method::is_one_sided);
     summary.same_code = summary.methods_with_different_code == 0
+        && summary.notes.is_empty()
         && pairs.iter().all(is_whole)
         && summary.files_only_in_base.len() + summary.files_only_in_diff.len() == 0;
     let size = |it: &MethodDiff| (it.diff - it.base).abs();
@@ -271,11 +311,8 @@ fn sum_up_code(pairs: &mut [Pair], options: &Options, summary: &mut Summary) {
     summary.diffs.truncate(options.most_diffs);
 }
 
-fn sum_up_text(pairs: &[Pair], others: &[[PathBuf; 2]], summary: &mut Summary) {
-    let differs =
-        |[base, diff]: &&[PathBuf; 2]| selection::have_same_bytes([base, diff]).is_ok_and(|same| !same);
-    summary.files_with_text_diffs =
-        pairs.iter().filter(|it| it.has_text_diffs).count() + others.iter().filter(differs).count();
+fn sum_up_text(pairs: &[Pair], changed_others: usize, summary: &mut Summary) {
+    summary.files_with_text_diffs = pairs.iter().filter(|it| it.has_text_diffs).count() + changed_others;
     let text_only = pairs.iter().filter(|it| it.changed_lines > 0);
     summary.text_only_files =
         text_only.map(|it| TextOnly { file: it.names[0].clone(), lines: it.changed_lines }).collect();

@@ -1,5 +1,6 @@
 //! What a reader makes of one file, whether that holds listings or machine code.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::code::Code;
@@ -65,6 +66,14 @@ pub(crate) trait Source: Send + Sync {
 
     /// With addresses and all else left in.
     fn text(&self, place: &Range<u64>) -> Result<String, Error>;
+
+    /// The name of each function that can be called, with a rough hash of its code.
+    fn shapes(&self) -> Vec<(&str, u32)> {
+        Vec::new()
+    }
+
+    /// A call of one of these is to show the hash beside the name.
+    fn tell_apart(&mut self, _shapes: &BTreeSet<(String, u32)>) {}
 }
 
 impl CodeFile {

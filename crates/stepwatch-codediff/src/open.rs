@@ -67,12 +67,17 @@ pub(crate) fn head_of(file: File) -> io::Result<Vec<u8>> {
     file.take(HEAD).read_to_end(&mut head).map(|_| head)
 }
 
-pub(crate) fn read(path: &Path) -> Result<CodeFile, Error> {
+/// In a binary, `build_names` are blanked out.
+pub(crate) fn read(path: &Path, build_names: &[String]) -> Result<CodeFile, Error> {
     let unreadable = |error| Error::unreadable(path, &error);
     let (plain, head) = Plain::new(path).map_err(unreadable)?;
     if native::is_native(&head) {
         let mut bytes = Vec::new();
         plain.open().and_then(|mut file| file.read_to_end(&mut bytes)).map_err(unreadable)?;
+        for name in build_names.iter().filter(|it| !it.is_empty()) {
+            let places: Vec<usize> = memchr::memmem::find_iter(&bytes, name).collect();
+            places.into_iter().for_each(|at| bytes[at..at + name.len()].fill(b'_'));
+        }
         native::read(path, &bytes)
     } else if head.starts_with(b"MZ") {
         Err(Error::new(

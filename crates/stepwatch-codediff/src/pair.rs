@@ -9,7 +9,7 @@ use crate::code::Code;
 use crate::file::{Body, CodeFile, Kind};
 use crate::metric::tidy;
 use crate::summary::MethodDiff;
-use crate::{Error, Metric, Metrics, Options, hunks, selection};
+use crate::{Error, Metric, Metrics, Options, hunks, listing, selection};
 
 #[derive(Debug, Default)]
 pub struct Pair {
@@ -211,6 +211,12 @@ impl Match<'_> {
         }
         if base.iter().zip(diff).all(|(base, diff)| quick(base).is_some() && quick(base) == quick(diff)) {
             return Ok(false);
+        }
+        if let ([base], [diff]) = (base, diff)
+            && base.file.kind == Kind::Listing
+            && listing::surely_differ([&base.text()?, &diff.text()?])
+        {
+            return Ok(true);
         }
         Ok(self.unmatched_code()?.iter().any(|side| !side.is_empty()))
     }

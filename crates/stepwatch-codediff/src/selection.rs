@@ -31,6 +31,10 @@ pub(crate) fn is_folder(path: &Path) -> Result<bool, Error> {
     fs::metadata(path).map(|it| it.is_dir()).map_err(|error| Error::unreadable(path, &error))
 }
 
+pub(crate) fn is_binary(path: &Path) -> bool {
+    File::open(path).and_then(open::head_of).is_ok_and(|it| native::is_native(&it))
+}
+
 pub(crate) fn name_of(path: &Path) -> String {
     let whole =
         if path.file_name().is_some() { path.into() } else { path.canonicalize().unwrap_or_default() };
@@ -61,11 +65,7 @@ impl Selection {
         let filter = self.filter.as_deref().and_then(wildcard);
         let is_chosen = |(name, path): &(String, PathBuf)| {
             let name = name.rsplit('/').next().unwrap_or(name);
-            let of_binary = || {
-                let is_binary =
-                    File::open(path).and_then(open::head_of).is_ok_and(|it| native::is_native(&it));
-                is_binary.then(|| name.split('.').next().unwrap_or(name))
-            };
+            let of_binary = || is_binary(path).then(|| name.split('.').next().unwrap_or(name));
             let stem = match extension {
                 Some(extension) => stem(name, extension),
                 None => OTHER_EXTENSIONS.iter().find_map(|it| stem(name, it)).or_else(of_binary),

@@ -30,7 +30,7 @@ pub fn sizes(path: &Path, methods: &[String]) -> Result<Vec<Sizes>, Error> {
     };
     let patterns: Vec<_> = methods.iter().filter_map(|it| selection::wildcard(&format!("*{it}*"))).collect();
     let of_file = |(name, path): (String, std::path::PathBuf)| {
-        let file = open::read(&path)?;
+        let file = open::read(&path, &[])?;
         let mut sizes = Sizes { file: name, code: 0.0, sections: BTreeMap::new(), methods: BTreeMap::new() };
         file.sections
             .iter()

@@ -10,6 +10,9 @@ use super::{Error, Result};
 
 /// Says that the folder is ours to empty.
 const MARK: &str = ".stepwatch-artifacts";
+/// Of the names of all that is put there.
+const ENDINGS: [&str; 8] =
+    [MARK, "-base", "-head", "-base.log", "-head.log", "-base.printed", "-head.printed", "-diff.md"];
 
 pub(super) struct Keepsakes {
     pub folder: PathBuf,
@@ -19,7 +22,10 @@ impl Keepsakes {
     /// Empties it of an earlier command's files. A folder with anyone else's is refused.
     pub fn open(folder: &Path) -> Result<Self> {
         let is_ours = folder.join(MARK).is_file();
-        if !is_ours && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+        let is_foreign = |entry: fs::DirEntry| {
+            !is_ours || !ENDINGS.iter().any(|it| entry.file_name().to_string_lossy().ends_with(it))
+        };
+        if fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_foreign)) {
             return Err(Error::Refused(format!(
                 "{} holds other files; give --artifacts a new or an empty folder",
                 folder.display()

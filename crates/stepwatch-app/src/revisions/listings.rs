@@ -31,7 +31,17 @@ impl Workshop<'_> {
             extension: set.file_extension.clone(),
             filter: set.filter.clone(),
         };
-        let options = Options { selection, metrics: set.metrics.clone(), ..Options::default() };
+        // `__FILE__` may hold the path of the worktree.
+        let build_names = builds
+            .map(|(_, worktree)| worktree.file_name().unwrap_or_default().to_string_lossy().into())
+            .into();
+        let options = Options {
+            selection,
+            build_names,
+            reconciles_files: true,
+            metrics: set.metrics.clone(),
+            ..Options::default()
+        };
         let compared = compare([&paths[0], &paths[1]], &options).map_err(|error| {
             let is_of_base = error.path().starts_with(&paths[0]);
             let file = error.path().file_name().unwrap_or_default().to_string_lossy();
@@ -53,7 +63,10 @@ impl Workshop<'_> {
         for side in (0..2).filter(|_| set.path.is_some()) {
             for (pair, files) in compared.pairs.iter().zip(&compared.paths) {
                 let target = own(side).join(&pair.names[side]);
-                copy(&files[side][0], &target).map_err(|cause| Keepsakes::unwritable(&target, &cause))?;
+                files[side]
+                    .iter()
+                    .try_for_each(|file| copy(file, &target))
+                    .map_err(|cause| Keepsakes::unwritable(&target, &cause))?;
             }
         }
         let (mut summary, layout) = (compared.summary, Layout::default());
@@ -76,7 +89,6 @@ impl Workshop<'_> {
         let Some(command) = &set.command else { return Ok(in_worktree.unwrap_or_default()) };
         self.watcher.status(&format!("listing {} of {}", set.name, short_id(commit)));
         let log = PathBuf::from(format!("{}.log", own.display()));
-        // Both sides' have one name, which the report shows.
         let printed = own.with_extension("printed");
         let unwritable = |cause| Keepsakes::unwritable(own, &cause);
         fs::create_dir_all(own).map_err(unwritable)?;

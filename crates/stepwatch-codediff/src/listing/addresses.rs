@@ -8,40 +8,46 @@ pub(super) const WIDTH: Range<u64> = 1 << 40..1 << 48;
 pub(super) const DIFFABLE: u64 = 0xD1FF_AB1E;
 pub(super) const MASK: &str = "<address>";
 
-const BLOCK: usize = 32;
+const BLOCK: usize = 16;
 const LEAST_DIGITS: usize = 11;
 
 /// Overwrites the digits of each address with `0x`, and keeps a hash of them. `instructions` masks all that this does.
 pub(super) fn blank_out(text: &mut [u8], hashes: &mut Vec<u32>) {
-    for start in (0..text.len()).step_by(BLOCK) {
-        if text[start..].first_chunk().is_none_or(may_start_one) {
-            for at in start..(start + BLOCK).min(text.len()) {
-                if text[at] == b'x' {
-                    blank_out_at(text, at, hashes);
-                }
-            }
+    let mut start = 0;
+    while let Some(window) = text[start..].first_chunk() {
+        let mut found = candidates(window);
+        while found != 0 {
+            blank_out_at(text, start + found.trailing_zeros() as usize / 8, hashes);
+            found &= found - 1;
         }
+        start += BLOCK;
     }
+    (start..text.len().saturating_sub(LEAST_DIGITS)).for_each(|at| blank_out_at(text, at, hashes));
 }
 
-/// Without a branch, so that it compiles to vector instructions.
-fn may_start_one(window: &[u8; BLOCK + LEAST_DIGITS]) -> bool {
-    // Cheaper than the true test, which is made later: digits, and `A` to `F` in either case, are among these.
-    let may_be_digit = |byte: u8| (byte | 0x20).wrapping_sub(b'0') <= b'f' - b'0';
-    let found = |at: usize| {
+/// A byte for each place, which is 1 where the `x` of an address may stand. It compiles to vector instructions.
+fn candidates(window: &[u8; BLOCK + LEAST_DIGITS]) -> u128 {
+    // The true test is made later. This one lets all through but spaces, line ends and most punctuation.
+    let may_be_digit = |at: usize| window[at] >= b'0';
+    let mut found = [0; BLOCK];
+    for (at, found) in found.iter_mut().enumerate() {
         let digits =
-            may_be_digit(window[at + 1]) & may_be_digit(window[at + 3]) & may_be_digit(window[at + 5]);
-        (window[at] == b'x') & digits & may_be_digit(window[at + 4]) & may_be_digit(window[at + LEAST_DIGITS])
-    };
-    (0..BLOCK).fold(0, |any, at| any | u8::from(found(at))) != 0
+            may_be_digit(at + 1) & may_be_digit(at + 4) & may_be_digit(at + 5) & may_be_digit(at + 9);
+        *found = u8::from((window[at] == b'x') & digits & may_be_digit(at + LEAST_DIGITS));
+    }
+    u128::from_le_bytes(found)
 }
 
 fn blank_out_at(text: &mut [u8], x: usize, hashes: &mut Vec<u32>) {
     let (before, digits) = text.split_at_mut(x + 1);
     let [.., previous, b'0', b'x'] = *before else { return };
-    let length = digits.iter().take(LEAST_DIGITS + 2).take_while(|it| it.is_ascii_hexdigit()).count();
+    let Some(least) = digits.first_chunk::<LEAST_DIGITS>() else { return };
+    // Without a branch for each digit, which could not be predicted.
+    let is_digit = |byte: u8| (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6);
+    let has_least = least.iter().fold(true, |all, &it| all & is_digit(it));
+    let length = LEAST_DIGITS + usize::from(digits.get(LEAST_DIGITS).is_some_and(|&it| is_digit(it)));
     let is_alone = !is_of_word(previous) && !digits.get(length).is_some_and(|&it| is_of_word(it));
-    if is_alone && (LEAST_DIGITS..=LEAST_DIGITS + 1).contains(&length) && digits[0] != b'0' {
+    if has_least && is_alone && digits[0] != b'0' {
         hashes.push(xxhash_rust::xxh3::xxh3_64(&digits[..length]) as u32);
         digits[..length].fill(b'?');
     }

@@ -47,7 +47,15 @@ fn metric_after(words: [&[u8]; 2]) -> Option<Metric> {
     })
 }
 
+/// Dividing two exact numbers rounds as parsing does, in a fraction of its time.
 fn number(word: &[u8]) -> Option<f64> {
-    let length = word.iter().take_while(|it| it.is_ascii_digit() || **it == b'.').count();
-    str::from_utf8(&word[..length]).ok()?.parse().ok().filter(|&it: &f64| it < 1e100)
+    let (mut digits, mut scale, mut step) = (0.0, 1.0, 1.0);
+    for &byte in word {
+        match byte {
+            b'0'..=b'9' => (digits, scale) = (digits * 10.0 + f64::from(byte - b'0'), scale * step),
+            b'.' => step = 10.0,
+            _ => break,
+        }
+    }
+    (word.first()?.is_ascii_digit() && digits < 1e100).then(|| digits / scale)
 }

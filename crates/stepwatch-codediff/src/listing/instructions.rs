@@ -1,7 +1,5 @@
 //! The instructions of one listing, without what changes when code merely moves.
 
-use std::collections::HashMap;
-
 use super::addresses::{self, DIFFABLE, WIDTH, is_of_word};
 use super::{HEADER, cookies, wide};
 use crate::code::Code;
@@ -32,18 +30,50 @@ impl Line<'_> {
     }
 }
 
+/// A line that is neither a comment nor padding.
+enum Item<'a> {
+    Label(&'a str),
+    Instruction(&'a str),
+}
+
+fn items(listing: &str) -> impl Iterator<Item = Item<'_>> {
+    let listing = listing.trim_start_matches('\u{feff}');
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', listing.as_bytes()).chain([listing.len()]).filter_map(move |end| {
+        let line = listing[std::mem::replace(&mut start, end + 1)..end].trim_ascii();
+        let line = match memchr::memchr(b';', line.as_bytes()) {
+            Some(0) => return None,
+            Some(at) if line[at..].starts_with(";;") => line[..at].trim_ascii_end(),
+            _ => line,
+        };
+        let label = line.strip_suffix(':').filter(|it| it.bytes().all(is_of_word));
+        label.map(Item::Label).or_else(|| instruction_in(line).map(Item::Instruction))
+    })
+}
+
+/// Stops at the first instruction that differs, which is far quicker than reading both. False proves nothing.
+pub(crate) fn surely_differ(listings: [&str; 2]) -> bool {
+    let [base, diff] = listings.map(|listing| {
+        let has_bare_hex = !listing.starts_with(HEADER);
+        items(listing).filter_map(move |it| {
+            if let Item::Instruction(text) = it { Some((text, has_bare_hex)) } else { None }
+        })
+    });
+    let masks_later = |listing: &&str| listing.contains("movk ") || listing.contains(cookies::FAILURE);
+    let mut pairs = base.map(Some).chain([None]).zip(diff.map(Some).chain([None]));
+    let text = |side: Option<(&str, bool)>| side.map(|(text, has_bare_hex)| masked(text, has_bare_hex).text);
+    !listings.iter().any(masks_later) && pairs.any(|(base, diff)| base != diff && text(base) != text(diff))
+}
+
 pub(super) fn read(listing: &str) -> Code {
     let has_bare_hex = !listing.starts_with(HEADER);
     let (mut lines, mut labels) = (Vec::new(), Vec::new());
-    for line in listing.lines().map(|line| line.trim_start_matches('\u{feff}').trim_ascii()) {
-        let line = match line.split_once(';') {
-            Some((code, comment)) if code.is_empty() || comment.starts_with(';') => code.trim_ascii_end(),
-            _ => line,
-        };
-        if let Some(label) = line.strip_suffix(':').filter(|it| it.bytes().all(is_of_word)) {
-            labels.push(label);
-        } else if let Some(instruction) = instruction_in(line) {
-            lines.push(Line { labels: std::mem::take(&mut labels), ..masked(instruction, has_bare_hex) });
+    for item in items(listing) {
+        match item {
+            Item::Label(label) => labels.push(label),
+            Item::Instruction(text) => {
+                lines.push(Line { labels: std::mem::take(&mut labels), ..masked(text, has_bare_hex) })
+            }
         }
     }
     wide::join_pieces(&mut lines);
@@ -52,11 +82,13 @@ pub(super) fn read(listing: &str) -> Code {
     }
     let of_lines =
         lines.iter().enumerate().flat_map(|(place, line)| line.labels.iter().map(move |&it| (it, place)));
-    let places: HashMap<&str, usize> = of_lines.chain(labels.iter().map(|&it| (it, lines.len()))).collect();
+    let mut places: Vec<(&str, usize)> = of_lines.chain(labels.iter().map(|&it| (it, lines.len()))).collect();
+    places.sort();
+    let place_of = |label: &&str| places.binary_search_by_key(label, |it| it.0).ok().map(|at| places[at].1);
     let mut code = Code::default();
     for Line { text, targets, .. } in &lines {
-        if targets.iter().all(|it| places.contains_key(it)) {
-            code.push(text, targets.iter().map(|it| places[it]));
+        if targets.iter().all(|it| place_of(it).is_some()) {
+            code.push(text, targets.iter().filter_map(place_of));
         } else {
             // The label is another method's, whose number is only its place in the file.
             let block = |label: &'_ str| label.rsplit('_').next().unwrap_or_default().to_owned();
@@ -71,15 +103,15 @@ pub(super) fn read(listing: &str) -> Code {
 
 /// Without the address and the bytes that may stand before it. Padding is none.
 fn instruction_in(mut line: &str) -> Option<&str> {
-    let is_hex = |word: &str| word.bytes().all(|it| matches!(it, b'0'..=b'9' | b'A'..=b'F'));
-    while let Some((_, rest)) = line.split_once(' ').filter(|(first, _)| is_hex(first)) {
+    loop {
+        let digits = line.bytes().take_while(|it| matches!(it, b'0'..=b'9' | b'A'..=b'F')).count();
+        let Some(rest) = line[digits..].strip_prefix(' ') else { break };
         line = rest.trim_ascii_start();
     }
-    let (mnemonic, operands) = line.split_once([' ', '\t']).unwrap_or((line, ""));
-    let is_padding = match mnemonic {
-        "align" => true,
-        "nop" => operands.contains('['),
-        "xchg" => operands.trim_ascii() == "ax,ax",
+    let is_padding = match line.as_bytes() {
+        [b'a', b'l', b'i', b'g', b'n', ..] => true,
+        [b'n', b'o', b'p', b' ', operands @ ..] => operands.contains(&b'['),
+        [b'x', b'c', b'h', b'g', operands @ ..] => operands.trim_ascii() == b"ax,ax",
         _ => false,
     };
     (!is_padding && !line.is_empty() && !line.starts_with(['`', '#'])).then_some(line)
@@ -88,9 +120,10 @@ fn instruction_in(mut line: &str) -> Option<&str> {
 fn masked(instruction: &str, has_bare_hex: bool) -> Line<'_> {
     let mut line = Line { text: String::with_capacity(instruction.len()), ..Line::default() };
     // The number in a jump table follows from the label beside it.
-    let case = instruction
-        .split_once("; case ")
-        .map(|(entry, label)| (entry.trim_ascii_end().rsplit_once([' ', '\t']), label));
+    let comment = memchr::memchr(b';', instruction.as_bytes()).map(|at| instruction.split_at(at));
+    let case = comment.and_then(|(entry, comment)| {
+        Some((entry.trim_ascii_end().rsplit_once([' ', '\t']), comment.strip_prefix("; case ")?))
+    });
     match case {
         Some((Some((directive, _)), label)) if is_label(label) => {
             push_words(&mut line, directive, false);
@@ -100,9 +133,10 @@ fn masked(instruction: &str, has_bare_hex: bool) -> Line<'_> {
         _ => push_words(&mut line, instruction, has_bare_hex),
     }
     // Older versions of BenchmarkDotNet print where an AArch64 branch leads as a number.
-    let is_branch = matches!(line.mnemonic(), "b" | "bl" | "cbz" | "cbnz" | "tbz" | "tbnz")
-        || line.text.starts_with("b.");
-    let operands = if has_bare_hex && is_branch { line.split_comment().0.trim_end() } else { "" };
+    let is_branch = || {
+        matches!(line.mnemonic(), "b" | "bl" | "cbz" | "cbnz" | "tbz" | "tbnz") || line.text.starts_with("b.")
+    };
+    let operands = if has_bare_hex && is_branch() { line.split_comment().0.trim_end() } else { "" };
     if let Some(target) =
         operands.rfind('#').map(|at| at..operands.len()).filter(|it| !operands[it.clone()].contains(','))
     {
@@ -113,13 +147,18 @@ fn masked(instruction: &str, has_bare_hex: bool) -> Line<'_> {
 
 fn push_words<'a>(line: &mut Line<'a>, mut rest: &'a str, has_bare_hex: bool) {
     while let Some(first) = rest.chars().next() {
+        if first == ' ' && !(rest.starts_with("  ") && line.text.contains(['\'', '"'])) {
+            rest = rest.trim_ascii_start();
+            line.text.extend((!line.text.ends_with(' ') || line.text.contains(['\'', '"'])).then_some(' '));
+            continue;
+        }
         let length = rest.bytes().take_while(|&it| is_of_word(it)).count();
         let (word, later) = rest.split_at(length.max(first.len_utf8()));
         rest = later;
         let text = &mut line.text;
         if length == 0 {
             // A control character could pass for a target.
-            let is_space = first == ' ' || first.is_control();
+            let is_space = first.is_control();
             text.extend((!is_space || !text.ends_with(' ')).then_some(if is_space { ' ' } else { first }));
         } else if is_label(word) {
             text.push(Code::TARGET);

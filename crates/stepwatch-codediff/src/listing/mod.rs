@@ -13,6 +13,7 @@ mod wide;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 
+pub(crate) use self::instructions::surely_differ;
 use self::scanner::{Flaw, Scanner};
 use crate::Error;
 use crate::code::Code;

@@ -1,8 +1,9 @@
 //! Shows a constant by what it holds, since a changed number or string is a change of the code that uses it.
 
 use std::fmt::Write;
+use std::sync::PoisonError;
 
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::image::{Place, Symbol};
 use super::program::Program;
@@ -70,8 +71,7 @@ impl Program {
         let string =
             memchr::memchr(0, whole).map(|end| &whole[..end]).filter(|it| is_text(it) && !self.has_rust);
         let own = self.constant_at(address);
-        let is_table = |string: &[u8]| own.iter().skip(string.len()).any(|&it| it != 0) && string.len() < 4;
-        string.filter(|it| !is_table(it)).unwrap_or(own)
+        string.filter(|it| it.len() > own.len()).unwrap_or(own)
     }
 
     fn has_pointer(&self, address: u64, bytes: &[u8]) -> bool {
@@ -88,30 +88,44 @@ impl Program {
         if !has_pointer && is_text(unpadded) && unpadded.len() <= LONGEST_STRING {
             return format!("{:?}", String::from_utf8_lossy(unpadded));
         }
-        let mut hash = Xxh3Default::new();
-        if has_pointer {
-            for (word, at) in bytes.chunks(8).zip((address..).step_by(8)) {
-                match self.image.pointer_at(at) {
-                    Some(pointee) => {
-                        hash.update(self.place(pointee, Access::Address(None), depth - 1).as_bytes())
-                    }
-                    None if word.iter().all(|&it| it == 0) => {}
-                    None => hash.update(word),
-                }
-            }
-        } else {
-            hash.update(unpadded);
-        }
-        let hash = hash.digest() as u32;
+        let hash =
+            if has_pointer { self.hash_of_table(address, bytes, depth) } else { xxh3_64(unpadded) as u32 };
         match !has_pointer && is_text(unpadded) {
             true => format!("{:?}…{hash:08x}", String::from_utf8_lossy(&unpadded[..LONGEST_STRING])),
             false => format!("<data {hash:08x}>"),
         }
     }
 
+    fn hash_of_table(&self, address: u64, bytes: &[u8], depth: usize) -> u32 {
+        let (key, hashes) =
+            ((address, bytes.len(), depth), || self.hashes.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(&known) = hashes().get(&key) {
+            return known;
+        }
+        let mut hash = Xxh3Default::new();
+        for (word, at) in bytes.chunks(8).zip((address..).step_by(8)) {
+            match self.image.pointer_at(at) {
+                Some(pointee) => {
+                    hash.update(self.place(pointee, Access::Address(None), depth - 1).as_bytes())
+                }
+                // Padding follows from what comes next.
+                None if bytes[(at - address) as usize..].iter().all(|&it| it == 0) => {}
+                None => hash.update(word),
+            }
+        }
+        hashes().insert(key, hash.digest() as u32);
+        hash.digest() as u32
+    }
+
     /// Rust tells a panic its file, line and column. An edit anywhere above moves the line.
     fn location(&self, address: u64) -> Option<String> {
-        let Place::At(name) = self.image.pointer_at(address).filter(|_| self.has_rust)? else { return None };
+        let Place::At(name) = self
+            .image
+            .pointer_at(address)
+            .filter(|_| self.has_rust && self.image.pointer_at(address + 16).is_none())?
+        else {
+            return None;
+        };
         let length = u64::from_le_bytes(self.image.word_at(address + 8)?);
         let name = str::from_utf8(self.image.bytes_from(name).get(..length.try_into().ok()?)?).ok()?;
         // The folder differs between two checkouts.

@@ -118,6 +118,11 @@ fn read_symbols(
     let mut places = vec![Place::At(0)];
     for symbol in file.symbols() {
         let mangled = symbol.name_bytes()?;
+        if mangled == b"__gnu_lto_slim" && image.is_object {
+            return Err(Problem::Unsupported(
+                "compiled with -flto, which only linking turns into code".into(),
+            ));
+        }
         let name = (!is_made_up(mangled)).then(|| image.names.add(mangled));
         let start = symbol.section_index().and_then(|section| starts.get(&section));
         let address = symbol.address().wrapping_add(start.filter(|_| image.is_object).map_or(0, |&it| it));
@@ -132,10 +137,9 @@ fn read_symbols(
         }
         if start.is_some() && is_telling(&symbol, mangled) {
             image.symbols.push(found);
-            let is_marker = size == 0 && symbol.kind() == SymbolKind::Data && !image.is_object;
-            image
-                .markers
-                .extend(name.filter(|_| is_marker && mangled.ends_with(b"_END__")).map(|it| (address, it)));
+            image.markers.extend(
+                name.filter(|_| size == 0 && !image.is_object && is_marker(mangled)).map(|it| (address, it)),
+            );
         }
         places.push(match start {
             Some(_) => Place::At(address),
@@ -143,6 +147,12 @@ fn read_symbols(
         });
     }
     Ok(places)
+}
+
+fn is_marker(name: &[u8]) -> bool {
+    let ends = ["_END__", "_BEGIN__", "_array_start", "_array_end", "_iplt_start", "_iplt_end"];
+    ["__start_", "__stop_"].iter().any(|it| name.starts_with(it.as_bytes()))
+        || name.starts_with(b"__") && ends.iter().any(|it| name.ends_with(it.as_bytes()))
 }
 
 /// `$x` and `$d` only mark where code and data begin.

@@ -82,7 +82,10 @@ impl<'a> Function<'a> {
 
     /// Where its cases lead, if the reference is to a table of addresses or distances, some of them in this function.
     fn jump_table(&self, reference: Reference) -> Option<Vec<Place>> {
-        let (Place::At(table), Access::Address(_)) = (reference.place, reference.access) else { return None };
+        let (Place::At(table), Access::Address(_) | Access::Indexed) = (reference.place, reference.access)
+        else {
+            return None;
+        };
         let image = &self.program.image;
         let length = match image.role_at(table)? {
             Role::Code if self.addresses.contains(&table) => self.addresses.end - table,
@@ -106,9 +109,7 @@ impl<'a> Function<'a> {
 
     /// A loop compares its pointer with the end of an array, which is also the start of whatever comes next.
     fn end_of_array(&self, at: usize, reference: Reference, all: &[Option<Reference>]) -> Option<String> {
-        let (Place::At(address), Access::Address(register)) = (reference.place, reference.access) else {
-            return None;
-        };
+        let Place::At(address) = reference.place else { return None };
         let image = &self.program.image;
         let array = image
             .symbol_at(address.checked_sub(1)?)
@@ -117,13 +118,18 @@ impl<'a> Function<'a> {
             |place: Place| matches!(place, Place::At(it) if (array.address..address).contains(&it));
         let mut places =
             all.iter().flatten().map(|it| it.place).chain(self.steps.iter().filter_map(|it| it.immediate));
-        let is_end = match register {
-            Some(register) => {
+        let is_end = match reference.access {
+            Access::Address(Some(register)) => {
                 let compares = |it| matches!(it, Usage::Compares(both) if both & 1 << register != 0);
                 usages(&self.steps, at, register).any(compares) && places.any(is_inside)
             }
-            None if matches!(self.steps[at].usage, Usage::Compares(_)) => places.any(is_inside),
-            None => self.steps[..at].iter().any(|step| step.usage == Usage::CountsFrom(array.size as u32)),
+            Access::Address(None) if matches!(self.steps[at].usage, Usage::Compares(_)) => {
+                places.any(is_inside)
+            }
+            Access::Indexed => {
+                self.steps[..at].iter().any(|step| step.usage == Usage::CountsFrom(array.size as u32))
+            }
+            _ => false,
         };
         let name = array.name.filter(|_| is_end && !array.is_function)?;
         Some(format!("{}+{:#x}", image.names.shown(name), array.size))

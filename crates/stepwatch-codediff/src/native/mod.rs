@@ -16,6 +16,7 @@ mod program;
 mod step;
 mod x86;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
@@ -32,6 +33,8 @@ use crate::{Error, Metric, Metrics};
 
 /// A universal file holds archives, and those hold objects.
 const MOST_NESTING: usize = 2;
+/// Bare, and in Apple's wrapper.
+const BITCODE: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 
 enum Problem {
     /// Completes "it is ...".
@@ -84,10 +87,13 @@ pub(crate) fn read(path: &Path, bytes: &[u8]) -> Result<CodeFile, Error> {
         }
     }
     let stripped = "is stripped of its symbols, so only the sizes of sections are compared; build it with them to see functions";
+    let has_code = is_stripped || !bodies.is_empty();
     Ok(CodeFile {
         kind: if is_stripped { Kind::Stripped } else { Kind::Binary },
+        metrics: [Metric::CodeSize, Metric::InstrCount]
+            [..usize::from(has_code) + usize::from(!bodies.is_empty())]
+            .into(),
         bodies,
-        metrics: [Metric::CodeSize].into_iter().chain((!is_stripped).then_some(Metric::InstrCount)).collect(),
         sections,
         notes: is_stripped.then(|| stripped.into()).into_iter().collect(),
         fingerprint: xxhash_rust::xxh3::xxh3_64(bytes),
@@ -117,6 +123,11 @@ fn images(bytes: &[u8], depth: usize) -> Result<Vec<Image>, Problem> {
         FileKind::MachOFat64 if depth == 0 => slices::<object::macho::FatArch64>(bytes)?,
         _ => return Err(Problem::Unsupported("32-bit code".into())),
     };
+    if parts.iter().any(|part| BITCODE.iter().any(|magic| part.starts_with(magic))) {
+        return Err(Problem::Unsupported(
+            "an archive with LLVM bitcode, which only linking turns into code".into(),
+        ));
+    }
     let mut all = Vec::new();
     for part in parts.into_iter().filter(|part| is_native(part)) {
         all.extend(images(part, depth + 1)?);
@@ -149,5 +160,22 @@ impl Source for Functions {
 
     fn text(&self, place: &Range<u64>) -> Result<String, Error> {
         Ok(self.at(place).text())
+    }
+
+    fn shapes(&self) -> Vec<(&str, u32)> {
+        let mut shapes = Vec::new();
+        for Program { image, functions, .. } in &self.programs {
+            let whole = functions.iter().filter(|it| !image.names.mangled(it.name).contains(".cold"));
+            shapes.extend(whole.map(|it| (image.names.shown(it.name), it.shape)));
+        }
+        shapes
+    }
+
+    fn tell_apart(&mut self, shapes: &BTreeSet<(String, u32)>) {
+        for Program { image, functions, tags, .. } in &mut self.programs {
+            let listed =
+                functions.iter().filter(|it| shapes.contains(&(image.names.shown(it.name).into(), it.shape)));
+            tags.extend(listed.map(|it| (it.addresses.start, it.shape)));
+        }
     }
 }

@@ -8,7 +8,9 @@ use super::step::{Access, Flow, Reference};
 /// The longest stub, in bytes.
 const STUB: u64 = 24;
 /// How many pointers are followed from a constant.
-const DEPTH: usize = 2;
+const DEPTH: usize = 4;
+/// How far before its array an index may start, as in `days[month - 1]`.
+const LEAD: u64 = 16;
 
 impl Program {
     pub fn name_of(&self, Reference { place, access }: Reference) -> String {
@@ -16,15 +18,34 @@ impl Program {
         match place {
             _ if access == Access::Slot => slot(place),
             Place::At(address)
-                if matches!(access, Access::Address(_)) && self.image.markers.contains_key(&address) =>
+                if matches!(access, Access::Address(_) | Access::Indexed)
+                    && self.image.markers.contains_key(&address) =>
             {
                 self.image.names.shown(self.image.markers[&address]).into()
             }
             Place::At(address) if self.image.role_at(address) == Some(Role::Slots) => {
                 self.image.pointer_at(address).map_or_else(|| "<got>".into(), slot)
             }
-            _ => self.place(place, access, DEPTH),
+            _ => match self.array_after(place, access) {
+                Some((array, lead)) => format!("({})-{lead:#x}", self.place(Place::At(array), access, DEPTH)),
+                None => self.place(place, access, DEPTH),
+            },
         }
+    }
+
+    /// The array that is meant by an address just before it, and how far before.
+    fn array_after(&self, place: Place, access: Access) -> Option<(u64, u64)> {
+        let (Place::At(address), Access::Indexed | Access::Address(_)) = (place, access) else { return None };
+        let symbols = &self.image.symbols;
+        let array = symbols.get(symbols.partition_point(|it| it.address <= address))?;
+        let lead = array.address - address;
+        let is_array = |it: &Symbol| it.address == address && it.size > 8;
+        let is_before = match access {
+            Access::Indexed => !self.image.symbol_at(address).is_some_and(is_array),
+            _ => self.image.section_at(address).is_none(),
+        };
+        (is_before && lead <= LEAD && array.size > lead && !array.is_function)
+            .then_some((array.address, lead))
     }
 
     /// `depth` is how many more pointers may be followed.
@@ -54,7 +75,10 @@ impl Program {
                 Some(name) if !matches!(access, Access::Memory(_)) => {
                     format!("<within {}>", image.names.shown(name))
                 }
-                _ => named.unwrap_or("<code>".into()),
+                _ => {
+                    let tag = self.tags.get(&address).map(|shape| format!(" #{shape:08x}"));
+                    named.unwrap_or("<code>".into()) + &tag.unwrap_or_default()
+                }
             },
             Role::Constants => self.constant(address, access, symbol.zip(named), depth),
             Role::Variables | Role::Slots => named.unwrap_or_else(|| format!("<{}>", section.name)),

@@ -1,13 +1,19 @@
 //! An image with what only decoding all of it shows: where its functions end, and where its constants start.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::image::{Image, Machine, Place, Role, Symbol};
+use super::image::{Image, Machine, Place, Role};
 use super::names::NameId;
 use super::step::{Flow, Step, table_of_distances};
 use super::{arm, flow, x86};
+
+/// What `strip -x` leaves of local functions, for one.
+const NAMELESS: &str = "<code without a symbol>";
 
 pub(super) struct Program {
     pub image: Image,
@@ -16,12 +22,18 @@ pub(super) struct Program {
     starts: Vec<u64>,
     /// Its strings need not end in a zero.
     pub has_rust: bool,
+    /// By address, the shapes that tell functions of one name apart.
+    pub tags: HashMap<u64, u32>,
+    /// Of tables of pointers, by address, length and depth. Many functions use each.
+    pub hashes: Mutex<HashMap<(u64, usize, usize), u32>>,
 }
 
 pub(super) struct Extent {
     pub name: NameId,
     pub addresses: Range<u64>,
     pub instructions: usize,
+    /// A hash of the instructions that refer to no place.
+    pub shape: u32,
 }
 
 /// What a function refers to.
@@ -41,10 +53,9 @@ pub(super) fn decode(image: &Image, addresses: &Range<u64>) -> Vec<Step> {
 }
 
 impl Program {
-    pub fn new(image: Image) -> Self {
-        let survey = |(place, symbol): (usize, &Symbol)| survey(&image, symbol, image.symbols.get(place + 1));
+    pub fn new(mut image: Image) -> Self {
         let (functions, used): (Vec<Extent>, Vec<Used>) =
-            image.symbols.par_iter().enumerate().filter_map(survey).unzip();
+            functions(&mut image).into_par_iter().map(|it| survey(&image, it)).unzip();
         let mut starts: Vec<u64> = used
             .iter()
             .flat_map(|it| &it.constants)
@@ -59,7 +70,14 @@ impl Program {
             let words = (section.start..section.start + section.bytes.len() as u64).step_by(8);
             starts.extend(words.filter_map(|word| address_of(image.pointer_at(word)?)));
         }
-        let mut program = Self { has_rust: image.names.has_rust(), image, functions, starts: Vec::new() };
+        let mut program = Self {
+            has_rust: image.names.has_rust(),
+            image,
+            functions,
+            starts: Vec::new(),
+            tags: HashMap::new(),
+            hashes: Mutex::default(),
+        };
         program.add_starts(starts);
         let tables = used.iter().flat_map(|it| &it.tables);
         program
@@ -95,23 +113,51 @@ fn address_of(place: Place) -> Option<u64> {
     if let Place::At(address) = place { Some(address) } else { None }
 }
 
-fn survey(image: &Image, symbol: &Symbol, next: Option<&Symbol>) -> Option<(Extent, Used)> {
-    let section = image.section_at(symbol.address).filter(|it| it.role == Role::Code)?;
-    // Hand-written code may give neither a type nor a size. A marker such as `_etext` is then all that is lost.
-    let name = symbol.name.filter(|_| symbol.is_function || symbol.size > 0)?;
-    let end = if symbol.size > 0 {
-        symbol.address.saturating_add(symbol.size)
-    } else {
-        next.map_or(u64::MAX, |it| it.address)
-    };
-    let mut addresses = symbol.address..end.min(section.end);
-    let mut steps = decode(image, &addresses);
-    if image.has_padded_sizes || symbol.size == 0 {
-        let is_filler = |step: &Step| {
-            let bytes = image.bytes_from(step.address).iter().take(step.length.into());
-            step.is_padding || bytes.clone().all(|&it| it == 0) || bytes.eq(&[0xcc])
+/// The name and the addresses of each function, and whether those may include padding. Code that no symbol covers comes last.
+fn functions(image: &mut Image) -> Vec<(NameId, Range<u64>, bool)> {
+    let mut functions = Vec::new();
+    for (place, symbol) in image.symbols.iter().enumerate() {
+        let Some(section) = image.section_at(symbol.address).filter(|it| it.role == Role::Code) else {
+            continue;
         };
-        let kept = steps.iter().rposition(|step| !is_filler(step)).map_or(steps.len(), |last| last + 1);
+        let Some(name) = symbol.name.filter(|_| symbol.is_function || symbol.size > 0) else { continue };
+        let next = image.symbols.get(place + 1).map_or(u64::MAX, |it| it.address);
+        let end = if symbol.size > 0 { symbol.address.saturating_add(symbol.size) } else { next };
+        functions.push((
+            name,
+            symbol.address..end.min(section.end),
+            image.has_padded_sizes || symbol.size == 0,
+        ));
+    }
+    let (name, mut gaps) = (image.names.add(NAMELESS.as_bytes()), Vec::new());
+    for section in image.sections.iter().filter(|it| it.role == Role::Code) {
+        let own = &functions[functions.partition_point(|it| it.1.start < section.start)..];
+        let own = own.iter().map(|it| it.1.clone()).take_while(|it| it.start < section.end);
+        let mut covered = section.start;
+        for next in own.chain(std::iter::once(section.end..section.end)) {
+            let is_zero = |at: &u64| image.bytes_from(*at).first().is_none_or(|&it| it == 0);
+            let start =
+                (covered..next.start).find(|at| !is_zero(at)).filter(|_| image.machine == Machine::X86);
+            let steps = decode(image, &(start.unwrap_or(covered).min(next.start)..next.start));
+            gaps.extend(
+                steps.iter().find(|it| !is_filler(image, it)).map(|it| (name, it.address..next.start, true)),
+            );
+            covered = covered.max(next.end);
+        }
+    }
+    [functions, gaps].concat()
+}
+
+fn is_filler(image: &Image, step: &Step) -> bool {
+    let bytes = image.bytes_from(step.address).iter().take(step.length.into());
+    step.is_padding || bytes.clone().all(|&it| it == 0) || bytes.eq(&[0xcc])
+}
+
+fn survey(image: &Image, (name, mut addresses, is_padded): (NameId, Range<u64>, bool)) -> (Extent, Used) {
+    let mut steps = decode(image, &addresses);
+    if is_padded {
+        let kept =
+            steps.iter().rposition(|step| !is_filler(image, step)).map_or(steps.len(), |last| last + 1);
         // What follows a call or a return is reached by nothing. A jump table may come after it.
         if kept < steps.len()
             && steps[kept - 1].flow != Flow::Next
@@ -128,5 +174,11 @@ fn survey(image: &Image, symbol: &Symbol, next: Option<&Symbol>) -> Option<(Exte
         references.iter().flatten().map(|it| it.place).chain(steps.iter().filter_map(|step| step.immediate));
     let constants =
         places.filter_map(address_of).filter(|&it| image.role_at(it) == Some(Role::Constants)).collect();
-    Some((Extent { name, addresses, instructions: steps.len() }, Used { constants, tables }))
+    let unplaced = steps
+        .iter()
+        .zip(&references)
+        .filter(|(step, it)| it.is_none() && step.immediate.is_none() && !step.is_padding);
+    let bytes = |step: &Step| image.bytes_from(step.address).get(..step.length.into()).unwrap_or_default();
+    let shape = unplaced.fold(0, |hash, (step, _)| xxh3_64_with_seed(bytes(step), hash)) as u32;
+    (Extent { name, addresses, instructions: steps.len(), shape }, Used { constants, tables })
 }

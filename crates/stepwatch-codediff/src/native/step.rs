@@ -66,6 +66,8 @@ pub(super) enum Access {
     Branch,
     /// It takes the address, into this register if into any.
     Address(Option<Register>),
+    /// It adds a register to the address.
+    Indexed,
     /// It reads or writes so many bytes.
     Memory(u8),
     /// It reads a pointer to the place from a slot that the linker has yet to make.

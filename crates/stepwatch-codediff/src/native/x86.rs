@@ -101,7 +101,7 @@ impl Reader<'_> {
         let size = Access::Memory(instruction.memory_size().size().min(64) as u8);
         let access = if instruction.mnemonic() == Mnemonic::Lea { Access::Address(first) } else { size };
         let direct = |place| {
-            Action::Direct(Reference { place, access: if is_exact { access } else { Access::Address(None) } })
+            Action::Direct(Reference { place, access: if is_exact { access } else { Access::Indexed } })
         };
         let of_thread = image.thread.pointer.wrapping_add(displacement);
         match self.fixed_up(field) {

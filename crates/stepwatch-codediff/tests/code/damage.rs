@@ -86,3 +86,10 @@ pub fn refusals(whole: &[u8], copies: u64) -> usize {
 fn damaged_listings_are_read_or_refused() {
     assert!((1..500).contains(&refusals(whole().as_bytes(), 500)));
 }
+
+#[test]
+fn a_listing_that_was_left_out_forbids_calling_the_code_the_same() {
+    let text = format!("; Assembly listing for method A:Lost()\n       nop\n{}", whole());
+    let found = try_bytes([text.as_bytes(); 2], &Options::default()).unwrap();
+    assert!(!found.same_code && found.notes[0].contains("`A:Lost()`"), "{found:?}");
+}

@@ -60,6 +60,7 @@ fn a_constant_an_offset_a_callee_and_a_target_are_changes() {
         ("cmp qword ptr [rbp-0x18], {}|je G_M000_IG01|call [A:Fail()]", ["0xA2792", "0xA2793"]),
         (&beside_cookie.replacen("0xA2792", "0xA279{}", 1).replace(", {}", ", 0xA2792"), ["2", "3"]),
         ("mov rdi, 0x7F241B802330 ; {}", ["'yes;;a'", "'yes;;b'"]),
+        ("mov rdi, 0x7F241B802330 ; {}", ["'a b'", "'a  b'"]),
         ("RWD00 dq {}", ["00007F241B802330h", "00007F241B802338h"]),
         ("movz w0, #1|movk w0, #{} LSL #16", ["2", "3"]),
         ("movz x0, #1|movk x0, #{} LSL #32|movk x0, #1 LSL #48", ["0x7FF8", "0x7FF9"]),

@@ -88,3 +88,42 @@ fn damaged_binaries_are_read_or_refused() {
         assert!(error.problem().contains("cut short"), "{error}");
     }
 }
+
+#[test]
+fn a_change_that_is_easily_overlooked_shows() {
+    let twins = "#define CLONE(name, number, by) static int name(int) __asm__(\"k.constprop.\" #number); \\\n\
+                 static __attribute__((noinline)) int name(int n) { return n * by; }\n\
+                 CLONE(one, 1, 77) CLONE(two, 2, 99) int g(int n) { return one(n) + two(n); }\n\
+                 int f(int n) { return 1 + (V ? two(n) : one(n)); }";
+    for (source, flags, name) in [
+        ("const char *f(void) { return V ? \"user\\0admin\" : \"user\\0guest\"; }", "-c", "f"),
+        (
+            "static const int days[] = {31, 28 + V, 31, 30, 31}; int f(long m) { return days[m - 1]; }",
+            "-c -fno-pie",
+            "f",
+        ),
+        (
+            "static const char *const a[] = {V ? \"force\" : \"dry\", 0}; static const char *const *const b[] = {a, 0};\
+             const void *f(void) { return b; }",
+            "-shared -fPIC",
+            "f",
+        ),
+        (
+            "static __attribute__((noinline)) int g(int n) { return n * (7 + V); } int f(int n) { return g(n) + 1; }",
+            "-shared -fPIC -Wl,--discard-all",
+            "<code without a symbol>",
+        ),
+        (twins, "-c", "f"),
+    ] {
+        let [base, diff] = [0, 1].map(|it| built(source, &format!("{flags} -DV={it}")));
+        let found = compared(&base, &diff);
+        assert_eq!(Vec::from_iter(found.diffs.iter().map(|it| &it.method)), [name], "{source}");
+    }
+}
+
+#[test]
+fn an_object_without_machine_code_is_an_error() {
+    for object in [built(PROGRAM, "-c -flto"), built("int only_data = 1;", "-c")] {
+        assert!(try_bytes([&object, &object], &Options::default()).is_err());
+    }
+}

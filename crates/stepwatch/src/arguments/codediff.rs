@@ -71,6 +71,10 @@ pub struct FileArguments {
     #[arg(long, value_name = "PATTERN")]
     filter: Option<String>,
 
+    /// Compare a file that only one side has with nothing, and do not leave it out
+    #[arg(long, conflicts_with_all = ["no_reconcile", "concat_files"])]
+    reconcile_files: bool,
+
     /// Take each side as one file
     #[arg(long)]
     concat_files: bool,
@@ -172,6 +176,8 @@ impl CodediffArguments {
             },
             metrics: report.metrics.clone(),
             reconciles: !report.no_reconcile,
+            reconciles_files: files.reconcile_files,
+            build_names: Vec::new(),
             joins_files: files.concat_files,
             compares_text: !report.skip_text_diff,
             most_diffs: disassembly.diffs.unwrap_or(report.count.min(Options::default().most_diffs)),

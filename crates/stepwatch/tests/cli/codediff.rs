@@ -110,9 +110,13 @@ fn the_report_is_jit_analyzes_with_the_diffs_below() {
 #[test]
 fn its_flags_choose_files_and_shape_the_report() {
     let sandbox = folders();
-    for (flags, base) in
-        [("-r", 178), ("--filter ?", 136), ("--concat-files", 206), ("--file-extension b.dasm", 32)]
-    {
+    for (flags, base) in [
+        ("-r", 178),
+        ("--filter ?", 136),
+        ("--concat-files", 206),
+        ("--reconcile-files", 206),
+        ("--file-extension b.dasm", 32),
+    ] {
         assert_eq!(sandbox.json(&format!("{COMMAND} {flags}"))["base"], base, "{flags}");
     }
     for (flags, expected) in [

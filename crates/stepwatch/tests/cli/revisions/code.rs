@@ -64,7 +64,10 @@ fn one_command_gives_the_benchmarks_each_sets_code_and_the_artifacts() {
     }
     assert_eq!(repo.sandbox.read("kept/checked-in-base/more.dasm"), listing("C:D()", 80, "nop"));
     repo.command(&format!("{command} --budget 10")).assert().code(0);
-    assert_contains(&repo.error(&format!("{VERSUS} --artifacts .")), "holds other files");
+    repo.sandbox.write("kept/notes.txt", "mine");
+    for folder in [".", "../kept"] {
+        assert_contains(&repo.error(&format!("{VERSUS} --artifacts {folder}")), "holds other files");
+    }
 }
 
 #[test]
@@ -122,4 +125,19 @@ fn many_large_sets_fit_a_comment() {
         ["### `all`", "<details>"].map(|it| comment.matches(it).count()),
         [4, comment.matches("</details>").count()]
     );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_new_library_counts_and_the_path_of_a_worktree_does_not() {
+    let source = "const char *where(void) { return __FILE__; }".to_owned();
+    let repo = Repo::with(2, |commit| [("a.c", source.clone()), ("b.c", source.clone())][..=commit].into());
+    let build = r#"mkdir out; for f in *.c; do cc -shared -fPIC "$PWD/$f" -o "out/$f.so"; done"#;
+    repo.sandbox.write("repo/stepwatch.toml", &format!("[lab]\nbuild = '{build}'"));
+    let set = &repo.json(&format!("{VERSUS} --code out"))["code"][0];
+    assert_eq!(
+        (&set["methods_with_different_code"], &set["files"][0]["name"]),
+        (&json!(0), &json!("b.c.so"))
+    );
+    assert_eq!(set["delta"], set["base"]);
 }
