@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks `codediff` on real builds for each format and processor: against nm and objdump, and against known edits."""
+"""Checks `codediff` on real builds of each format: against nm, objdump and known edits."""
 
 import argparse
 import json
@@ -68,7 +68,10 @@ CPP_PROGRAM = """
 namespace geo {
 struct Shape { virtual ~Shape() {} virtual double area() const = 0; };
 struct Square : Shape { double side = 2; double area() const override { return side * side * 1.37; } };
-template <class T> __attribute__((noinline)) T checked(T n) { if (n > 99) throw std::range_error("far"); return n; }
+template <class T> __attribute__((noinline)) T checked(T n) {
+    if (n > 99) throw std::range_error("far");
+    return n;
+}
 }
 int main(int n, char **words) {
     std::map<std::string, geo::Shape *> shapes{{words[0], new geo::Square}};
@@ -143,8 +146,8 @@ class Bench:
         output(*command.split(), source[0], "-o", name, folder=self.folder)
 
     def codediff(self, base: str, diff: str, *flags: str) -> Any:
-        command = [self.stepwatch, "codediff", "--base", base, "--diff", diff, "--json", "--diffs", "9999"]
-        return json.loads(output(*command, *flags, folder=self.folder))
+        command = ["codediff", "--base", base, "--diff", diff, "--json", "--diffs", "9999"]
+        return json.loads(output(self.stepwatch, *command, *flags, folder=self.folder))
 
     def check_edits(
         self, command: str, file: str, texts: tuple[str, str], edits: dict[str, tuple[str, str]]

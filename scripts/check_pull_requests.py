@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs `compare --pr`, `versus` and `post` against a real Gitea, and reads the comment as Chromium shows it."""
+"""Posts the results of `compare` and `versus` on a real Gitea, and reads them as Chromium shows them."""
 
 import argparse
 import base64

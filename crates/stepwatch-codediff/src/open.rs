@@ -11,7 +11,9 @@ use crate::file::CodeFile;
 use crate::{Error, listing, native};
 
 const GZIP: &[u8] = b"\x1f\x8b";
-const HEAD: u64 = 1024;
+const HEAD: u64 = 64;
+/// A larger listing was written by a program, and is not worth reading twice.
+const LONGEST_PASTED: u64 = 256 << 10;
 
 /// A file that can be read at any place: the user's own, or a plain copy of it.
 pub(crate) struct Plain {
@@ -32,7 +34,7 @@ impl Plain {
         Ok(())
     }
 
-    /// Undoes a pipe, gzip, UTF-16 and line ends that are a lone carriage return. Also gives the first bytes.
+    /// Undoes a pipe, gzip, UTF-16, and what pasting from a page or a terminal leaves. Also gives the first bytes.
     fn new(path: &Path) -> io::Result<(Self, Vec<u8>)> {
         let mut plain = Self { path: path.into(), copy: None };
         if path == Path::new("-") {
@@ -47,12 +49,14 @@ impl Plain {
         if is_utf16(&head) {
             plain.replace(encoding_rs_io::DecodeReaderBytes::new(plain.open()?))?;
         }
-        let text = head_of(plain.open()?)?;
-        if !native::is_native(&text) && text.contains(&b'\r') && !text.contains(&b'\n') {
-            let mut bytes = Vec::new();
-            plain.open()?.read_to_end(&mut bytes)?;
-            bytes.iter_mut().filter(|it| **it == b'\r').for_each(|it| *it = b'\n');
-            plain.replace(&bytes[..])?;
+        let file = plain.open()?;
+        if file.metadata()?.len() <= LONGEST_PASTED && !native::is_native(&head) {
+            let text = io::read_to_string(file).unwrap_or_default();
+            let has_lone_returns = text.contains('\r') && !text.contains('\n');
+            if has_lone_returns || text.contains('\u{a0}') || text.contains('\x1b') {
+                let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+                plain.replace(anstream::adapter::strip_str(&text).to_string().as_bytes())?;
+            }
         }
         Ok((plain, head))
     }

@@ -85,7 +85,12 @@ impl<'a> Report<'a> {
 
     /// Writes one page that needs no other file, a series at a time.
     pub fn write_html(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        html::write(self, out)
+        html::write(self, &[], out)
+    }
+
+    /// The same for a stored incident, with its machine code.
+    pub fn write_case_html(&self, case: &Case, out: &mut dyn io::Write) -> io::Result<()> {
+        html::write(self, &case.code, out)
     }
 
     pub fn series_of(&self, change: &Change) -> &'a Series {

@@ -236,7 +236,8 @@ impl IncidentReport {
             // The page has no other incident for a link to lead to.
             let mut findings = self.findings.clone();
             findings.incidents.iter_mut().for_each(|incident| incident.related.clear());
-            Report { findings: &findings, ..self.report(&self.settings, None) }.write_html(&mut out)?;
+            Report { findings: &findings, ..self.report(&self.settings, None) }
+                .write_case_html(self.case(), &mut out)?;
             out.flush()
         };
         write().map_err(|cause| OutputError::Unwritable { flag: "--html", path: file.into(), cause }.into())

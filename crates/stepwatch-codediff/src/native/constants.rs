@@ -84,7 +84,13 @@ impl Program {
     fn held(&self, address: u64, bytes: &[u8], depth: usize) -> String {
         let bytes = &bytes[..bytes.len().min(MOST_BYTES)];
         let unpadded = &bytes[..bytes.iter().rposition(|&it| it != 0).map_or(0, |last| last + 1)];
-        let has_pointer = self.has_pointer(address, bytes);
+        // In a program with a fixed address, three letters such as `INF` read as one.
+        let starts_symbol =
+            |it| matches!(it, Place::At(to) if self.image.symbol_at(to).is_some_and(|it| it.address == to));
+        let is_string = self.image.is_fixed
+            && is_text(unpadded)
+            && !self.image.pointer_at(address).is_some_and(starts_symbol);
+        let has_pointer = !is_string && self.has_pointer(address, bytes);
         if !has_pointer && is_text(unpadded) && unpadded.len() <= LONGEST_STRING {
             return format!("{:?}", String::from_utf8_lossy(unpadded));
         }

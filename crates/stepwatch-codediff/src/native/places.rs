@@ -80,6 +80,7 @@ impl Program {
                     named.unwrap_or("<code>".into()) + &tag.unwrap_or_default()
                 }
             },
+            Role::Constants if section.name == ".eh_frame" => "<.eh_frame>".into(),
             Role::Constants => self.constant(address, access, symbol.zip(named), depth),
             Role::Variables | Role::Slots => named.unwrap_or_else(|| format!("<{}>", section.name)),
         }

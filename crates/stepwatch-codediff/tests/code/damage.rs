@@ -31,6 +31,7 @@ fn however_a_listing_is_saved_it_reads_the_same() {
         format!("\u{feff}{text}"),
         text.replace('\n', " \r\n"),
         text.trim_end().into(),
+        text.replace(" of ", "\u{a0}of ").replace("ret", "\x1b[1mret\x1b[0m"),
         format!("Hello{text}Bye"),
         text.replace('\n', "\r"),
     ];

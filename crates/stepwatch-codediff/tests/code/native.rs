@@ -127,3 +127,11 @@ fn an_object_without_machine_code_is_an_error() {
         assert!(try_bytes([&object, &object], &Options::default()).is_err());
     }
 }
+
+#[test]
+fn three_letters_are_no_address() {
+    let source = "char room[1 << 20]; const char word[8] = \"INF\"; const char *f(void) { return word; } int main(void) {}";
+    let [base, moved] =
+        ["", EARLIER].map(|it| built(&format!("{it}{source}"), "-no-pie -fno-pie -fno-toplevel-reorder"));
+    assert_eq!(changes(&compared(&base, &moved)), [""; 0]);
+}

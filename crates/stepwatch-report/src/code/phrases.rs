@@ -52,7 +52,7 @@ pub fn code(summary: &Summary) -> String {
         _ if summary.methods_compared == 0 && !summary.stripped_files.is_empty() => String::new(),
         _ if summary.methods_compared == 0 => "No method is on both sides.".into(),
         0 => format!(
-            "No instruction differs in the {compared} on both sides, but other code was not compared."
+            "No instruction differs in the {compared} on both sides. Other code was added, removed or left out."
         ),
         different => {
             let same_size = match summary.methods_changed_at_same_size {

@@ -1,12 +1,13 @@
 //! The HTML report: one file that holds its data, its style and the script that draws it.
 
 mod data;
+mod machine_code;
 mod packing;
 
 use std::io::{self, BufWriter, Write};
 
-use crate::Report;
 use crate::wording::printable;
+use crate::{CodeRow, Report};
 
 pub(crate) const HEAD: &str = include_str!("assets/head.html");
 pub(crate) const STYLE: &str = include_str!("assets/style.css");
@@ -22,10 +23,11 @@ const SCRIPTS: [&str; 7] = [
     include_str!("assets/page.js"),
 ];
 
-pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(report: &Report, code: &[CodeRow], out: &mut dyn Write) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
     write!(out, "<!doctype html>\n<html lang=\"en\">\n<head>\n{HEAD}<style>\n{STYLE}</style>\n</head>\n")?;
-    write!(out, "<body>\n{BODY}<script type=\"application/json\" id=\"data\">")?;
+    let body = BODY.replacen("</main>", &(machine_code::section(code) + "</main>"), 1);
+    write!(out, "<body>\n{body}<script type=\"application/json\" id=\"data\">")?;
     serde_json::to_writer(InsideScript(&mut out), &data::document(report))?;
     write!(out, "</script>\n<script type=\"module\">\n{}</script>\n</body>\n</html>\n", SCRIPTS.join("\n"))?;
     out.flush()

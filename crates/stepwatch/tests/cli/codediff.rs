@@ -234,5 +234,7 @@ fn an_incident_shows_how_the_code_of_its_runs_changed() {
     );
     assert_contains(markdown, "`lib`: **The code is the same:**");
     assert_contains(markdown, "`cut` cannot be compared: baseline:1: the listing of");
+    sandbox.text("report 1 --html page.html");
+    assert_contains(&sandbox.read("page.html"), "<td class=\"improvement\">+    call     [P:@Slow()]</td>");
     assert_eq!(report["code"].as_array().unwrap().len(), 3);
 }
