@@ -32,6 +32,7 @@ OPERATIONS = {
     "issues/create-comment",
     "issues/create-label",
     "issues/delete-comment",
+    "issues/delete-label",
     "issues/get",
     "issues/get-label",
     "issues/list-comments",
