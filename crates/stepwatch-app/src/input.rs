@@ -106,6 +106,9 @@ pub(crate) fn open_repository(
     notes: &mut Vec<String>,
 ) -> Result<Option<Repository>, SettingsError> {
     let folder = settings.source_folder()?;
+    if settings.is_served && folder.is_none() {
+        return Ok(None);
+    }
     match (Repository::open(folder.as_deref().unwrap_or(Path::new("."))), folder) {
         (Ok(repository), _) => return Ok(Some(repository)),
         (Err(GitError::NotInstalled | GitError::NotARepository), None) => {}

@@ -13,16 +13,20 @@ pub mod json;
 pub mod matrix;
 mod outputs;
 pub mod pull_request;
+mod remote;
 pub mod revisions;
 mod settings;
 pub mod stored;
 mod suspects;
+pub mod wire;
 
 pub use comparison::{Sides, SidesError};
 pub use detection::Detection;
 pub use input::{Input, InputError, measurement_facts, shared_facts};
 pub use outputs::{OutputError, ReportPaths, TextFile};
+pub use remote::{RemoteComparison, RemoteTriage, Server, ServerError};
 pub use settings::{
-    CodeSettings, CommandLine, LabSettings, Settings, SettingsError, parse_duration, parse_size,
+    CodeSettings, CommandLine, LabSettings, ServedProject, ServerSettings, Settings, SettingsError,
+    parse_duration, parse_size,
 };
 pub use stepwatch_analysis::{CompareOptions, LEAST_POINTS};

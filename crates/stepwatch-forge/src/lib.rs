@@ -46,7 +46,7 @@ pub use jiff::Timestamp;
 pub use settings::{Destination, ForgeKind, ForgeSettings, Limits};
 pub use sticky::{Kept, keep_comment};
 pub use token::Token;
-pub use transport::{Mode, PlannedRequest, Transport, Waiting};
+pub use transport::{Mode, PlannedRequest, Transport, Waiting, agent, is_loopback, may_pass, was_never_sent};
 pub use turn::Turn;
 pub use types::{
     Attachment, Author, CloseReason, Comment, Commit, CreatedIssue, Dropped, Issue, IssueEdit, IssueLookup,

@@ -32,7 +32,7 @@ pub use message::{Note, Place, ReadError};
 pub use options::{ColumnSort, DateOrder, DecimalMark, Format, ReadOptions, UnknownChoice};
 use route::{Router, Wanted};
 pub use table::{inert_cell, text_cell};
-pub use upload::{Provenance, Upload, clean_text, parse_time, read_upload};
+pub use upload::{Provenance, Upload, clean_text, parse_time, parse_unit, read_upload};
 
 /// A history, and what the user should know about how it was read.
 #[derive(Debug, Clone, PartialEq)]

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use stepwatch_model::{CommitIndex, History, Results, Timestamp};
+use stepwatch_model::{Better, CommitIndex, History, Results, Timestamp, Unit};
 
 use crate::collect::NUMBERED_ROW;
 use crate::route::{Router, Wanted};
+use crate::units::{Scale, better_by_unit};
 use crate::{ColumnSort, Note, ReadError, ReadOptions, Reading, date, text};
 
 #[derive(Debug, Default)]
@@ -65,6 +66,13 @@ pub fn read_upload(files: &[PathBuf], options: &ReadOptions) -> Result<Upload, R
 /// A time in any spelling that a table may have, unless its day and month could be swapped.
 pub fn parse_time(text: &str) -> Option<Timestamp> {
     Timestamp::from_second(date::parse_known(text.trim())?.div_euclid(date::SECOND)).ok()
+}
+
+/// A unit as a table may have it: its base unit, what a value is multiplied by, and the usual better direction.
+pub fn parse_unit(text: &str) -> (Unit, f64, Better) {
+    let Scale { unit, factor } = Scale::of(text);
+    let better = better_by_unit(&unit);
+    (unit, factor, better)
 }
 
 /// Text from a flag, spelled as it would be if it came from a file.

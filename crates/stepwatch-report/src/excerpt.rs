@@ -1,6 +1,6 @@
 //! The values of one series, as its changes were found in them.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use stepwatch_model::{Adjustment, Change, CommitIndex};
 
@@ -14,6 +14,11 @@ const CONTEXT: usize = 15;
 #[derive(Debug)]
 pub(crate) struct Excerpt<'a> {
     pub change: &'a Change,
+    points: Points,
+}
+
+#[derive(Debug)]
+pub(crate) struct Points {
     /// One for each point of the series.
     pub commits: Vec<CommitIndex>,
     /// One for each point; the adjusted ones where detection used those.
@@ -22,19 +27,19 @@ pub(crate) struct Excerpt<'a> {
     pub measured: Option<(Vec<f64>, Adjustment)>,
 }
 
-impl<'a> Excerpt<'a> {
-    pub fn of(report: &Report, change: &'a Change) -> Self {
+impl Points {
+    /// `series` is a place in the history.
+    pub fn of(report: &Report, series: usize) -> Self {
         let (commits, values): (Vec<_>, Vec<_>) =
-            report.series_of(change).points().map(|point| (point.commit, point.value)).unzip();
-        let adjusted = report.findings.series.get(change.series).and_then(|it| it.adjusted.as_ref());
+            report.history.series[series].points().map(|point| (point.commit, point.value)).unzip();
+        let adjusted = report.findings.series.get(series).and_then(|it| it.adjusted.as_ref());
         match adjusted.filter(|adjusted| adjusted.values.iter().all(|value| value.is_finite())) {
             Some(adjusted) => Self {
-                change,
                 commits,
                 values: adjusted.values.iter().copied().map(f64::from).collect(),
                 measured: Some((values, adjusted.by)),
             },
-            None => Self { change, commits, values, measured: None },
+            None => Self { commits, values, measured: None },
         }
     }
 
@@ -43,16 +48,30 @@ impl<'a> Excerpt<'a> {
         self.commits.partition_point(|&it| it < commit)
     }
 
+    pub fn values_at(&self, points: Range<usize>) -> &[f64] {
+        self.values.get(points).unwrap_or_default()
+    }
+}
+
+impl Deref for Excerpt<'_> {
+    type Target = Points;
+
+    fn deref(&self) -> &Points {
+        &self.points
+    }
+}
+
+impl<'a> Excerpt<'a> {
+    pub fn of(report: &Report, change: &'a Change) -> Self {
+        Self { change, points: Points::of(report, change.series) }
+    }
+
     /// The points worth drawing: the change's range, and enough on both sides to judge it by.
     pub fn window(&self) -> Range<usize> {
         let Change { range, before, after, .. } = self.change;
         let start = self.point_at(range.last_good).saturating_sub(REACH);
         let end = (self.point_at(range.first_bad) + REACH).min(self.values.len());
         start.max(before.points.start.saturating_sub(CONTEXT))..end.min(after.points.end + CONTEXT)
-    }
-
-    pub fn values_at(&self, points: Range<usize>) -> &[f64] {
-        self.values.get(points).unwrap_or_default()
     }
 }
 

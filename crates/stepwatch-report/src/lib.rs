@@ -6,6 +6,7 @@
 mod case;
 pub mod code;
 pub mod comparison;
+pub mod dashboard;
 mod excerpt;
 mod explanation;
 mod graph;

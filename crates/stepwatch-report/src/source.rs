@@ -35,10 +35,19 @@ impl Source {
 
     /// GitHub and Gitea both lead from an issue's address to the pull request of that number.
     pub fn pull_request(&self, number: u64) -> String {
+        format!("{}{number}", self.pull_requests())
+    }
+
+    /// What comes before a commit's id, before `OLD...NEW`, and before a pull request's number.
+    pub fn prefixes(&self) -> [String; 3] {
+        [format!("{}/commit/", self.base), format!("{}/compare/", self.base), self.pull_requests()]
+    }
+
+    fn pull_requests(&self) -> String {
         let kind = if self.base.ends_with("/-") { "merge_requests" } else { "issues" };
         // Through this host, a link leaves no mention on the pull request, which may be innocent.
         let base = self.base.replacen("https://github.com/", "https://redirect.github.com/", 1);
-        format!("{base}/{kind}/{number}")
+        format!("{base}/{kind}/")
     }
 
     pub fn diff(&self, commits: &Commits, range: CommitRange) -> Option<String> {

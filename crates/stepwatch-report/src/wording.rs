@@ -17,7 +17,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// Cuts the middle out of a long text: names that share a prefix differ at their ends.
-pub(crate) fn shorten(text: &str, most: usize) -> String {
+pub fn shorten(text: &str, most: usize) -> String {
     let length = text.chars().count();
     if length <= most {
         return text.into();

@@ -48,17 +48,18 @@ fn artifact_of(row: Row) -> Result<(ArtifactId, Artifact)> {
 
 impl Transaction<'_> {
     /// The file is kept only while some artifact refers to it.
-    pub fn add_file(&self, name: &str, file: &mut (impl Read + Seek)) -> Result<StoredFile> {
+    pub fn add_file(&self, name: &str, file: &mut (impl Read + Seek + ?Sized)) -> Result<StoredFile> {
         let mut hasher = Sha256::new();
         let size = io::copy(file, &mut hasher).and_then(|size| file.rewind().map(|()| size));
         let size = size.map_err(StoreError::File)?;
         let sha256 = format!("{:x}", hasher.finalize_reset());
+        self.sql.lock_files()?;
         let query = "SELECT number FROM file_chunks WHERE sha256 = ?1 AND number = 0";
         if self.sql.first(query, values![&sha256], |_| Ok(()))?.is_none() {
             let mut chunk = Vec::new();
             for number in 0..size.div_ceil(CHUNK) as i64 {
                 chunk.clear();
-                file.by_ref().take(CHUNK).read_to_end(&mut chunk).map_err(StoreError::File)?;
+                Read::take(&mut *file, CHUNK).read_to_end(&mut chunk).map_err(StoreError::File)?;
                 hasher.update(&chunk);
                 let statement = "INSERT INTO file_chunks (sha256, number, data) VALUES (?1, ?2, ?3)";
                 self.sql.execute(statement, values![&sha256, number, &chunk[..]])?;
@@ -120,9 +121,10 @@ impl Transaction<'_> {
     }
 
     pub(crate) fn delete_unused_files(&self) -> Result<()> {
+        self.sql.lock_files()?;
         self.sql.run_script(
             "DELETE FROM file_chunks
-             WHERE sha256 NOT IN (SELECT file_sha256 FROM artifacts WHERE file_sha256 IS NOT NULL)",
+             WHERE sha256 IN (SELECT sha256 FROM file_chunks EXCEPT SELECT file_sha256 FROM artifacts)",
         )
     }
 }

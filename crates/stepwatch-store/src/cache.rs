@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::sql::values;
-use crate::{Bucket, CommitId, ConfigId, Transaction};
+use crate::{Bucket, CommitId, ConfigId, Part, Transaction};
 
 /// One branch of one config.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,6 +38,7 @@ impl Transaction<'_> {
     }
 
     pub fn set_analysed_lane(&self, lane: &LaneId, analysed: &AnalysedLane) -> Result<()> {
+        self.edit(Part::Findings);
         let AnalysedLane { commits: [first, last], fingerprint, findings } = analysed;
         self.sql.execute(
             "INSERT INTO analysed_lanes (config, branch, first_commit, last_commit, fingerprint, findings)

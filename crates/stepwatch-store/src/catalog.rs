@@ -2,9 +2,9 @@
 
 use stepwatch_model::{Better, Labels, Unit};
 
-use crate::Transaction;
 use crate::error::{Result, StoreError};
 use crate::sql::{id_type, json, values};
+use crate::{Part, Transaction};
 
 id_type!(ConfigId);
 
@@ -57,6 +57,7 @@ impl Transaction<'_> {
 
     /// `slot` is the number of series that the config has.
     pub fn add_series(&self, config: ConfigId, slot: Slot, series: &StoredSeries) -> Result<()> {
+        self.edit(Part::Series(config));
         let StoredSeries { benchmark, metric, meaning: Meaning { unit, better, exact } } = series;
         self.sql.execute(
             "INSERT INTO series (config, slot, benchmark, metric, unit, higher_is_better, exact)

@@ -2,9 +2,9 @@
 
 use stepwatch_model::Timestamp;
 
-use crate::Transaction;
 use crate::error::Result;
 use crate::sql::{id_type, values};
+use crate::{Part, Transaction};
 
 id_type! {
     /// Says nothing of the commit's place in history.
@@ -67,6 +67,7 @@ impl Transaction<'_> {
 
     /// Moves what was measured at one commit to another that turned out to be the same.
     pub fn move_runs(&self, from: CommitId, to: CommitId) -> Result<()> {
+        self.edit(Part::OldRuns);
         let statement = "UPDATE runs SET commit_id = ?3 WHERE project = ?1 AND commit_id = ?2";
         self.sql.execute(statement, values![self.project, from, to])?;
         Ok(())

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use stepwatch_model::IncidentId;
 
-use crate::Transaction;
 use crate::error::Result;
 use crate::sql::{json, values};
+use crate::{Part, Transaction};
 
 /// Stored as JSON. Every later release reads these names: a new field needs a default.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +35,7 @@ impl Transaction<'_> {
     }
 
     pub fn set_issue_link(&self, incident: IncidentId, link: &IssueLink) -> Result<()> {
+        self.edit(Part::Ledger);
         let statement = "INSERT INTO issues (project, incident, record) VALUES (?1, ?2, ?3)
                          ON CONFLICT (project, incident) DO UPDATE SET record = ?3";
         self.sql.execute(statement, values![self.project, incident.0, &json(link)?]).map(drop)

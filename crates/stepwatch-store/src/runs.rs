@@ -1,13 +1,14 @@
 //! Runs and their samples.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use stepwatch_model::{Labels, Timestamp};
 
 use crate::error::{Result, StoreError};
-use crate::sql::{Row, id_type, json, values};
+use crate::sql::{Value, id_type, json, values};
 use crate::tile::{self, Bucket, Content, Tile};
-use crate::{CommitId, ConfigId, Transaction};
+use crate::{CommitId, ConfigId, Part, Transaction};
 
 id_type! {
     /// Counts up in the order of upload, and is never used again.
@@ -36,7 +37,7 @@ pub struct Run {
     pub series_count: u64,
     pub sample_count: u64,
     /// The facts of all its samples.
-    pub facts: Labels,
+    pub facts: Arc<Labels>,
     /// The names of the facts that differ between its samples.
     pub varying_facts: BTreeSet<String>,
 }
@@ -44,21 +45,6 @@ pub struct Run {
 const RUNS: &str =
     "SELECT id, config, branch, commit_id, label, stored_at, series_count, sample_count, facts,
                     varying_facts FROM runs";
-
-fn run_of(row: Row) -> Result<Run> {
-    Ok(Run {
-        id: row.get(0)?,
-        config: row.get(1)?,
-        branch: Some(row.get::<String>(2)?).filter(|branch| !branch.is_empty()),
-        commit: row.get(3)?,
-        label: row.get(4)?,
-        stored_at: row.get(5)?,
-        series_count: row.get(6)?,
-        sample_count: row.get(7)?,
-        facts: row.json(8)?,
-        varying_facts: row.json(9)?,
-    })
-}
 
 impl Transaction<'_> {
     /// `content` has at least one group.
@@ -103,40 +89,76 @@ impl Transaction<'_> {
 
     /// In the order of upload.
     pub fn runs(&self) -> Result<Vec<Run>> {
-        self.sql.all(&format!("{RUNS} WHERE project = ?1 ORDER BY id"), values![self.project], run_of)
+        self.runs_after(RunId(0))
+    }
+
+    pub fn runs_after(&self, run: RunId) -> Result<Vec<Run>> {
+        self.runs_where("project = ?1 AND id > ?2", values![self.project, run])
+    }
+
+    fn runs_where(&self, condition: &str, parameters: &[Value]) -> Result<Vec<Run>> {
+        // Most runs have the facts of many others.
+        let (mut runs, mut known) = (Vec::new(), HashMap::<String, Arc<Labels>>::new());
+        self.sql.for_each(&format!("{RUNS} WHERE {condition} ORDER BY id"), parameters, &mut |row| {
+            let facts = match known.get(row.get::<&str>(8)?) {
+                Some(facts) => facts.clone(),
+                None => known.entry(row.get(8)?).or_insert(Arc::new(row.json(8)?)).clone(),
+            };
+            runs.push(Run {
+                id: row.get(0)?,
+                config: row.get(1)?,
+                branch: Some(row.get::<String>(2)?).filter(|branch| !branch.is_empty()),
+                commit: row.get(3)?,
+                label: row.get(4)?,
+                stored_at: row.get(5)?,
+                series_count: row.get(6)?,
+                sample_count: row.get(7)?,
+                facts,
+                varying_facts: row.json(9)?,
+            });
+            Ok(())
+        })?;
+        Ok(runs)
     }
 
     /// In the order of upload.
     pub fn runs_at(&self, config: ConfigId, branch: Option<&str>, commit: CommitId) -> Result<Vec<Run>> {
-        let query = format!("{RUNS} WHERE config = ?1 AND branch = ?2 AND commit_id = ?3 ORDER BY id");
-        self.sql.all(&query, values![config, branch.unwrap_or(""), commit], run_of)
+        self.runs_where(
+            "config = ?1 AND branch = ?2 AND commit_id = ?3",
+            values![config, branch.unwrap_or(""), commit],
+        )
     }
 
     /// Each set of facts that the run's samples refer to, whole.
     pub fn facts_of(&self, run: &Run) -> Result<Vec<Labels>> {
         if run.varying_facts.is_empty() {
-            return Ok(vec![run.facts.clone()]);
+            return Ok(vec![Labels::clone(&run.facts)]);
         }
         let query = "SELECT sets FROM sample_facts WHERE run = ?1";
         let sets: Option<Vec<Labels>> = self.sql.first(query, values![run.id], |row| row.json(0))?;
         let mut sets =
             sets.ok_or_else(|| StoreError::Damaged(format!("run {} lacks its facts", run.id.0)))?;
-        sets.iter_mut().for_each(|set| set.extend(run.facts.clone()));
+        sets.iter_mut().for_each(|set| set.extend(Labels::clone(&run.facts)));
         Ok(sets)
     }
 
     pub fn content(&self, run: &Run) -> Result<Content> {
         let mut content = Content { facts: self.facts_of(run)?, ..Content::default() };
-        let query = "SELECT bucket, data FROM tiles WHERE run = ?1 ORDER BY bucket";
-        self.sql.for_each(query, values![run.id], &mut |row| {
-            Tile { bucket: Bucket(row.get(0)?), data: row.get(1)? }.add_to(&mut content)
-        })?;
+        self.for_each_tile_of(run.id, |tile| tile.add_to(&mut content))?;
         if content.values.len() as u64 != run.sample_count
             || content.groups.iter().any(|group| group.origin.facts as usize >= content.facts.len())
         {
             return Err(StoreError::Damaged(format!("run {} is not whole", run.id.0)));
         }
         Ok(content)
+    }
+
+    /// Visits a run's buckets, in order.
+    pub fn for_each_tile_of(&self, run: RunId, mut visit: impl FnMut(Tile) -> Result<()>) -> Result<()> {
+        let query = "SELECT bucket, data FROM tiles WHERE run = ?1 ORDER BY bucket";
+        self.sql.for_each(query, values![run], &mut |row| {
+            visit(Tile { bucket: Bucket(row.get(0)?), data: row.get(1)? })
+        })
     }
 
     /// Visits one bucket of every run of a branch and config, in no particular order.
@@ -157,6 +179,7 @@ impl Transaction<'_> {
 
     /// Deletes the runs with their samples and artifacts.
     pub fn delete_runs(&self, runs: &[RunId]) -> Result<()> {
+        self.edit(Part::OldRuns);
         for &run in runs {
             self.sql
                 .execute("DELETE FROM runs WHERE project = ?1 AND id = ?2", values![self.project, run])?;

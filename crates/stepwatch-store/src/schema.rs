@@ -2,28 +2,33 @@
 
 use crate::Transaction;
 use crate::error::{Result, StoreError};
-use crate::sql::Connection;
+use crate::sql::{Connection, Scope};
 
 /// A store's format is the number of these that it has run. A released one is never edited.
-pub(crate) const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+pub(crate) const MIGRATIONS: &[&str] =
+    &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql"), include_str!("migrations/3.sql")];
 
 /// Runs all the missing migrations or none of them.
 pub(crate) fn migrate(sql: &dyn Connection, migrations: &[&str]) -> Result<()> {
     if missing(sql, migrations)?.is_empty() {
         return Ok(());
     }
-    sql.begin_writing()?;
-    let transaction = Transaction::begun(sql);
+    let transaction = Transaction::writing(sql, Scope::Everything)?;
     let dialect = sql.dialect();
     // Another command may have run them while this one waited.
-    for migration in missing(sql, migrations)? {
+    let missing = missing(sql, migrations)?;
+    if missing.len() == migrations.len() {
+        sql.start_schema()?;
+    }
+    for migration in missing {
+        let migration = migration.replace("TEXT", dialect.text);
         sql.run_script(&migration.replace("{id}", dialect.id).replace("{bytes}", dialect.bytes))?;
     }
     sql.set_schema_version(migrations.len())?;
     transaction.commit()
 }
 
-fn missing<'a>(sql: &dyn Connection, migrations: &'a [&'a str]) -> Result<&'a [&'a str]> {
+pub(crate) fn missing<'a>(sql: &dyn Connection, migrations: &'a [&'a str]) -> Result<&'a [&'a str]> {
     let found = sql.schema_version()?;
     let missing = usize::try_from(found).ok().and_then(|done| migrations.get(done..));
     missing.ok_or(StoreError::Newer { found, known: migrations.len() })
@@ -33,16 +38,19 @@ fn missing<'a>(sql: &dyn Connection, migrations: &'a [&'a str]) -> Result<&'a [&
 mod tests {
     use super::*;
     use crate::IfMissing;
-    use crate::sqlite::Sqlite;
 
     const FIRST: &str = "CREATE TABLE notes (id {id}, text TEXT); INSERT INTO notes (text) VALUES ('kept')";
     const SECOND: &str = "ALTER TABLE notes ADD COLUMN data {bytes}";
 
+    /// In PostgreSQL, where `scripts/postgres.py` runs the tests.
     fn after_first() -> (tempfile::TempDir, Box<dyn Connection>) {
         let folder = tempfile::tempdir().unwrap();
-        let sql = Sqlite::open(&folder.path().join("db"), IfMissing::Create).unwrap();
-        migrate(&sql, &[FIRST]).unwrap();
-        (folder, Box::new(sql))
+        let in_postgres =
+            |url| format!("{url}&schema={}", folder.path().file_name().unwrap().display()).into();
+        let location = std::env::var("STEPWATCH_TEST_POSTGRES").map_or(folder.path().join("db"), in_postgres);
+        let sql = crate::connect(&location, IfMissing::Create, crate::Limits::COMMAND.wait).unwrap();
+        migrate(&*sql, &[FIRST]).unwrap();
+        (folder, sql)
     }
 
     #[test]

@@ -17,25 +17,61 @@ pub(crate) enum Value<'a> {
     Bytes(&'a [u8]),
 }
 
-/// How a database spells the column types that differ between them.
+/// What differs between the databases, beyond their connections.
 pub(crate) struct Dialect {
     /// A key that counts up and is never used twice.
     pub id: &'static str,
     pub bytes: &'static str,
+    /// Text that sorts by its bytes.
+    pub text: &'static str,
+    /// Whether every writer waits for all others, whatever its [`Scope`].
+    pub has_one_writer: bool,
 }
 
-pub(crate) trait Connection {
+/// What a writer has to itself.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Scope<'a> {
+    Project(&'a str),
+    /// The tables that belong to no project.
+    Common,
+    Everything,
+}
+
+pub(crate) trait Connection: Send {
     fn dialect(&self) -> Dialect;
     fn begin_reading(&self) -> Result<()>;
-    fn begin_writing(&self) -> Result<()>;
-    /// A named lock that outlasts transactions, and is given up when the guard is dropped.
-    fn take_turn(&self, name: &str) -> Result<Box<dyn std::any::Any>>;
+    fn begin_writing(&self, scope: Scope) -> Result<()>;
+    /// All projects share the stored files. A writer has them to itself from here on.
+    fn lock_files(&self) -> Result<()> {
+        Ok(())
+    }
+    fn commit(&self) -> Result<()>;
+    fn roll_back(&self);
+    /// Whether one that has lain idle still leads to the store.
+    fn is_alive(&self) -> bool;
+    /// A lock that outlasts transactions, and ends with the connection at the latest.
+    fn take_turn(&self, project: &str, work: &'static str) -> Result<()>;
+    /// The same, without waiting. Returns whether it was free.
+    fn try_turn(&self, project: &str, work: &'static str) -> Result<bool>;
+    fn end_turn(&self, project: &str, work: &'static str);
     /// The number of migrations that have run. Somebody else's database is an error.
     fn schema_version(&self) -> Result<i64>;
+    /// Comes before the first migration.
+    fn start_schema(&self) -> Result<()> {
+        Ok(())
+    }
     fn set_schema_version(&self, version: usize) -> Result<()>;
+    /// The highest that the table's `{id}` has ever been.
+    fn last_id(&self, table: &str) -> Result<i64>;
+    fn set_last_id(&self, table: &str, id: i64) -> Result<()>;
+    /// Lets the planner know of a table that was just filled.
+    fn update_statistics(&self, _table: &str) -> Result<()> {
+        Ok(())
+    }
     fn run_script(&self, statements: &str) -> Result<()>;
     /// Returns how many rows changed.
     fn execute(&self, statement: &str, parameters: &[Value]) -> Result<usize>;
+    /// `visit` may not use this connection.
     fn for_each(
         &self,
         query: &str,

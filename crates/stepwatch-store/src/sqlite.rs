@@ -1,7 +1,9 @@
 //! All that is particular to SQLite.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rusqlite::types::{ToSqlOutput, ValueRef};
@@ -9,17 +11,20 @@ use rusqlite::{ErrorCode, OpenFlags, ToSql, params_from_iter};
 
 use crate::IfMissing;
 use crate::error::{Result, StoreError};
-use crate::sql::{Connection, Dialect, Row, Value};
+use crate::sql::{Connection, Dialect, Row, Scope, Value, values};
 
 /// "stpw", in the file's header, so that nobody else's database is ever changed.
 const APPLICATION_ID: i64 = 0x7374_7077;
-/// The largest import holds the lock for a few minutes.
-const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
 
-pub(crate) struct Sqlite(rusqlite::Connection);
+pub(crate) struct Sqlite {
+    database: rusqlite::Connection,
+    path: PathBuf,
+    wait: Duration,
+    turns: RefCell<HashMap<&'static str, rusqlite::Connection>>,
+}
 
 impl Sqlite {
-    pub fn open(path: &Path, if_missing: IfMissing) -> Result<Self> {
+    pub fn open(path: &Path, if_missing: IfMissing, wait: Duration) -> Result<Self> {
         if path.is_dir() {
             return Err(StoreError::Foreign);
         }
@@ -30,12 +35,9 @@ impl Sqlite {
         // SQLite would take `:memory:` or `file:…` for something else than a file of that name.
         let path = std::path::absolute(path).map_err(inaccessible)?;
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(inaccessible)?;
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
-        let connection =
-            rusqlite::Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-        connection.busy_timeout(LONGEST_WAIT)?;
-        connection.set_prepared_statement_cache_capacity(64);
-        let sqlite = Self(connection);
+        let database = connect(&path, wait).map_err(|error| failure(&error, wait))?;
+        database.set_prepared_statement_cache_capacity(128);
+        let sqlite = Self { database, path, wait, turns: RefCell::default() };
         if sqlite.schema_version()? == 0 {
             sqlite.prepare_new_file()?;
         }
@@ -53,40 +55,81 @@ impl Sqlite {
             // Seven full tiles fill a page of this size. Entering WAL mode does not wait for other
             // commands that are doing the same, so it is tried again here.
             match self.run_script("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL") {
-                Err(StoreError::Busy { .. }) if start.elapsed() < LONGEST_WAIT => {
+                Err(StoreError::Busy { .. }) if start.elapsed() < self.wait => {
                     std::thread::sleep(Duration::from_millis(5));
                 }
                 outcome => return outcome,
             }
         }
     }
+
+    /// An empty database beside the store is the lock, which the system frees if the process dies. All projects
+    /// share it.
+    fn lock(&self, work: &'static str, wait: Duration) -> Result<()> {
+        let path = format!("{}-{work}", self.database.path().unwrap_or_default());
+        let lock = self.checked(connect(Path::new(&path), wait))?;
+        self.checked(lock.execute_batch("BEGIN EXCLUSIVE"))?;
+        self.turns.borrow_mut().insert(work, lock);
+        Ok(())
+    }
+
+    fn checked<T>(&self, outcome: rusqlite::Result<T>) -> Result<T> {
+        outcome.map_err(|error| failure(&error, self.wait))
+    }
+}
+
+fn connect(path: &Path, wait: Duration) -> rusqlite::Result<rusqlite::Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
+    let connection = rusqlite::Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(wait)?;
+    Ok(connection)
 }
 
 impl Connection for Sqlite {
     fn dialect(&self) -> Dialect {
-        Dialect { id: "INTEGER PRIMARY KEY AUTOINCREMENT", bytes: "BLOB" }
+        Dialect { id: "INTEGER PRIMARY KEY AUTOINCREMENT", bytes: "BLOB", text: "TEXT", has_one_writer: true }
     }
 
     fn begin_reading(&self) -> Result<()> {
         self.run_script("BEGIN")
     }
 
-    fn begin_writing(&self) -> Result<()> {
+    fn begin_writing(&self, _: Scope) -> Result<()> {
         self.run_script("BEGIN IMMEDIATE")
     }
 
-    /// An empty database beside the store is the lock, which the system frees if the process dies.
-    fn take_turn(&self, name: &str) -> Result<Box<dyn std::any::Any>> {
-        let lock = rusqlite::Connection::open(format!("{}-{name}", self.0.path().unwrap_or_default()))?;
-        lock.busy_timeout(LONGEST_WAIT)?;
-        lock.execute_batch("BEGIN EXCLUSIVE")?;
-        Ok(Box::new(lock))
+    fn commit(&self) -> Result<()> {
+        self.run_script("COMMIT")
+    }
+
+    fn roll_back(&self) {
+        // After some errors, such as a full disk, the database has already rolled back.
+        let _ = self.run_script("ROLLBACK");
+    }
+
+    fn is_alive(&self) -> bool {
+        self.database.is_autocommit() && self.path.exists()
+    }
+
+    fn take_turn(&self, _: &str, work: &'static str) -> Result<()> {
+        self.lock(work, self.wait)
+    }
+
+    fn try_turn(&self, _: &str, work: &'static str) -> Result<bool> {
+        match self.lock(work, Duration::ZERO) {
+            Err(StoreError::Busy { .. }) => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    }
+
+    fn end_turn(&self, _: &str, work: &'static str) {
+        self.turns.borrow_mut().remove(work);
     }
 
     fn schema_version(&self) -> Result<i64> {
         let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                      FROM pragma_application_id, pragma_user_version";
-        match self.0.query_row(query, [], |row| <(i64, i64, i64)>::try_from(row))? {
+        match self.checked(self.database.query_row(query, [], |row| <(i64, i64, i64)>::try_from(row)))? {
             (APPLICATION_ID, version, _) => Ok(version),
             (0, 0, 0) => Ok(0),
             _ => Err(StoreError::Foreign),
@@ -97,12 +140,23 @@ impl Connection for Sqlite {
         self.run_script(&format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {version}"))
     }
 
+    fn last_id(&self, table: &str) -> Result<i64> {
+        let query = "SELECT seq FROM sqlite_sequence WHERE name = ?1";
+        Ok((self as &dyn Connection).first(query, values![table], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    fn set_last_id(&self, table: &str, id: i64) -> Result<()> {
+        self.execute("DELETE FROM sqlite_sequence WHERE name = ?1", values![table])?;
+        self.execute("INSERT INTO sqlite_sequence (name, seq) VALUES (?1, ?2)", values![table, id]).map(drop)
+    }
+
     fn run_script(&self, statements: &str) -> Result<()> {
-        Ok(self.0.execute_batch(statements)?)
+        self.checked(self.database.execute_batch(statements))
     }
 
     fn execute(&self, statement: &str, parameters: &[Value]) -> Result<usize> {
-        Ok(self.0.prepare_cached(statement)?.execute(params_from_iter(parameters))?)
+        let mut statement = self.checked(self.database.prepare_cached(statement))?;
+        self.checked(statement.execute(params_from_iter(parameters)))
     }
 
     fn for_each(
@@ -111,11 +165,12 @@ impl Connection for Sqlite {
         parameters: &[Value],
         visit: &mut dyn FnMut(Row) -> Result<()>,
     ) -> Result<()> {
-        let mut statement = self.0.prepare_cached(query)?;
+        let mut statement = self.checked(self.database.prepare_cached(query))?;
         let width = statement.column_count();
-        let mut rows = statement.query(params_from_iter(parameters))?;
-        while let Some(row) = rows.next()? {
-            let values: Result<Vec<_>> = (0..width).map(|column| value_of(row.get_ref(column)?)).collect();
+        let mut rows = self.checked(statement.query(params_from_iter(parameters)))?;
+        while let Some(row) = self.checked(rows.next())? {
+            let values: Result<Vec<_>> =
+                (0..width).map(|column| value_of(self.checked(row.get_ref(column))?)).collect();
             visit(Row(&values?))?;
         }
         Ok(())
@@ -144,18 +199,16 @@ impl ToSql for Value<'_> {
     }
 }
 
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        let words = error.to_string();
-        match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase) => Self::Foreign,
-            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => Self::CannotWrite(words),
-            Some(ErrorCode::DatabaseBusy) => Self::Busy { minutes: LONGEST_WAIT.as_secs() / 60 },
-            Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
-                Self::Inaccessible(words)
-            }
-            Some(ErrorCode::DatabaseCorrupt) => Self::Damaged(words),
-            _ => Self::Database(words),
+fn failure(error: &rusqlite::Error, waited: Duration) -> StoreError {
+    let words = error.to_string();
+    match error.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase) => StoreError::Foreign,
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => StoreError::CannotWrite(words),
+        Some(ErrorCode::DatabaseBusy) => StoreError::Busy { waited },
+        Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
+            StoreError::Inaccessible(words)
         }
+        Some(ErrorCode::DatabaseCorrupt) => StoreError::Damaged(words),
+        _ => StoreError::Database(words),
     }
 }

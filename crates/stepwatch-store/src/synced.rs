@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::error::Result;
 use crate::sql::values;
-use crate::{RunId, Transaction};
+use crate::{Part, RunId, Transaction};
 
 /// The data branch as it was last read. A merge compares both sides with it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -65,6 +65,7 @@ impl Transaction<'_> {
 
     /// For when the incidents get other ids.
     pub fn forget_issue_links(&self) -> Result<()> {
+        self.edit(Part::Ledger);
         self.sql.execute("DELETE FROM issues WHERE project = ?1", values![self.project]).map(drop)
     }
 }

@@ -29,6 +29,12 @@ const HAS_STANDARD_ERROR: u32 = 2;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bucket(pub u32);
 
+impl Bucket {
+    pub fn slots(self) -> Range<u32> {
+        self.0 * SLOTS_PER_BUCKET..(self.0 + 1) * SLOTS_PER_BUCKET
+    }
+}
+
 impl Slot {
     pub fn bucket(self) -> Bucket {
         Bucket(self.0 / SLOTS_PER_BUCKET)
@@ -127,6 +133,10 @@ pub struct Tile<'a> {
 pub struct TileCopy(Bucket, Box<[u8]>);
 
 impl TileCopy {
+    pub fn bucket(&self) -> Bucket {
+        self.0
+    }
+
     pub fn tile(&self) -> Tile<'_> {
         Tile { bucket: self.0, data: &self.1 }
     }

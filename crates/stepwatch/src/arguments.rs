@@ -5,9 +5,11 @@ pub mod compare;
 pub mod explain;
 pub mod incidents;
 pub mod inputs;
+pub mod place;
 pub mod post;
 pub mod revisions;
 pub mod run;
+pub mod serve;
 pub mod store;
 pub mod sync;
 
@@ -64,7 +66,7 @@ pub struct Arguments {
     pub settings: Option<PathBuf>,
 
     #[command(flatten)]
-    pub database: store::DatabaseArguments,
+    pub database: place::PlaceArguments,
 }
 
 #[derive(Debug, Subcommand)]
@@ -124,6 +126,15 @@ pub enum Command {
     /// Keep the store on a branch of the repository, for runners that keep nothing
     #[command(after_help = sync::EXAMPLES)]
     Sync(sync::SyncArguments),
+    /// Serve the store's pages and API, analyse what is uploaded, and file its issues
+    #[command(after_help = serve::EXAMPLES)]
+    Serve(serve::ServeArguments),
+    /// Make, list and revoke the tokens of a server
+    #[command(subcommand, after_help = serve::TOKEN_EXAMPLES)]
+    Token(serve::TokenCommand),
+    /// Copy the whole store into an empty one, as from SQLite into PostgreSQL
+    #[command(after_help = store::COPY_EXAMPLES)]
+    Copy(store::CopyArguments),
     /// Print the stored samples as a history table
     Export,
     /// List the stored runs
@@ -137,6 +148,44 @@ pub enum Command {
     DeclareMachine(store::DeclareMachineArguments),
     /// Print a stored artifact
     Artifact(store::ArtifactArguments),
+}
+
+impl Command {
+    pub fn reach(&self) -> place::Reach {
+        use place::Reach;
+        match self {
+            Self::Ingest(_)
+            | Self::Compare(_)
+            | Self::Analyze(_)
+            | Self::Incidents(_)
+            | Self::Triage(_)
+            | Self::Report(_)
+            | Self::Work(_)
+            | Self::Export
+            | Self::Artifact(_) => Reach::StoreOrServer,
+            Self::Bisect(it) if it.incident.is_some() => Reach::Store,
+            Self::Explain(it) if it.files.is_empty() => Reach::Store,
+            Self::Status(_)
+            | Self::File(_)
+            | Self::Sync(_)
+            | Self::Serve(_)
+            | Self::Token(_)
+            | Self::Copy(_)
+            | Self::Runs(_)
+            | Self::Delete(_)
+            | Self::Rename(_)
+            | Self::DeclareMachine(_) => Reach::Store,
+            Self::Detect(_)
+            | Self::Explain(_)
+            | Self::Run(_)
+            | Self::Versus(_)
+            | Self::Bisect(_)
+            | Self::Codediff(_)
+            | Self::Post(_)
+            | Self::Inputs(_)
+            | Self::Read(_) => Reach::Nothing,
+        }
+    }
 }
 
 #[derive(Debug, Args)]

@@ -19,7 +19,7 @@ use std::io::{self, Write};
 
 use stepwatch_report::Report;
 
-pub use self::cases::{print_analysis, print_cases, print_triaged};
+pub use self::cases::{most_series, print_analysis, print_cases, print_open_cases, print_triaged};
 pub use self::comparison::print_comparison;
 pub use self::revisions::{print_bisection, print_jobs, print_news};
 use self::screen::{FAINT, Screen};

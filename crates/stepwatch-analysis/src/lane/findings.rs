@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use stepwatch_model::{Adjusted, BadRun, CommitIndex, Findings, Labels, Rules, Series, SeriesSummary};
+use stepwatch_model::{
+    Adjusted, BadRun, Change, CommitIndex, Findings, Labels, Rules, Series, SeriesSummary,
+};
 
 use crate::AnalysisSettings;
 use crate::checks::Judged;
@@ -55,6 +57,16 @@ impl LaneFindings {
     /// One for each of the lane's series. That of a series with no samples has no points.
     pub fn summaries(&self) -> &[SeriesSummary] {
         &self.summaries
+    }
+
+    /// Those of one of the lane's series, oldest first.
+    pub fn changes_of(&self, series: usize) -> impl Iterator<Item = &Change> {
+        let from = &self.judged[self.judged.partition_point(|it| it.change.series < series)..];
+        from.iter().map(|it| &it.change).take_while(move |change| change.series == series)
+    }
+
+    pub fn bad_runs(&self) -> &[BadRun] {
+        &self.bad_runs
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -1,21 +1,26 @@
 //! The objects that `bisect`, `versus` and `work` print.
 
 use serde::Serialize;
-use stepwatch_model::{Culprit, Effect, IncidentId, Labels, Trial};
+use stepwatch_model::{Culprit, Effect, Labels, Trial};
+use utoipa::ToSchema;
 
 use crate::revisions::{Bisection, Ending, Verdict};
-use crate::stored::{Job, JobState, Worked};
+use crate::stored::Worked;
+use crate::wire::{ListedJob, News};
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Effect)]
 struct EffectJson {
     before: f64,
     after: f64,
     ratio: Option<f64>,
+    #[schema(value_type = Option<[Option<f64>; 2]>)]
     interval: Option<[f64; 2]>,
     runs: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Culprit)]
 pub(super) struct CulpritJson<'a> {
     commit: Option<&'a str>,
     commits: &'a [String],
@@ -27,17 +32,12 @@ pub(super) struct CulpritJson<'a> {
     share: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Trial)]
 pub(super) struct TrialJson {
     kind: &'static str,
     outcome: &'static str,
     difference: Option<EffectJson>,
-}
-
-#[derive(Serialize)]
-struct NewsJson<'a> {
-    incident: u32,
-    detail: &'a str,
 }
 
 impl From<Effect> for EffectJson {
@@ -65,11 +65,7 @@ impl From<&Trial> for TrialJson {
     }
 }
 
-fn news(news: &[(IncidentId, String)]) -> Vec<NewsJson<'_>> {
-    news.iter().map(|(incident, detail)| NewsJson { incident: incident.0, detail }).collect()
-}
-
-pub fn bisection<'a>(found: &'a Bisection, incident_news: &'a [(IncidentId, String)]) -> impl Serialize {
+pub fn bisection<'a>(found: &'a Bisection, incident_news: &'a [News]) -> impl Serialize {
     #[derive(Serialize)]
     struct BisectionJson<'a> {
         reproduced: bool,
@@ -87,7 +83,7 @@ pub fn bisection<'a>(found: &'a Bisection, incident_news: &'a [(IncidentId, Stri
         culprits: Vec<CulpritJson<'a>>,
         probabilities: Vec<ProbabilityJson<'a>>,
         skipped: Vec<SkippedJson<'a>>,
-        news: Vec<NewsJson<'a>>,
+        news: &'a [News],
         notes: &'a [String],
     }
     #[derive(Serialize)]
@@ -127,17 +123,17 @@ pub fn bisection<'a>(found: &'a Bisection, incident_news: &'a [(IncidentId, Stri
             .map(|it| ProbabilityJson { commit: &it.commit.hash, probability: it.probability })
             .collect(),
         skipped: found.skipped.iter().map(|(commit, reason)| SkippedJson { commit, reason }).collect(),
-        news: news(incident_news),
+        news: incident_news,
         notes: &found.notes,
     }
 }
 
 /// The jobs that were done, and those that are left.
-pub fn work<'a>(done: &'a [Worked], left: &'a [Job]) -> impl Serialize {
+pub fn work<'a>(done: &'a [Worked], left: &'a [ListedJob]) -> impl Serialize {
     #[derive(Serialize)]
     struct WorkJson<'a> {
         done: Vec<DoneJson<'a>>,
-        jobs: Vec<JobJson<'a>>,
+        jobs: &'a [ListedJob],
     }
     #[derive(Serialize)]
     struct DoneJson<'a> {
@@ -145,18 +141,7 @@ pub fn work<'a>(done: &'a [Worked], left: &'a [Job]) -> impl Serialize {
         kind: &'static str,
         config: &'a Labels,
         runs: usize,
-        news: Vec<NewsJson<'a>>,
-        error: Option<&'a String>,
-    }
-    #[derive(Serialize)]
-    struct JobJson<'a> {
-        incident: u32,
-        kind: &'static str,
-        configs: Vec<&'a Labels>,
-        for_this_machine: bool,
-        state: &'static str,
-        worker: Option<&'a String>,
-        until: Option<String>,
+        news: &'a [News],
         error: Option<&'a String>,
     }
     let done_json = |Worked { incident, kind, config, runs, outcome, .. }: &'a Worked| DoneJson {
@@ -164,25 +149,8 @@ pub fn work<'a>(done: &'a [Worked], left: &'a [Job]) -> impl Serialize {
         kind: kind.as_str(),
         config,
         runs: *runs,
-        news: news(outcome.as_deref().unwrap_or_default()),
+        news: outcome.as_deref().unwrap_or_default(),
         error: outcome.as_ref().err(),
     };
-    let job_json = |job: &'a Job| {
-        let (state, worker, until, error) = match &job.state {
-            JobState::Pending => ("pending", None, None, None),
-            JobState::Leased { worker, until } => ("leased", Some(worker), Some(*until), None),
-            JobState::Failed { reason, until } => ("failed", None, *until, Some(reason)),
-        };
-        JobJson {
-            incident: job.incident.0,
-            kind: job.kind.as_str(),
-            configs: job.configs.iter().collect(),
-            for_this_machine: job.own_config.is_some(),
-            state,
-            worker,
-            until: until.map(|time| time.to_string()),
-            error,
-        }
-    };
-    WorkJson { done: done.iter().map(done_json).collect(), jobs: left.iter().map(job_json).collect() }
+    WorkJson { done: done.iter().map(done_json).collect(), jobs: left }
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use stepwatch_model::{Commits, Event, Labels, Member};
 use stepwatch_report::{ArtifactLink, ArtifactRow, Case, CodeRow};
+use utoipa::ToSchema;
 
 use super::Streamed;
 use super::bisection::{CulpritJson, TrialJson};
@@ -11,8 +12,9 @@ use super::incident::IncidentJson;
 use crate::stored::{Analysis, Cases, IncidentReport};
 
 /// An incident as `detect` gives it, and what following it adds.
-#[derive(Serialize)]
-pub(super) struct CaseJson<'a> {
+#[derive(Serialize, ToSchema)]
+#[schema(as = Incident)]
+pub struct CaseJson<'a> {
     #[serde(flatten)]
     incident: IncidentJson<'a>,
     /// Why it was withdrawn.
@@ -29,16 +31,19 @@ pub(super) struct CaseJson<'a> {
     events: Vec<EventJson<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Revisions)]
 struct RevisionsJson<'a> {
     last_good: &'a str,
     first_bad: &'a str,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = IncidentSeries)]
 struct MemberJson<'a> {
     benchmark: &'a str,
     metric: &'a str,
+    #[schema(value_type = BTreeMap<String, String>)]
     config: &'a Labels,
     unit: String,
     last_good: &'a str,
@@ -51,7 +56,8 @@ struct MemberJson<'a> {
     trial: Option<TrialJson>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Event)]
 struct EventJson<'a> {
     time: String,
     kind: &'static str,
@@ -156,44 +162,52 @@ pub fn analysis(analysis: &Analysis) -> impl Serialize {
     }
 }
 
-pub fn report(report: &IncidentReport) -> impl Serialize {
-    #[derive(Serialize)]
-    struct ReportJson<'a> {
-        incident: CaseJson<'a>,
-        artifacts: Vec<ArtifactJson<'a>>,
-        code: Vec<CodeJson<'a>>,
-        markdown: String,
-        notes: &'a [String],
-    }
-    #[derive(Serialize)]
-    struct ArtifactJson<'a> {
-        name: &'a str,
-        benchmark: Option<&'a str>,
-        config: &'a Labels,
-        baseline: Option<LinkJson<'a>>,
-        compare: Option<LinkJson<'a>>,
-    }
-    #[derive(Serialize)]
-    struct CodeJson<'a> {
-        name: &'a str,
-        benchmark: Option<&'a str>,
-        config: &'a Labels,
-        error: Option<&'a String>,
-        #[serde(flatten)]
-        summary: Option<&'a stepwatch_codediff::Summary>,
-    }
-    fn code(CodeRow { name, benchmark, config, outcome }: &CodeRow) -> CodeJson<'_> {
-        let (error, summary) = (outcome.as_ref().err(), outcome.as_ref().ok());
-        CodeJson { name, benchmark: benchmark.as_deref(), config, error, summary }
-    }
-    #[derive(Serialize)]
-    #[serde(untagged)]
-    enum LinkJson<'a> {
-        Address { url: &'a str },
-        Stored { id: i64, file: &'a str, size: u64 },
-    }
-    fn artifact(row: &ArtifactRow) -> ArtifactJson<'_> {
-        let [baseline, compare] = row.sides.each_ref().map(|side| {
+#[derive(Serialize, ToSchema)]
+#[schema(as = Report)]
+pub struct ReportJson<'a> {
+    incident: CaseJson<'a>,
+    artifacts: Vec<ArtifactJson<'a>>,
+    code: Vec<CodeJson<'a>>,
+    markdown: String,
+    notes: &'a [String],
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Artifact)]
+pub(super) struct ArtifactJson<'a> {
+    name: &'a str,
+    benchmark: Option<&'a str>,
+    #[schema(value_type = BTreeMap<String, String>)]
+    config: &'a Labels,
+    baseline: Option<LinkJson<'a>>,
+    compare: Option<LinkJson<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+#[schema(as = ArtifactLink)]
+enum LinkJson<'a> {
+    Address { url: &'a str },
+    Stored { id: i64, file: &'a str, size: u64 },
+}
+
+/// Unless it has an `error`, it also has all that `codediff --json` prints.
+#[derive(Serialize, ToSchema)]
+#[schema(as = ComparedCode)]
+struct CodeJson<'a> {
+    name: &'a str,
+    benchmark: Option<&'a str>,
+    #[schema(value_type = BTreeMap<String, String>)]
+    config: &'a Labels,
+    error: Option<&'a String>,
+    #[serde(flatten)]
+    #[schema(value_type = Object)]
+    summary: Option<&'a stepwatch_codediff::Summary>,
+}
+
+impl<'a> From<&'a ArtifactRow> for ArtifactJson<'a> {
+    fn from(ArtifactRow { name, benchmark, config, sides }: &'a ArtifactRow) -> Self {
+        let [baseline, compare] = sides.each_ref().map(|side| {
             side.as_ref().map(|link| match link {
                 ArtifactLink::Address(url) => LinkJson::Address { url },
                 ArtifactLink::Stored { id, name, size, .. } => {
@@ -201,18 +215,19 @@ pub fn report(report: &IncidentReport) -> impl Serialize {
                 }
             })
         });
-        ArtifactJson {
-            name: &row.name,
-            benchmark: row.benchmark.as_deref(),
-            config: &row.config,
-            baseline,
-            compare,
-        }
+        Self { name, benchmark: benchmark.as_deref(), config, baseline, compare }
     }
+}
+
+pub fn report(report: &IncidentReport) -> ReportJson<'_> {
+    let code = report.case().code.iter().map(|CodeRow { name, benchmark, config, outcome }| {
+        let (error, summary) = (outcome.as_ref().err(), outcome.as_ref().ok());
+        CodeJson { name, benchmark: benchmark.as_deref(), config, error, summary }
+    });
     ReportJson {
         incident: CaseJson::new(report.case(), &report.cases.commits),
-        artifacts: report.case().artifacts.iter().map(artifact).collect(),
-        code: report.case().code.iter().map(code).collect(),
+        artifacts: report.case().artifacts.iter().map(Into::into).collect(),
+        code: code.collect(),
         markdown: report.markdown(),
         notes: &report.cases.notes,
     }

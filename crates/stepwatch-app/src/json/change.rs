@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 use stepwatch_model::{Change, History, Mode};
+use utoipa::ToSchema;
 
 use super::{SeriesJson, commit_time};
 
-#[derive(Serialize)]
-pub(super) struct ChangeJson<'a> {
+#[derive(Serialize, ToSchema)]
+#[schema(as = Change)]
+pub struct ChangeJson<'a> {
     #[serde(flatten)]
     series: SeriesJson<'a>,
     commit: &'a str,
@@ -19,6 +21,7 @@ pub(super) struct ChangeJson<'a> {
     before: f64,
     after: f64,
     ratio: Option<f64>,
+    #[schema(value_type = Option<[Option<f64>; 2]>)]
     interval: Option<[f64; 2]>,
     quality: f64,
     edge: bool,
@@ -36,20 +39,23 @@ pub(super) struct ChangeJson<'a> {
     checks: Vec<CheckJson<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Mode)]
 pub(super) struct ModeJson {
     center: f64,
     share: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = MachineChange)]
 struct MachineJson<'a> {
     fact: &'a str,
     before: &'a str,
     after: &'a str,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Check)]
 struct CheckJson<'a> {
     name: &'static str,
     passed: bool,

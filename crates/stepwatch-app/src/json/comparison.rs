@@ -5,9 +5,11 @@ use stepwatch_model::comparison::{
     ComparedMode, Comparison, ComparisonTable, Needed, PValue, SIDES, Verdict,
 };
 use stepwatch_model::{Labels, Unmeasured};
+use utoipa::ToSchema;
 
-#[derive(Serialize)]
-struct TableJson<'a> {
+#[derive(Serialize, ToSchema)]
+#[schema(as = ComparisonTable)]
+pub(super) struct TableJson<'a> {
     comparisons: Vec<ComparisonJson<'a>>,
     only_in_base: Vec<&'a str>,
     only_in_diff: Vec<&'a str>,
@@ -20,20 +22,24 @@ struct TableJson<'a> {
     notes: Vec<&'a String>,
 }
 
-#[derive(Serialize)]
-struct ComparisonJson<'a> {
+#[derive(Serialize, ToSchema)]
+#[schema(as = Comparison)]
+pub(super) struct ComparisonJson<'a> {
     benchmark: &'a str,
     metric: &'a str,
+    #[schema(value_type = BTreeMap<String, String>)]
     config: &'a Labels,
     unit: String,
     better: &'static str,
     base: f64,
     diff: f64,
     ratio: Option<f64>,
+    #[schema(value_type = Option<[Option<f64>; 2]>)]
     interval: Option<[f64; 2]>,
     verdict: &'static str,
     reason: &'static str,
     judged_ratio: Option<f64>,
+    #[schema(value_type = Option<[Option<f64>; 2]>)]
     judged_interval: Option<[f64; 2]>,
     threshold: f64,
     large_unproven: bool,
@@ -51,7 +57,8 @@ struct ComparisonJson<'a> {
     mix: Option<MixJson>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = ComparedMode)]
 struct ModeJson {
     base_center: Option<f64>,
     diff_center: Option<f64>,
@@ -59,14 +66,16 @@ struct ModeJson {
     diff_share: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Mix)]
 struct MixJson {
     differs: bool,
     p_value: f64,
     adjusted_p_value: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = VerdictCounts)]
 struct SummaryJson {
     regression: usize,
     improvement: usize,
@@ -74,31 +83,37 @@ struct SummaryJson {
     inconclusive: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = GeometricMean)]
 struct GeometricMeanJson<'a> {
     metric: &'a str,
     ratio: f64,
     comparison_count: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Unpaired)]
 struct UnpairedJson<'a> {
     side: &'static str,
     benchmark: &'a str,
     metric: &'a str,
+    #[schema(value_type = BTreeMap<String, String>)]
     config: &'a Labels,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Unmeasured)]
 struct UnmeasuredJson<'a> {
     side: &'static str,
     benchmark: &'a str,
+    #[schema(value_type = BTreeMap<String, String>)]
     config: &'a Labels,
     outcome: &'static str,
     reason: Option<&'a str>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = MachineDifference)]
 struct MachineDifferenceJson<'a> {
     fact: &'a str,
     base: &'a [String],
@@ -107,6 +122,10 @@ struct MachineDifferenceJson<'a> {
 
 /// `reading_notes` come before the table's own.
 pub fn comparison<'a>(table: &'a ComparisonTable, reading_notes: &'a [String]) -> impl Serialize + 'a {
+    self::table(table, reading_notes)
+}
+
+pub(super) fn table<'a>(table: &'a ComparisonTable, reading_notes: &'a [String]) -> TableJson<'a> {
     let unpaired = SIDES.into_iter().zip(&table.unpaired).flat_map(|(side, all)| {
         all.iter().map(move |it| UnpairedJson {
             side,

@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use stepwatch_model::{Commits, Incident, Labels};
 use stepwatch_report::Case;
+use utoipa::ToSchema;
 
 use super::commit_time;
 use crate::Detection;
 use crate::suspects::Suspects;
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = DetectedIncident)]
 pub(super) struct IncidentJson<'a> {
     id: u32,
     title: String,
@@ -26,6 +28,7 @@ pub(super) struct IncidentJson<'a> {
     culprit: Option<&'a str>,
     fixed_by: Option<&'a str>,
     benchmarks: BTreeSet<&'a str>,
+    #[schema(value_type = Vec<BTreeMap<String, String>>)]
     configs: BTreeSet<&'a Labels>,
     series_count: usize,
     recovered_series_count: usize,

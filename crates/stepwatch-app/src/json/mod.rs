@@ -10,6 +10,7 @@ pub mod explanation;
 mod filing;
 mod incident;
 pub mod matrix;
+pub mod pages;
 pub mod parting;
 mod posting;
 mod reading;
@@ -30,6 +31,7 @@ use serde::{Serialize, Serializer};
 pub use status::status;
 use stepwatch_model::{CommitIndex, Commits, Labels, Series};
 pub use uploads::{ingested, runs};
+use utoipa::ToSchema;
 
 /// A list that is written as it is made, since the whole of it may outweigh the history.
 struct Streamed<F>(F);
@@ -45,10 +47,12 @@ where
 }
 
 /// Names a series, in the same words wherever one appears.
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = SeriesName)]
 struct SeriesJson<'a> {
     benchmark: &'a str,
     metric: &'a str,
+    #[schema(value_type = BTreeMap<String, String>)]
     config: &'a Labels,
     branch: Option<&'a str>,
     unit: String,

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use stepwatch_model::Labels;
 use stepwatch_store::{Artifact, ArtifactId, Location};
+use utoipa::ToSchema;
 
 use super::Streamed;
 use crate::stored::{Ingested, ListedRun};
@@ -61,11 +62,12 @@ struct RunJson<'a> {
     stored_at: String,
     series: u64,
     samples: u64,
-    artifacts: Vec<ArtifactJson<'a>>,
+    artifacts: Vec<RunArtifactJson<'a>>,
 }
 
-#[derive(Serialize)]
-struct ArtifactJson<'a> {
+#[derive(Serialize, ToSchema)]
+#[schema(as = RunArtifact)]
+pub(super) struct RunArtifactJson<'a> {
     id: i64,
     name: &'a str,
     benchmark: Option<&'a str>,
@@ -98,11 +100,13 @@ fn run(ListedRun { run, commit, time, config, artifacts }: &ListedRun) -> RunJso
     }
 }
 
-fn artifact((id, Artifact { name, benchmark, location }): &(ArtifactId, Artifact)) -> ArtifactJson<'_> {
+pub(super) fn artifact(
+    (id, Artifact { name, benchmark, location }): &(ArtifactId, Artifact),
+) -> RunArtifactJson<'_> {
     let (url, file) = match location {
         Location::Link(url) => (Some(url.as_str()), None),
         Location::File(file) => (None, Some(file)),
     };
     let (size, file) = (file.map(|file| file.size), file.map(|file| file.name.as_str()));
-    ArtifactJson { id: id.0, name, benchmark: benchmark.as_deref(), url, file, size }
+    RunArtifactJson { id: id.0, name, benchmark: benchmark.as_deref(), url, file, size }
 }

@@ -103,7 +103,7 @@ impl<'a, 'w> Line<'a, 'w> {
         let mut warmups = if is_cold { self.workshop.lab.warmup.unwrap_or(0) } else { 0 };
         let (mut runs, mut failures) = (0, 0);
         loop {
-            self.workshop.watcher.status(&format!(
+            self.workshop.show(format!(
                 "{}: run {}, at {}",
                 self.doing,
                 self.runs + runs + 1,

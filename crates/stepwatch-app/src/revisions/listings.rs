@@ -25,7 +25,7 @@ impl Workshop<'_> {
     ) -> Result<CodeSet, Halt> {
         let own = |side: usize| keepsakes.folder.join(format!("{stem}-{}", SIDES[side]));
         let paths = [self.list(set, 0, builds[0], &own(0))?, self.list(set, 1, builds[1], &own(1))?];
-        self.watcher.status(&format!("comparing the code of {}", set.name));
+        self.show(format!("comparing the code of {}", set.name));
         let selection = Selection {
             is_recursive: true,
             extension: set.file_extension.clone(),
@@ -87,7 +87,7 @@ impl Workshop<'_> {
     ) -> Result<PathBuf, Halt> {
         let in_worktree = set.path.as_ref().map(|path| worktree.join(path));
         let Some(command) = &set.command else { return Ok(in_worktree.unwrap_or_default()) };
-        self.watcher.status(&format!("listing {} of {}", set.name, short_id(commit)));
+        self.show(format!("listing {} of {}", set.name, short_id(commit)));
         let log = PathBuf::from(format!("{}.log", own.display()));
         let printed = own.with_extension("printed");
         let unwritable = |cause| Keepsakes::unwritable(own, &cause);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use stepwatch_git::Repository;
@@ -28,6 +29,8 @@ pub struct Workshop<'a> {
     pub config: Labels,
     pub(super) interrupt: &'a Interrupt,
     pub watcher: &'a mut dyn Watcher,
+    /// What the watcher was last told is being done, for another thread.
+    pub(crate) status: Arc<Mutex<String>>,
     /// It is opened for the first build.
     shelf: Option<Shelf>,
     /// The builds that this command has used, and those that it cannot do without just now.
@@ -74,6 +77,7 @@ impl<'a> Workshop<'a> {
             keeps_logs: false,
             interrupt,
             watcher,
+            status: Arc::default(),
             shelf: None,
             used,
             needed,
@@ -82,6 +86,11 @@ impl<'a> Workshop<'a> {
             runs: 0,
             started,
         })
+    }
+
+    pub(super) fn show(&mut self, status: String) {
+        self.watcher.status(&status);
+        self.status.lock().iter_mut().for_each(|last| last.clone_from(&status));
     }
 
     pub fn measure(&self) -> Result<&'a CommandLine> {
@@ -183,7 +192,7 @@ impl<'a> Workshop<'a> {
         if shelf.touch(name) {
             return Ok(Build::Ready(folder, None));
         }
-        self.watcher.status(&format!("{doing}building {}", short_id(commit)));
+        self.show(format!("{doing}building {}", short_id(commit)));
         let bound = self.lab.disk.unwrap_or(DEFAULT_DISK);
         let fits = shelf.make_room(bound, &self.needed, &self.repository).map_err(unusable)?;
         if !fits && !std::mem::replace(&mut self.has_passed_bound, true) {

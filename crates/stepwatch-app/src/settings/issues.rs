@@ -21,6 +21,9 @@ pub(crate) struct IssueSettings {
     /// Where a report that leaves nothing out is published. `{incident}` stands for the id.
     #[serde(deserialize_with = "web_address")]
     pub report_url: Option<String>,
+    /// The same for its graph, which the forge must be able to fetch.
+    #[serde(deserialize_with = "web_address")]
+    pub graph_url: Option<String>,
 }
 
 impl Default for IssueSettings {
@@ -32,6 +35,7 @@ impl Default for IssueSettings {
             labels: Vec::new(),
             label_keys: None,
             report_url: None,
+            graph_url: None,
         }
     }
 }

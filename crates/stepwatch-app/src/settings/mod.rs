@@ -4,6 +4,7 @@ mod code;
 mod error;
 mod issues;
 mod lab;
+mod server;
 mod tables;
 
 use std::fmt::Display;
@@ -15,6 +16,7 @@ pub use error::SettingsError;
 pub(crate) use issues::is_account;
 use issues::{Area, IssueSettings};
 pub use lab::{CommandLine, LabSettings, parse_duration, parse_size};
+pub use server::{ServedProject, ServerSettings};
 use stepwatch_analysis::AnalysisSettings;
 use stepwatch_forge::ForgeSettings;
 use stepwatch_model::Rules;
@@ -35,6 +37,9 @@ pub struct Settings {
     pub(crate) areas: Vec<Area>,
     pub lab: LabSettings,
     pub code: Vec<CodeSettings>,
+    pub server: ServerSettings,
+    /// A server uses them. It trusts neither its working folder nor an upload to name a repository.
+    pub(crate) is_served: bool,
     file: Option<PathBuf>,
     source_path_line: Option<usize>,
 }
@@ -56,8 +61,19 @@ impl Settings {
     }
 
     fn parse(text: &str, file: PathBuf) -> Result<Self, SettingsError> {
-        let SettingsFile { rules, source, policy, machine, report, forge, issues, area, mut lab, code } =
-            toml::from_str(text).map_err(|error| SettingsError::from_toml(&file, text, &error))?;
+        let SettingsFile {
+            rules,
+            source,
+            policy,
+            machine,
+            report,
+            forge,
+            issues,
+            area,
+            mut lab,
+            code,
+            server,
+        } = toml::from_str(text).map_err(|error| SettingsError::from_toml(&file, text, &error))?;
         if let Some((set, problem)) = code.iter().find_map(|set| Some((set, set.get_ref().problem()?))) {
             return Err(SettingsError::new(&file, Some(error::line_at(text, set.span().start)), problem));
         }
@@ -73,6 +89,8 @@ impl Settings {
             areas: area,
             lab,
             code: code.into_iter().map(toml::Spanned::into_inner).collect(),
+            server,
+            is_served: false,
             file: Some(file),
         })
     }

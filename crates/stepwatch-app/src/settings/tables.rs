@@ -13,6 +13,7 @@ use toml::Spanned;
 use super::code::CodeSettings;
 use super::issues::{Area, IssueSettings};
 use super::lab::LabSettings;
+use super::server::ServerSettings;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,6 +29,7 @@ pub(super) struct SettingsFile {
     pub area: Vec<Area>,
     pub lab: LabSettings,
     pub code: Vec<Spanned<CodeSettings>>,
+    pub server: ServerSettings,
 }
 
 /// The measured repository.

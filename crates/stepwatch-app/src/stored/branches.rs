@@ -29,7 +29,7 @@ pub(super) fn left_behind_by(branch: &str) -> Option<Option<&str>> {
 }
 
 /// The names that stand for the main branch, the likeliest first.
-pub(super) struct MainNames(Vec<String>);
+pub(crate) struct MainNames(Vec<String>);
 
 impl MainNames {
     /// `default_branch` is what the forge or the clone says, for when the settings do not.
@@ -38,6 +38,11 @@ impl MainNames {
             Some(branch) => vec![branch.clone()],
             None => default_branch().into_iter().chain(["main".into(), "master".into()]).collect(),
         })
+    }
+
+    /// Those that a client names, if any.
+    pub fn given(names: &[String], settings: &Settings) -> Self {
+        if names.is_empty() { Self::new(settings, || None) } else { Self(names.to_vec()) }
     }
 
     pub fn all(&self) -> Vec<&str> {

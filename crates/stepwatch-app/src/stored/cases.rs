@@ -12,7 +12,7 @@ use super::{BENCHMARKS_COMMIT, Database, Result};
 use crate::Settings;
 use crate::suspects::MOST_SUSPECTS;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Cases {
     /// Those that the incidents name, at least.
     pub commits: Commits,

@@ -6,6 +6,7 @@ use stepwatch_store::{ConfigId, Meaning, RunId, Slot, StoreError, StoredSeries, 
 
 use super::view::Renames;
 
+#[derive(Clone)]
 pub(super) struct Catalog {
     pub config: ConfigId,
     /// By slot, with the present name of each benchmark.

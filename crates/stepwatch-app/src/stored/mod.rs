@@ -4,6 +4,7 @@
 
 mod analysis;
 mod branches;
+pub(crate) mod browse;
 mod cases;
 mod catalog;
 mod code;
@@ -12,42 +13,57 @@ mod export;
 mod filing;
 pub(crate) mod ingest;
 mod jobs;
+mod memory;
+mod outline;
 mod report;
 mod series;
+mod serving;
 mod sides;
 mod status;
 mod streams;
 mod sync;
+mod tokens;
 mod triage;
 mod upkeep;
 mod view;
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 pub use analysis::{Analysis, analyze};
+pub use browse::{Browser, IncidentFilter, SeriesQuery, analysis_state, browse};
 pub use cases::{Cases, incidents};
 pub use export::export;
 pub use filing::{Action, ActionKind, FileOptions, Filed, file};
-pub use ingest::{GivenArtifact, IngestOptions, Ingested, ingest};
-pub use jobs::{Job, JobState, Worked, bisect_incident, jobs, retry_jobs, work_once};
+pub use ingest::{GivenArtifact, IngestOptions, Ingested, ingest, receive, upload_context};
+pub use jobs::{Board, StoreBoard, Worked, bisect_incident, work_once};
+pub use outline::{Outline, OutlinedSeries, series_name};
 pub use report::{IncidentReport, report};
 pub(crate) use series::{gather_series, stored_branch};
-pub use sides::{Side, StoredSides, exists};
+pub use serving::{Fault, ProjectState, analyze_in_turn, filing_options, projects};
+pub use sides::{Compared, Side, StoredSides, exists};
 pub use status::{Noisy, Silent, Status, status};
 use stepwatch_analysis::follow::TriageError;
 use stepwatch_forge::ForgeError;
 use stepwatch_formats::ReadError;
 use stepwatch_git::GitError;
-pub use stepwatch_store::{ArtifactId, RunId};
-use stepwatch_store::{IfMissing, Store, StoreError};
+pub use stepwatch_store::{ArtifactId, Copied, Limits, RunId, StoreError};
+use stepwatch_store::{IfMissing, Pool, Store};
 pub use sync::{SyncOptions, Synced, Tally, sync};
+pub use tokens::{
+    CreatedToken, Credential, NewToken, Recognition, SESSION_LIFE, Scope, Token, create_token, list_tokens,
+    recognise, revoke_token, sign_in, sign_out,
+};
 pub use triage::{Triage, triage};
 pub use upkeep::{
-    ListedRun, RunFilter, copy_artifact, declare_machine, delete_runs, list_runs, rename, undo_rename,
+    ListedRun, RunFilter, artifact_file_name, copy_artifact, copy_store, declare_machine, delete_runs,
+    list_runs, rename, undo_rename,
 };
 
-use crate::{OutputError, SettingsError, SidesError};
+use self::memory::{Memory, locked};
+use crate::{OutputError, ServerError, SettingsError, SidesError};
 
 /// The fact that holds the benchmarks' own revision, where they live in another repository.
 pub const BENCHMARKS_COMMIT: &str = "benchmarks_commit";
@@ -75,26 +91,67 @@ pub enum Error {
     Forge(#[from] ForgeError),
     #[error(transparent)]
     Revisions(#[from] crate::revisions::Error),
+    #[error(transparent)]
+    Server(#[from] ServerError),
     #[error("cannot write the output: {0}")]
     Output(std::io::Error),
     #[error("{0}")]
     Refused(String),
+    /// What was asked for is not in the store.
+    #[error("{0}")]
+    Absent(String),
 }
 
-type Result<T, E = Error> = std::result::Result<T, E>;
+impl Error {
+    /// Whether the same work may succeed later with nothing changed: the database is busy, full or away.
+    pub fn is_temporary(&self) -> bool {
+        matches!(self, Self::Store(error) if error.is_temporary())
+    }
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// One project of one store.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Database {
     pub location: PathBuf,
     pub project: String,
+    pool: Pool,
+    memories: Arc<Mutex<HashMap<String, Arc<Memory>>>>,
 }
 
 impl Database {
-    fn open(&self, if_missing: IfMissing) -> Result<Store, StoreError> {
+    /// Its clones, and those [`Self::for_project`], share its connections.
+    pub fn new(location: PathBuf, project: String, limits: Limits) -> Self {
+        Self { pool: Pool::new(&location, limits), location, project, memories: Arc::default() }
+    }
+
+    /// The same, with connections of its own. What is remembered of the projects stays shared.
+    pub fn with_limits(&self, limits: Limits) -> Self {
+        Self { pool: Pool::new(&self.location, limits), ..self.clone() }
+    }
+
+    pub fn for_project(&self, project: &str) -> Self {
+        Self { project: project.into(), ..self.clone() }
+    }
+
+    fn memory(&self) -> Arc<Memory> {
+        locked(&self.memories).entry(self.project.clone()).or_default().clone()
+    }
+
+    fn remembered(&self) -> Option<Arc<Memory>> {
+        locked(&self.memories).get(&self.project).cloned()
+    }
+
+    /// Makes an empty store if there is none, and brings an older one up to date.
+    pub fn prepare(&self) -> Result<()> {
+        Ok(self.open(IfMissing::Create).map(drop)?)
+    }
+
+    pub(crate) fn open(&self, if_missing: IfMissing) -> Result<Store, StoreError> {
         let is_new_default =
             self.location == Path::new(DEFAULT_DATABASE) && !Path::new(DEFAULT_FOLDER).exists();
-        let store = Store::open(&self.location, &self.project, if_missing)?;
+        let store = self.pool.open(&self.project, if_missing)?;
         if is_new_default {
             // A courtesy, so that the store does not turn up in `git status`.
             let _ = fs::write(Path::new(DEFAULT_FOLDER).join(".gitignore"), "*\n");
@@ -102,9 +159,24 @@ impl Database {
         Ok(store)
     }
 
-    /// The location for messages. An address may hold a password, so it is only called by its flag.
+    /// Whether it is reached at an address, and is no file.
+    pub fn is_remote(&self) -> bool {
+        self.location.to_string_lossy().contains("://")
+    }
+
+    /// The location for messages. An address loses its user, its password and its parameters.
     pub fn name(&self) -> String {
         let name = self.location.display().to_string();
-        if name.contains("://") { "--db".into() } else { name }
+        let Some((scheme, rest)) = name.split_once("://") else { return name };
+        let place = rest.split('?').next().unwrap_or_default().rsplit('@').next().unwrap_or_default();
+        // With a `?` or an `@` in a password, nothing tells where it ends.
+        let is_clear = rest.find('?').is_none_or(|at| !rest[at..].contains('@'));
+        format!("{scheme}://{}", if is_clear { place } else { "…" })
+    }
+}
+
+impl std::fmt::Debug for Database {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{} in {}", self.project, self.name())
     }
 }

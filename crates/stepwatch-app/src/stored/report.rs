@@ -8,7 +8,8 @@ use std::path::Path;
 use stepwatch_analysis::LaneSource;
 use stepwatch_analysis::follow::TriageError;
 use stepwatch_model::{
-    BadRun, Change, FactsIndex, Findings, History, Incident, IncidentId, Ledger, Series, SeriesKey,
+    BadRun, Change, CommitRange, FactsIndex, Findings, History, Incident, IncidentId, Ledger, Series,
+    SeriesKey,
 };
 use stepwatch_report::{ArtifactLink, ArtifactRow, Case, GraphFormat, Report, ReportFile, ReportSettings};
 use stepwatch_store::{Artifact, ArtifactId, IfMissing, Location, StoreError, Transaction};
@@ -33,16 +34,25 @@ pub fn report(database: &Database, id: IncidentId, settings: &Settings) -> Resul
     let mut store = database.open(IfMissing::Fail)?;
     let store = store.read()?;
     let view = View::open(&store)?;
-    let ledger = view.ledger(&store)?;
+    of_lanes(&store, &view, analyse_lanes(&store, &view, settings)?, id, settings)
+}
+
+pub(super) fn of_lanes(
+    store: &Transaction,
+    view: &View,
+    lanes: Vec<LaneResult>,
+    id: IncidentId,
+    settings: &Settings,
+) -> Result<IncidentReport> {
+    let ledger = view.ledger(store)?;
     if ledger.get(id).is_none() {
         return Err(TriageError::NoSuchIncident(id).into());
     }
-    let lanes = analyse_lanes(&store, &view, settings)?;
-    let followed = Followed::new(&view, &lanes, ledger, settings);
+    let followed = Followed::new(view, &lanes, ledger, settings);
     let incidents = followed.ledgers[1].get(id).cloned().into_iter().collect();
     let notes = view.note_if_unanalysed().into_iter().collect();
-    let cases = Cases::new(&view, Ledger { incidents }, &followed.numbering, settings, notes);
-    Ok(Reporter { store: &store, view: &view, lanes: &lanes, followed: &followed, settings }.report(cases)?)
+    let cases = Cases::new(view, Ledger { incidents }, &followed.numbering, settings, notes);
+    Ok(Reporter { store, view, lanes: &lanes, followed: &followed, settings }.report(cases)?)
 }
 
 /// Makes the reports of any number of incidents from one analysis.
@@ -56,7 +66,12 @@ pub(super) struct Reporter<'a> {
 
 impl Reporter<'_> {
     pub fn artifacts(&self, case: &Case) -> Result<Vec<ArtifactRow>, StoreError> {
-        artifacts(self.store, self.view, case, &self.followed.numbering)
+        artifacts(
+            self.store,
+            self.view,
+            case,
+            case.incident.range.map(|commit| self.followed.numbering.rank(commit)),
+        )
     }
 
     /// `cases` holds the one incident.
@@ -143,14 +158,13 @@ fn load(
     Ok(())
 }
 
-/// Those of each config's last run before the incident and its first run after.
-fn artifacts(
+/// Those of each config's last run before the incident and its first run after. `range` has ranks.
+pub(super) fn artifacts(
     store: &Transaction,
     view: &View,
     case: &Case,
-    numbering: &Numbering,
+    range: CommitRange,
 ) -> Result<Vec<ArtifactRow>, StoreError> {
-    let range = case.incident.range.map(|commit| numbering.rank(commit));
     let keys = || case.incident.members.iter().map(|member| &member.series);
     let lanes: BTreeMap<_, _> = keys().filter_map(|key| Some((&key.config, view.lane_of(key)?))).collect();
     let mut rows = BTreeMap::new();

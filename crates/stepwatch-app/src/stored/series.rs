@@ -75,7 +75,7 @@ fn gather_lane(
         // The run's own facts have the machine that a person declared.
         let with_facts = |facts: &Labels| Run {
             commit: commit.clone(),
-            facts: Arc::new(run.facts.clone().into_iter().chain(facts.clone()).collect()),
+            facts: Arc::new(Labels::clone(&run.facts).into_iter().chain(facts.clone()).collect()),
         };
         let runs: Vec<Run> = content.facts.iter().map(with_facts).collect();
         let mut loose_samples: HashMap<u32, u64> = HashMap::new();

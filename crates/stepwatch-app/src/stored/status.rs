@@ -58,69 +58,81 @@ pub fn status(database: &Database, settings: &Settings) -> Result<Status> {
     let mut store = database.open(IfMissing::Fail)?;
     let store = store.read()?;
     let view = View::open(&store)?;
-    let by_branch = view.commits_by_branch();
-    let runs = || view.lanes.iter().flat_map(|lane| &lane.runs);
-    let mut status = Status {
-        cases: Cases::stored(&view, view.ledger(&store)?, settings),
-        series: 0,
-        commits: runs().map(|(rank, _)| rank).collect::<std::collections::BTreeSet<_>>().len(),
-        runs: runs().count(),
-        samples: runs().map(|(_, run)| run.sample_count).sum(),
-        last_upload: runs().map(|(_, run)| run.stored_at).max(),
-        silent: Vec::new(),
-        noisy: Vec::new(),
-    };
-    status.cases.notes.extend([view.note_on_force_pushes(), view.note_on_gaps()].into_iter().flatten());
+    let mut cases = Cases::stored(&view, view.ledger(&store)?, settings);
+    cases.notes.extend([view.note_on_force_pushes(), view.note_on_gaps()].into_iter().flatten());
+    Status::of(&store, &view, (analyse_lanes(&store, &view, settings)?, cases), settings)
+}
 
-    let mut silent = Vec::new();
-    for result in analyse_lanes(&store, &view, settings)? {
-        let (lane, summaries) = (result.lane, result.own_findings().summaries());
-        status.series += summaries.iter().filter(|summary| summary.points > 0).count();
-        if lane.id.branch.as_deref().is_some_and(has_no_incidents) {
-            continue;
-        }
-        let (commits, of_branch) = (lane.commits(), &by_branch[&lane.id.branch]);
-        let entry = |series: Option<&SeriesKey>, last: CommitIndex, missed| {
-            let commit = view.lineage.commit(last);
-            let series = series.map(|key| (key.benchmark.clone(), key.metric.clone()));
-            let (config, branch) = (lane.config.clone(), lane.id.branch.clone());
-            (
-                last,
-                Silent {
-                    series,
-                    config,
-                    branch,
-                    last_commit: commit.name.clone(),
-                    last_time: commit.time,
-                    missed,
-                },
-            )
+impl Status {
+    pub(super) fn of(
+        store: &Transaction,
+        view: &View,
+        (lanes, cases): (Vec<LaneResult>, Cases),
+        settings: &Settings,
+    ) -> Result<Self> {
+        let by_branch = view.commits_by_branch();
+        let runs = || view.lanes.iter().flat_map(|lane| &lane.runs);
+        let mut status = Status {
+            cases,
+            series: 0,
+            commits: runs().map(|(rank, _)| rank).collect::<std::collections::BTreeSet<_>>().len(),
+            runs: runs().count(),
+            samples: runs().map(|(_, run)| run.sample_count).sum(),
+            last_upload: runs().map(|(_, run)| run.stored_at).max(),
+            silent: Vec::new(),
+            noisy: Vec::new(),
         };
-        let in_branch: Vec<_> = commits.iter().map(|&rank| place_in(of_branch, rank)).collect();
-        if let Some(missed) = missed(&in_branch, of_branch.len()) {
-            silent.push(entry(None, commits[commits.len() - 1], missed));
-            continue;
-        }
-        let stopped = stopped(&store, &result, settings)?;
-        for (place, (series, summary)) in result.heads.series.iter().zip(summaries).enumerate() {
-            match (stopped.binary_search_by_key(&place, |it| it.0), summary.last_commit) {
-                (Ok(at), Some(last)) => {
-                    silent.push(entry(Some(&series.key), commits[last.get()], stopped[at].1))
+
+        let mut silent = Vec::new();
+        for result in lanes {
+            let (lane, summaries) = (result.lane, result.own_findings().summaries());
+            status.series += summaries.iter().filter(|summary| summary.points > 0).count();
+            if lane.id.branch.as_deref().is_some_and(has_no_incidents) {
+                continue;
+            }
+            let (commits, of_branch) = (lane.commits(), &by_branch[&lane.id.branch]);
+            let entry = |series: Option<&SeriesKey>, last: CommitIndex, missed| {
+                let commit = view.lineage.commit(last);
+                let series = series.map(|key| (key.benchmark.clone(), key.metric.clone()));
+                let (config, branch) = (lane.config.clone(), lane.id.branch.clone());
+                (
+                    last,
+                    Silent {
+                        series,
+                        config,
+                        branch,
+                        last_commit: commit.name.clone(),
+                        last_time: commit.time,
+                        missed,
+                    },
+                )
+            };
+            let in_branch: Vec<_> = commits.iter().map(|&rank| place_in(of_branch, rank)).collect();
+            if let Some(missed) = missed(&in_branch, of_branch.len()) {
+                silent.push(entry(None, commits[commits.len() - 1], missed));
+                continue;
+            }
+            let stopped = stopped(store, &result, settings)?;
+            for (place, (series, summary)) in result.heads.series.iter().zip(summaries).enumerate() {
+                match (stopped.binary_search_by_key(&place, |it| it.0), summary.last_commit) {
+                    (Ok(at), Some(last)) => {
+                        silent.push(entry(Some(&series.key), commits[last.get()], stopped[at].1))
+                    }
+                    _ if summary.points >= LEAST_POINTS && summary.noise > 0.0 => status.noisy.push(Noisy {
+                        series: series.key.clone(),
+                        unit: series.unit.clone(),
+                        noise: summary.noise,
+                        modes: summary.modes.clone(),
+                    }),
+                    _ => {}
                 }
-                _ if summary.points >= LEAST_POINTS && summary.noise > 0.0 => status.noisy.push(Noisy {
-                    series: series.key.clone(),
-                    unit: series.unit.clone(),
-                    noise: summary.noise,
-                    modes: summary.modes.clone(),
-                }),
-                _ => {}
             }
         }
+        silent.sort_by_key(|(last, it)| (it.series.is_some(), Reverse(*last)));
+        status.silent = silent.into_iter().map(|(_, it)| it).collect();
+        status.noisy.sort_by(|a, b| b.spread().total_cmp(&a.spread()));
+        Ok(status)
     }
-    silent.sort_by_key(|(last, it)| (it.series.is_some(), Reverse(*last)));
-    status.silent = silent.into_iter().map(|(_, it)| it).collect();
-    status.noisy.sort_by(|a, b| b.spread().total_cmp(&a.spread()));
-    Ok(status)
 }
 
 impl Noisy {

@@ -1,12 +1,15 @@
 //! Stores what a person says of an incident.
 
 use stepwatch_analysis::follow::{self, Remark};
+use stepwatch_formats::clean_text;
 use stepwatch_model::{IncidentId, Timestamp, Verdict};
 use stepwatch_store::IfMissing;
 
+use super::browse::choice;
 use super::view::View;
-use super::{Cases, Database, Result};
+use super::{Cases, Database, Error, Result};
 use crate::Settings;
+use crate::wire::TriageRequest;
 
 /// Its parts apply in this order, all or none. After a split the others apply to the new incident.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +22,34 @@ pub struct Triage {
     /// Empty text takes a recorded cause back.
     pub cause: Option<String>,
     pub note: Option<String>,
+}
+
+impl TryFrom<TriageRequest> for Triage {
+    type Error = Error;
+
+    fn try_from(
+        TriageRequest { ids, verdict, benchmarks, split, merge_into, cause, note }: TriageRequest,
+    ) -> Result<Self> {
+        let problem = if ids.is_empty() {
+            "`ids` names no incident"
+        } else if verdict.is_none() && !split && merge_into.is_none() && cause.is_none() {
+            "give one of `as`, `split`, `merge_into` and `cause`"
+        } else if split && benchmarks.is_empty() {
+            "`split` needs `benchmarks`"
+        } else if !benchmarks.is_empty() && (merge_into.is_some() || !split && verdict.is_none()) {
+            "`benchmarks` is only for `as` and `split`"
+        } else {
+            return Ok(Self {
+                benchmarks: benchmarks.iter().map(|name| clean_text(name)).collect(),
+                split,
+                merge_into: merge_into.map(IncidentId),
+                verdict: verdict.map(|it| choice(&it, &Verdict::ALL, Verdict::as_str)).transpose()?,
+                cause: cause.as_deref().map(clean_text),
+                note: note.filter(|note| !note.trim().is_empty()),
+            });
+        };
+        Err(Error::Refused(problem.into()))
+    }
 }
 
 /// Gives the incidents that changed.

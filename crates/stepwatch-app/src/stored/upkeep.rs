@@ -5,7 +5,7 @@ use std::io::Write;
 use stepwatch_model::{Labels, Timestamp};
 use stepwatch_report::wording;
 use stepwatch_store::{
-    Artifact, ArtifactId, DeclaredMachine, IfMissing, Location, Run, RunId, StoreError, Transaction,
+    Artifact, ArtifactId, Copied, DeclaredMachine, IfMissing, Location, Run, RunId, StoreError, Transaction,
 };
 
 use super::branches::MainNames;
@@ -101,6 +101,24 @@ pub fn delete_runs(database: &Database, filter: &RunFilter, settings: &Settings)
     Ok(runs)
 }
 
+/// Copies every project, and the tokens, into a store that has no project.
+pub fn copy_store(source: &Database, destination: &Database) -> Result<Copied> {
+    let mut source = source.open(IfMissing::Fail)?;
+    let refused = |error: StoreError| Error::Refused(format!("{}: {error}", destination.name()));
+    let mut target = destination.open(IfMissing::Create).map_err(refused)?;
+    source
+        .copy_to(&mut target)
+        .map_err(|error| Error::Refused(format!("nothing was copied to {}", refused(error))))
+}
+
+/// A link has none.
+pub fn artifact_file_name(database: &Database, id: ArtifactId) -> Result<String> {
+    match database.open(IfMissing::Fail)?.read()?.artifact(id)?.map(|artifact| artifact.location) {
+        Some(Location::File(file)) => Ok(file.name),
+        _ => Err(Error::Absent(format!("the project has no stored file {}", id.0))),
+    }
+}
+
 pub fn copy_artifact(database: &Database, id: ArtifactId, out: &mut dyn Write) -> Result<()> {
     let mut store = database.open(IfMissing::Fail)?;
     let store = store.read()?;
@@ -112,7 +130,7 @@ pub fn copy_artifact(database: &Database, id: ArtifactId, out: &mut dyn Write) -
         Some(Location::Link(url)) => {
             Err(Error::Refused(format!("artifact {} is only a link, to {url}", id.0)))
         }
-        None => Err(Error::Refused(format!("there is no artifact {}; `stepwatch runs` lists them", id.0))),
+        None => Err(Error::Absent(format!("there is no artifact {}; `stepwatch runs` lists them", id.0))),
     }
 }
 

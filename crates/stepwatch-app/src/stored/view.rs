@@ -1,6 +1,7 @@
 //! A project's runs in the order of history, without their samples.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use stepwatch_model::{CommitIndex, DECLARED_MACHINE, IncidentId, Labels, Ledger, SeriesKey};
 use stepwatch_store::{ConfigId, DeclaredMachine, LaneId, Project, Run, RunId, StoreError, Transaction};
@@ -34,7 +35,19 @@ pub(super) struct Lane {
 
 impl View {
     pub fn open(store: &Transaction) -> Result<Self, StoreError> {
-        let (project, runs) = (store.project()?, store.runs()?);
+        Self::of(store, store.runs()?)
+    }
+
+    /// Without the runs that have come since the last analysis.
+    pub fn as_analysed(store: &Transaction) -> Result<Self, StoreError> {
+        let (project, mut runs) = (store.project()?, store.runs()?);
+        runs.retain(|run| project.analysed_revision >= project.revision || run.id <= project.analysed_run);
+        Self::of(store, runs)
+    }
+
+    /// `runs` are in the order of upload.
+    pub fn of(store: &Transaction, runs: Vec<Run>) -> Result<Self, StoreError> {
+        let project = store.project()?;
         let on_main = runs.iter().filter(|run| run.branch.is_none()).map(|run| run.commit).collect();
         let lineage = Lineage::new(store.commits()?, &on_main, project.main_tip);
         let configs: HashMap<ConfigId, Labels> = store.configs()?.into_iter().collect();
@@ -63,6 +76,10 @@ impl View {
 
     pub fn catalog(&self, store: &Transaction, config: ConfigId) -> Result<Catalog, StoreError> {
         Catalog::open(store, config, &self.renames)
+    }
+
+    pub fn newest_run(&self) -> RunId {
+        self.lanes.iter().flat_map(|lane| &lane.runs).map(|(_, run)| run.id).max().unwrap_or(RunId(0))
     }
 
     pub fn lane_of(&self, series: &SeriesKey) -> Option<&Lane> {
@@ -159,7 +176,7 @@ impl Lane {
             declared.iter().filter(applies).map(|it| (lineage.rank(it.commit), it.name.as_str())).collect();
         for (rank, run) in self.runs.iter_mut().filter(|_| !starts.is_empty()) {
             let name = starts.range(..=Some(*rank)).next_back().map_or(FIRST_MACHINE, |(_, name)| name);
-            run.facts.insert(DECLARED_MACHINE.into(), name.into());
+            Arc::make_mut(&mut run.facts).insert(DECLARED_MACHINE.into(), name.into());
         }
     }
 

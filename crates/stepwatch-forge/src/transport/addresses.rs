@@ -22,7 +22,7 @@ pub(super) fn within_origin(api: &str, location: &str) -> Option<String> {
     (origin(location)? == own).then(|| location.to_owned())
 }
 
-pub(super) fn is_loopback(api: &str) -> bool {
+pub fn is_loopback(api: &str) -> bool {
     origin(api).is_some_and(|(_, host, _)| {
         host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     })

@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::sync::Arc;
+use std::time::Duration;
 
 use ureq::http::HeaderValue;
 use ureq::tls::{RootCerts, TlsConfig};
@@ -9,12 +10,14 @@ use ureq::{Agent, Error, Proxy, Timeout};
 
 use super::addresses;
 use super::request::{Reply, Request};
-use crate::{Destination, ForgeKind, Token};
+use crate::{ForgeKind, Token};
 
 /// A page of 100 issues of GitHub's largest size fits, at four bytes a character.
 const MAX_REPLY_BYTES: u64 = 64 << 20;
+const LONGEST_CONNECT: Duration = Duration::from_secs(15);
 
-pub(super) fn agent(destination: &Destination) -> Agent {
+/// It follows no redirect, which could carry a token elsewhere.
+pub fn agent(address: &str, timeout: Duration) -> Agent {
     // The other provider adds post-quantum key exchange, and a large C library to every build.
     #[allow(deprecated)]
     let provider = rustls::crypto::ring::default_provider();
@@ -24,11 +27,11 @@ pub(super) fn agent(destination: &Destination) -> Agent {
         .build();
     Agent::config_builder()
         .tls_config(tls)
-        .proxy(Proxy::try_from_env().filter(|_| !addresses::is_loopback(&destination.api)))
+        .proxy(Proxy::try_from_env().filter(|_| !addresses::is_loopback(address)))
         .http_status_as_error(false)
         .max_redirects(0)
-        .timeout_global(Some(destination.waiting.timeout))
-        .timeout_connect(Some(destination.waiting.timeout / 4))
+        .timeout_global(Some(timeout))
+        .timeout_connect(Some(LONGEST_CONNECT.min(timeout / 4)))
         .user_agent(concat!("stepwatch/", env!("CARGO_PKG_VERSION")))
         .build()
         .new_agent()
@@ -68,7 +71,7 @@ pub(super) fn exchange(
 }
 
 /// Whether the request certainly never left. In doubt it may have.
-pub(super) fn was_never_sent(error: &Error) -> bool {
+pub fn was_never_sent(error: &Error) -> bool {
     match error {
         Error::Io(error) => error.kind() == ErrorKind::ConnectionRefused,
         Error::Timeout(stage) => matches!(stage, Timeout::Resolve | Timeout::Connect),
@@ -78,7 +81,7 @@ pub(super) fn was_never_sent(error: &Error) -> bool {
 }
 
 /// Whether another try could go better. A bad certificate arrives as invalid data.
-pub(super) fn may_pass(error: &Error) -> bool {
+pub fn may_pass(error: &Error) -> bool {
     match error {
         Error::Io(error) => error.kind() != ErrorKind::InvalidData,
         Error::BodyExceedsLimit(_) | Error::BadUri(_) | Error::Http(_) | Error::Tls(_) | Error::Rustls(_) => {

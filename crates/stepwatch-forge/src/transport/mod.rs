@@ -9,6 +9,8 @@ mod waiting;
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
+pub use addresses::is_loopback;
+pub use http::{agent, may_pass, was_never_sent};
 use request::Effect;
 pub use request::PlannedRequest;
 pub(crate) use request::{Reply, Request, Scope, encode, encode_path};
@@ -54,7 +56,7 @@ pub struct Transport {
 impl Transport {
     pub(crate) fn new(destination: Destination, token: Option<Token>, mode: Mode) -> Result<Self> {
         let transport = Self {
-            agent: http::agent(&destination),
+            agent: http::agent(&destination.api, destination.waiting.timeout),
             destination,
             token,
             mode,

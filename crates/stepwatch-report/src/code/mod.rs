@@ -5,6 +5,7 @@ pub mod diffs;
 mod markdown;
 pub mod numbers;
 pub mod phrases;
+pub mod shown;
 mod sizes;
 
 pub use builds::{Artifact, Builds, CodeSet, Failure};

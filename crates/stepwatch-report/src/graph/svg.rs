@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use stepwatch_model::{Change, ChangeKind, Commits, Side};
+use stepwatch_model::{Change, ChangeKind, Commits, Direction, Side, Unit};
 
 use super::axis::{Axis, extent};
 use crate::Report;
-use crate::excerpt::Excerpt;
+use crate::excerpt::{Excerpt, Points};
 use crate::html::escape;
 use crate::wording::{self, shorten};
 
@@ -33,19 +33,35 @@ pub(crate) fn draw(report: &Report, excerpt: &Excerpt) -> String {
     let window = excerpt.window();
     let values = excerpt.values_at(window.clone()).iter().copied();
     let axis = Axis::new(extent(values, [change.before.value, change.after.value]), &series.unit).padded();
-    let plot = Plot { excerpt, commits: &report.history.commits, window, axis };
+    let plot = Plot { points: excerpt, commits: &report.history.commits, window, axis };
+    frame(report, change.series, &plot, Some(change))
+}
 
+/// The newest points of a series, with a mark at each change.
+pub(crate) fn draw_series(report: &Report, series: usize) -> String {
+    let points = Points::of(report, series);
+    let window = points.values.len().saturating_sub(MOST_POINTS)..points.values.len();
+    let axis = axis_of(points.values_at(window.clone()), &report.history.series[series].unit);
+    frame(report, series, &Plot { points: &points, commits: &report.history.commits, window, axis }, None)
+}
+
+/// It has room for the newest value, even if that is a far spike.
+pub(super) fn axis_of(values: &[f64], unit: &Unit) -> Axis {
+    Axis::new(extent(values.iter().copied(), [values.last().copied().unwrap_or(0.0); 2]), unit).padded()
+}
+
+fn frame(report: &Report, place: usize, plot: &Plot, change: Option<&Change>) -> String {
+    let series = &report.history.series[place];
     let name = escape(&shorten(&series.key.benchmark, 72));
-    let size = wording::size(change);
-    let [before, after] = wording::sides(change, &series.unit);
-    let mut notes = vec![format!("{before} → {after}")];
+    let newest = || plot.points.values.last().map_or(String::new(), |&it| series.unit.format(it));
+    let size = escape(&change.map_or_else(|| shorten(&newest(), 20), wording::size));
+    let mut notes = Vec::from_iter(change.map(|change| wording::sides(change, &series.unit).join(" → ")));
     notes.extend(wording::qualifiers(&series.key));
     notes.push(format!("{} is better", series.better.as_str()));
-    notes.extend(excerpt.measured.as_ref().map(|_| "adjusted; grey as measured".into()));
+    notes.extend(plot.points.measured.as_ref().map(|_| "adjusted; grey as measured".into()));
     let notes = escape(&shorten(&notes.join(" · "), 110));
-    let direction = change.direction.as_str();
     // Colours are attributes as well as rules, for viewers that know no CSS variables.
-    let accent = if direction == "regression" { "#cf222e" } else { "#1a7f37" };
+    let (direction, accent) = tone(change);
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}" viewBox="0 0 {WIDTH} {HEIGHT}" role="img" font-family="system-ui, sans-serif" font-size="11">
 <title>{name}: {size}</title>
@@ -60,16 +76,26 @@ pub(crate) fn draw(report: &Report, excerpt: &Excerpt) -> String {
 </svg>
 "##,
         grid = plot.grid(),
-        labels = plot.value_labels() + &plot.commit_labels() + &plot.other_changes(report),
+        labels =
+            plot.value_labels() + &plot.commit_labels(change) + &plot.other_changes(report, place, change),
         measured = plot.measured(),
         points = plot.points(),
-        baseline = plot.levels(&change.before),
-        marks = plot.range() + &plot.slope() + &plot.levels(&change.after),
+        baseline = change.map_or(String::new(), |it| plot.levels(&it.before)),
+        marks = change.map_or(String::new(), |it| plot.range(it) + &plot.slope(it) + &plot.levels(&it.after)),
     )
 }
 
+/// The variable of [`STYLE`] that colours the change, and its light colour.
+pub(super) fn tone(change: Option<&Change>) -> (&'static str, &'static str) {
+    match change.map(|change| change.direction) {
+        Some(Direction::Regression) => ("regression", "#cf222e"),
+        Some(Direction::Improvement) => ("improvement", "#1a7f37"),
+        None => ("point", "#3b6fb6"),
+    }
+}
+
 struct Plot<'a> {
-    excerpt: &'a Excerpt<'a>,
+    points: &'a Points,
     commits: &'a Commits,
     window: Range<usize>,
     axis: Axis,
@@ -113,9 +139,9 @@ impl Plot<'_> {
     }
 
     /// The change's commit, and the two ends where they leave it room.
-    fn commit_labels(&self) -> String {
+    fn commit_labels(&self, change: Option<&Change>) -> String {
         let label = |point: usize, x: f64, anchor: &str, with_id: bool| {
-            let Some(&commit) = self.excerpt.commits.get(point) else { return String::new() };
+            let Some(&commit) = self.points.commits.get(point) else { return String::new() };
             let id = shorten(self.commits.short_id(commit), 20);
             let text = match wording::date(self.commits, commit) {
                 Some(date) if with_id => format!("{id} · {date}"),
@@ -128,9 +154,9 @@ impl Plot<'_> {
                 escape(&text)
             )
         };
-        let point = self.excerpt.change.point;
+        let point = change.map_or(self.window.start.midpoint(self.window.end), |change| change.point);
         let x = self.x(point).clamp(LEFT + 50.0, RIGHT - 90.0);
-        let mut labels = label(point, x, "middle", true);
+        let mut labels = label(point, x, "middle", change.is_some());
         if x - LEFT > 200.0 {
             labels += &label(self.window.start, LEFT, "start", false);
         }
@@ -141,11 +167,12 @@ impl Plot<'_> {
     }
 
     /// Another shift in view would otherwise seem to be part of this one, or to have been missed.
-    fn other_changes(&self, report: &Report) -> String {
-        let this = self.excerpt.change;
+    fn other_changes(&self, report: &Report, series: usize, this: Option<&Change>) -> String {
         let changes = &report.findings.changes;
-        let of_series = changes[changes.partition_point(|it| it.series < this.series)..].iter();
-        let others = of_series.take_while(|it| it.series == this.series).filter(|it| it.point != this.point);
+        let of_series = changes[changes.partition_point(|it| it.series < series)..].iter();
+        let others = of_series
+            .take_while(|it| it.series == series)
+            .filter(|it| this.is_none_or(|this| it.point != this.point));
         let (mut marks, mut free_from) = (String::new(), LEFT);
         for other in others.filter(|other| self.window.contains(&other.point)) {
             let x = self.x(other.point).midpoint(self.x(other.point.saturating_sub(1)));
@@ -154,7 +181,7 @@ impl Plot<'_> {
             );
             let label = match (&other.machine, other.incident) {
                 (Some(_), _) => "new machine".into(),
-                (None, incident) if incident == this.incident => "back".into(),
+                (None, incident) if this.is_some_and(|this| incident == this.incident) => "back".into(),
                 (None, Some(incident)) => format!("incident {incident}"),
                 (None, None) => wording::size(other),
             };
@@ -174,7 +201,7 @@ impl Plot<'_> {
     }
 
     fn measured(&self) -> String {
-        let Some((values, _)) = &self.excerpt.measured else { return String::new() };
+        let Some((values, _)) = &self.points.measured else { return String::new() };
         let dots = self.dots(values);
         format!(
             r#"<path d="{dots}" stroke="currentColor" stroke-width="3" stroke-linecap="round" opacity=".35"/>"#
@@ -183,7 +210,7 @@ impl Plot<'_> {
 
     /// A spike beyond the axis becomes an arrowhead at the edge.
     fn points(&self) -> String {
-        let values = &self.excerpt.values;
+        let values = &self.points.values;
         let place = |(point, value)| format!("{:.1},{:.1} ", self.x(point), self.y(value));
         let line: String = self.visible(values).map(place).collect();
         let arrowhead = |(point, value): (usize, f64)| {
@@ -198,9 +225,9 @@ impl Plot<'_> {
         )
     }
 
-    fn range(&self) -> String {
-        let range = self.excerpt.change.range;
-        let [from, to] = [range.last_good, range.first_bad].map(|it| self.x(self.excerpt.point_at(it)));
+    fn range(&self, change: &Change) -> String {
+        let range = change.range;
+        let [from, to] = [range.last_good, range.first_bad].map(|it| self.x(self.points.point_at(it)));
         let (width, height) = ((to - from).max(2.0), BOTTOM - TOP);
         format!(r#"<rect x="{from:.1}" y="{TOP}" width="{width:.1}" height="{height}" opacity=".16"/>"#)
     }
@@ -217,8 +244,8 @@ impl Plot<'_> {
         stroke(&if modes.is_empty() { line(side.value) } else { modes })
     }
 
-    fn slope(&self) -> String {
-        let Change { kind: ChangeKind::Drift, before, after, .. } = self.excerpt.change else {
+    fn slope(&self, change: &Change) -> String {
+        let Change { kind: ChangeKind::Drift, before, after, .. } = change else {
             return String::new();
         };
         let ([_, from], [to, _]) = (self.ends(before), self.ends(after));

@@ -10,10 +10,11 @@ use crate::wording::printable;
 use crate::{CodeRow, Report};
 
 pub(crate) const HEAD: &str = include_str!("assets/head.html");
-pub(crate) const STYLE: &str = include_str!("assets/style.css");
+pub(crate) const STYLE: &str = concat!(include_str!("assets/common.css"), include_str!("assets/style.css"));
 const BODY: &str = include_str!("assets/body.html");
 /// They share one scope, and each uses only those before it.
-const SCRIPTS: [&str; 7] = [
+const SCRIPTS: [&str; 8] = [
+    crate::dashboard::COMMON_SCRIPT,
     include_str!("assets/data.js"),
     include_str!("assets/format.js"),
     include_str!("assets/plot.js"),

@@ -3,6 +3,7 @@
 use stepwatch_model::{Event, Labels, Member, SeriesKey, Unit};
 
 use super::{described_commit, incident_link, linked_commit, text};
+use crate::dashboard::web_address;
 use crate::wording::{self, count};
 use crate::{ArtifactLink, ArtifactRow, Case, IssueOptions, Report, url};
 
@@ -39,10 +40,6 @@ pub(super) fn other_fixers(case: &Case) -> String {
         1 => ", or by the unmeasured commit before it".into(),
         unmeasured => format!(", or by one of the {unmeasured} unmeasured commits before it"),
     }
-}
-
-fn web_address(text: &str) -> Option<String> {
-    url::split_web_address(text).filter(|_| !text.contains(' ')).map(|_| url::encode_address(text))
 }
 
 /// Further rows of the run information.

@@ -8,9 +8,10 @@ use stepwatch_model::{CommitIndex, Ledger, TrackedIncident};
 
 pub use self::portable::PortableIncident;
 use self::record::Record;
+pub use self::record::finite;
 use crate::error::{Result, StoreError};
 use crate::sql::{json, values};
-use crate::{CommitId, Transaction};
+use crate::{CommitId, Part, Transaction};
 
 impl Transaction<'_> {
     pub fn ledger(&self, index_of: impl Fn(CommitId) -> Option<CommitIndex>) -> Result<Ledger> {
@@ -28,6 +29,7 @@ impl Transaction<'_> {
         incident: &TrackedIncident,
         id_of: impl Fn(CommitIndex) -> CommitId,
     ) -> Result<()> {
+        self.edit(Part::Ledger);
         self.sql.execute(
             "INSERT INTO incidents (project, id, state, record) VALUES (?1, ?2, ?3, ?4)
              ON CONFLICT (project, id) DO UPDATE SET state = ?3, record = ?4",

@@ -152,7 +152,7 @@ impl MemberRecord {
 }
 
 /// JSON has no infinity.
-pub(super) fn finite(value: f64) -> f64 {
+pub fn finite(value: f64) -> f64 {
     if value.is_nan() { 0.0 } else { value.clamp(f64::MIN, f64::MAX) }
 }
 

@@ -139,6 +139,7 @@ pub struct FileArguments {
 impl FileArguments {
     pub fn options(&self) -> FileOptions {
         FileOptions {
+            token: None,
             dry_run: self.dry_run,
             only: self.ids.clone(),
             historical: self.historical,
@@ -163,7 +164,7 @@ fn incident(given: &str) -> Result<IncidentId, &'static str> {
         .or(Err("expected an incident's number, as `stepwatch incidents` lists them"))
 }
 
-fn named<T: Copy + Send + Sync + 'static, const N: usize>(
+pub(super) fn named<T: Copy + Send + Sync + 'static, const N: usize>(
     all: [T; N],
     name_of: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {

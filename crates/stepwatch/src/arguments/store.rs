@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{anyhow, bail};
 use clap::Args;
-use stepwatch_app::stored::{DEFAULT_DATABASE, Database, GivenArtifact, IngestOptions, RunFilter, RunId};
+use stepwatch_app::stored::{Database, GivenArtifact, IngestOptions, Limits, RunFilter, RunId};
 use stepwatch_formats::{clean_text, parse_time};
 use stepwatch_model::{Labels, Timestamp};
 
@@ -24,23 +24,20 @@ Examples:
   stepwatch delete --commit 4f2a9c1 --config os=linux
   stepwatch delete --branch pull/17";
 
-#[derive(Debug, Args)]
-pub struct DatabaseArguments {
-    /// The store
-    #[arg(long, global = true, env = "STEPWATCH_DB", hide_env_values = true, value_name = "PATH", default_value = DEFAULT_DATABASE, display_order = 102)]
-    db: std::ffi::OsString,
+pub const COPY_EXAMPLES: &str = "\
+Examples:
+  stepwatch copy postgres://stepwatch@db.example.com/perf
+  stepwatch copy backup.db --db \"$DATABASE_URL\"";
 
-    /// The project within the store
-    #[arg(long, global = true, value_name = "NAME", default_value = "default", value_parser = text, display_order = 103)]
-    project: String,
+#[derive(Debug, Args)]
+pub struct CopyArguments {
+    /// A path or a postgres:// address, whose store has no project yet
+    destination: PathBuf,
 }
 
-impl DatabaseArguments {
-    pub fn database(&self) -> Database {
-        // CI systems set a variable to nothing where they mean not to set it.
-        let location =
-            PathBuf::from(if self.db.is_empty() { DEFAULT_DATABASE.as_ref() } else { self.db.as_os_str() });
-        Database { location, project: self.project.clone() }
+impl CopyArguments {
+    pub fn destination(&self) -> Database {
+        Database::new(self.destination.clone(), String::new(), Limits::COMMAND)
     }
 }
 

@@ -21,7 +21,7 @@ use crate::{console, terminal};
 
 pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let Invocation { settings, database, .. } = invocation;
-    let [base, diff] = arguments.sides(|| stored::exists(database))?;
+    let [base, diff] = arguments.sides(|| invocation.server.is_some() || stored::exists(database))?;
     let files = [base, diff].map(|side| if let Side::Files(files) = side { files } else { &[] });
     let inputs: Vec<&Path> = files
         .into_iter()
@@ -46,7 +46,13 @@ pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Res
     } else {
         let (config, facts, measured_elsewhere) =
             (&labels.config()?, &labels.facts()?, labels.measured_elsewhere);
-        StoredSides { base, diff, config, facts, measured_elsewhere }.read(database, reading, settings)?
+        let sides = StoredSides { base, diff, config, facts, measured_elsewhere };
+        if let Some(server) = &invocation.server {
+            let answer = server.compare(&sides, (reading, arguments.judging.options()), settings)?;
+            answer.notes.iter().for_each(|note| console::note(note));
+            return verdicts.give(Some(&answer.table), &Builds::default(), &answer.json);
+        }
+        sides.read(database, reading, settings)?
     };
     sides.notes.iter().for_each(|note| console::note(note));
     let table = sides.compare(settings, &arguments.judging.options())?;

@@ -12,7 +12,7 @@ use crate::arguments::explain::ExplainArguments;
 use crate::{console, terminal};
 
 pub fn run(arguments: &ExplainArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
-    let (Invocation { settings, database, as_json }, files) = (invocation, &arguments.files);
+    let (Invocation { settings, database, as_json, .. }, files) = (invocation, &arguments.files);
     let selection = arguments.selection()?;
     let prints_markdown = arguments.markdown.as_deref() == Some(Path::new("-"));
     let markdown_path = arguments.markdown.as_deref().filter(|_| !prints_markdown);

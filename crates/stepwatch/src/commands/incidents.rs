@@ -32,13 +32,17 @@ pub fn incidents(arguments: &IncidentsArguments, invocation: &Invocation) -> any
     let mut cases = stored::incidents(&invocation.database, &invocation.settings)?;
     cases.cases.retain(|case| arguments.state.is_empty() || arguments.state.contains(&case.incident.state));
     tell(&cases.notes);
-    invocation.show(&json::incidents(&cases), |out| terminal::print_cases(out, &cases, arguments.all))
+    invocation.show(&json::incidents(&cases), |out| {
+        terminal::print_cases(out, &cases.outlines(terminal::most_series(arguments.all)), arguments.all)
+    })
 }
 
 pub fn triage(arguments: &TriageArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let cases =
         stored::triage(&invocation.database, &arguments.ids, &arguments.triage()?, &invocation.settings)?;
-    invocation.show(&json::incidents(&cases), |out| terminal::print_triaged(out, &cases))
+    invocation.show(&json::incidents(&cases), |out| {
+        terminal::print_triaged(out, &cases.outlines(terminal::most_series(false)))
+    })
 }
 
 pub fn report(arguments: &ReportArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {

@@ -9,8 +9,10 @@ mod incidents;
 mod inputs;
 mod post;
 mod read;
+mod remote;
 mod revisions;
 mod run;
+mod serve;
 mod store;
 mod sync;
 
@@ -18,7 +20,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use stepwatch_app::stored::{self, Database};
-use stepwatch_app::{Input, Settings};
+use stepwatch_app::{Input, Server, Settings};
 
 use crate::arguments::{Arguments, Command, InputArguments};
 use crate::console;
@@ -34,6 +36,8 @@ pub enum Outcome {
 pub struct Invocation {
     settings: Settings,
     database: Database,
+    /// It stands in for the database.
+    server: Option<Server>,
     as_json: bool,
 }
 
@@ -41,7 +45,16 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
     let settings = Settings::load(arguments.settings.as_deref())?;
     let has_json_file = matches!(&arguments.command, Command::Codediff(it) if it.json_file.is_some());
     let as_json = arguments.json && !has_json_file;
-    let invocation = &Invocation { settings, database: arguments.database.database(), as_json };
+    let (database, server) =
+        (arguments.database.database(), arguments.database.server(arguments.command.reach())?);
+    let invocation = &Invocation { settings, database, server, as_json };
+    match (&arguments.command, &invocation.server) {
+        (Command::Analyze(it), Some(server)) => return remote::analyze(it, server, invocation),
+        (Command::Incidents(it), Some(server)) => return remote::incidents(it, server, invocation),
+        (Command::Triage(it), Some(server)) => return remote::triage(it, server, invocation),
+        (Command::Report(it), Some(server)) => return remote::report(it, server, invocation),
+        _ => {}
+    }
     let outcome = match &arguments.command {
         Command::Detect(it) => detect::run(it, &invocation.settings, arguments.json),
         Command::Compare(it) => compare::run(it, invocation),
@@ -62,6 +75,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Triage(it) => incidents::triage(it, invocation),
         Command::File(it) => file::run(it, invocation),
         Command::Sync(it) => sync::run(it, invocation),
+        Command::Serve(it) => serve::serve(it, invocation),
+        Command::Token(it) => serve::token(it, invocation),
+        Command::Copy(it) => store::copy(it, invocation),
         Command::Export => store::export(invocation),
         Command::Runs(it) => store::runs(it, invocation),
         Command::Delete(it) => store::delete(it, invocation),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use stepwatch_app::revisions::{Watcher, Workshop};
-use stepwatch_app::stored::{self, Worked};
+use stepwatch_app::stored::{self, Board, StoreBoard, Worked};
 use stepwatch_app::{LabSettings, json};
 use stepwatch_lab::engine::Stop;
 use stepwatch_lab::process::Interrupt;
@@ -95,12 +95,14 @@ pub fn bisect(arguments: &BisectArguments, invocation: &Invocation) -> anyhow::R
 pub fn work(arguments: &WorkArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let Invocation { settings, database, .. } = invocation;
     let (lab, interrupt) = (&arguments.machine.over(settings.lab.clone())?, &Interrupt::on_signals()?);
+    let own = StoreBoard { database, settings };
+    let board = invocation.server.as_ref().map_or(&own as &dyn Board, |server| server);
     if arguments.retry {
-        stored::retry_jobs(database)?;
+        board.retry()?;
     }
     let mut done = Vec::new();
     while !arguments.list && !interrupt.is_set() {
-        let shift = |workshop: &mut Workshop| shift(arguments, invocation, workshop, &mut done);
+        let shift = |workshop: &mut Workshop| shift(arguments, (invocation, board), workshop, &mut done);
         in_workshop((invocation, lab, interrupt), shift, |&can_go_on| can_go_on || interrupt.is_set())?;
         let Some(pause) = arguments.every.filter(|_| !arguments.once || done.is_empty()) else { break };
         let started = Instant::now();
@@ -108,7 +110,7 @@ pub fn work(arguments: &WorkArguments, invocation: &Invocation) -> anyhow::Resul
             std::thread::sleep(Duration::from_millis(100));
         }
     }
-    let left = stored::jobs(database, &lab.config, settings)?;
+    let left = board.jobs(&lab.config)?;
     invocation.show(&json::work(&done, &left), |out| terminal::print_jobs(out, &left, &lab.config))?;
     match done.iter().filter(|it| it.outcome.is_err()).count() {
         _ if interrupt.is_set() => Ok(Outcome::Interrupted),
@@ -120,15 +122,13 @@ pub fn work(arguments: &WorkArguments, invocation: &Invocation) -> anyhow::Resul
 /// Works until no job is left. The jobs of one shift share their builds. Says whether a budget cut one short.
 fn shift(
     arguments: &WorkArguments,
-    invocation: &Invocation,
+    (invocation, board): (&Invocation, &dyn Board),
     workshop: &mut Workshop,
     done: &mut Vec<Worked>,
 ) -> anyhow::Result<bool> {
     workshop.measure()?;
     let (mut passed_over, first) = (BTreeSet::new(), done.len());
-    while let Some(worked) =
-        stored::work_once(&invocation.database, &invocation.settings, workshop, &passed_over)?
-    {
+    while let Some(worked) = stored::work_once(board, &invocation.settings, workshop, &passed_over)? {
         // A job that changed nothing would be the next again.
         if worked.is_cut_short || !worked.outcome.as_ref().is_ok_and(|news| !news.is_empty()) {
             passed_over.insert(worked.incident);

@@ -1,5 +1,6 @@
-//! `stepwatch ingest`, `export`, `runs`, `delete`, `rename`, `declare-machine` and `artifact`
+//! `stepwatch ingest`, `export`, `runs`, `delete`, `rename`, `declare-machine`, `artifact` and `copy`
 
+use std::collections::BTreeMap;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::ensure;
@@ -12,8 +13,8 @@ use stepwatch_report::wording::count;
 
 use super::{Invocation, Outcome};
 use crate::arguments::store::{
-    ArtifactArguments, DeclareMachineArguments, IngestArguments, RenameArguments, RunFilterArguments,
-    RunsArguments,
+    ArtifactArguments, CopyArguments, DeclareMachineArguments, IngestArguments, RenameArguments,
+    RunFilterArguments, RunsArguments,
 };
 use crate::{console, terminal};
 
@@ -22,7 +23,10 @@ const ANALYZE_NEXT: &str = "`stepwatch analyze` brings the incidents up to date.
 pub fn ingest(arguments: &IngestArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let Invocation { database, settings, .. } = invocation;
     let (input, options) = (&arguments.input, arguments.options()?);
-    let done = stored::ingest(database, &input.files, input.read_options(), &options, settings)?;
+    let done = match &invocation.server {
+        Some(server) => server.ingest(&input.files, input.read_options(), &options, settings),
+        None => stored::ingest(database, &input.files, input.read_options(), &options, settings),
+    }?;
     done.notes.iter().for_each(|note| console::note(note));
     if let Some(first) = done.unmeasured.first() {
         let benchmarks = count(done.unmeasured.len(), "benchmark");
@@ -59,13 +63,19 @@ pub fn export(invocation: &Invocation) -> anyhow::Result<Outcome> {
         !invocation.as_json,
         "`export` prints a table; for JSON, pipe it into `stepwatch read - --all --json`"
     );
-    to_standard_output(|out| stored::export(&invocation.database, out))
+    to_standard_output(|out| match &invocation.server {
+        Some(server) => server.export(out),
+        None => stored::export(&invocation.database, out),
+    })
 }
 
 pub fn artifact(arguments: &ArtifactArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     ensure!(!invocation.as_json, "`artifact` prints the file itself; `stepwatch runs --json` describes it");
     ensure!(!io::stdout().is_terminal(), "the file may hold anything; send it to a file with `> NAME`");
-    to_standard_output(|out| stored::copy_artifact(&invocation.database, ArtifactId(arguments.id), out))
+    to_standard_output(|out| match &invocation.server {
+        Some(server) => server.copy_artifact(arguments.id, out),
+        None => stored::copy_artifact(&invocation.database, ArtifactId(arguments.id), out),
+    })
 }
 
 fn to_standard_output(
@@ -130,4 +140,19 @@ pub fn declare_machine(
     );
     invocation
         .say(&json!({"commit": commit, "config": config, "name": name, "config_count": configs}), &sentence)
+}
+
+pub fn copy(arguments: &CopyArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
+    let destination = arguments.destination();
+    let rows: BTreeMap<_, _> = stored::copy_store(&invocation.database, &destination)?.into_iter().collect();
+    let parts = [
+        ("projects", "project"),
+        ("runs", "run"),
+        ("incidents", "incident"),
+        ("issues", "issue link"),
+        ("tokens", "token"),
+    ];
+    let parts = parts.map(|(table, noun)| count(rows[table] as usize, noun));
+    invocation
+        .say(&json!({"rows": rows}), &format!("Copied to {}: {}.", destination.name(), parts.join(", ")))
 }

@@ -3,27 +3,32 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use stepwatch_app::stored::{Analysis, Cases};
-use stepwatch_model::{Commits, IncidentState, Member, SeriesKey, short_id};
-use stepwatch_report::Case;
+use stepwatch_app::stored::{Analysis, Outline, OutlinedSeries, series_name};
+use stepwatch_model::Direction;
 use stepwatch_report::wording::{self, count};
 
 use super::Limit;
-use super::screen::{self, BOLD, FAINT, PLAIN, Screen, colour, fit};
+use super::screen::{self, BOLD, FAINT, PLAIN, Screen, colour};
 
 const MOST_INCIDENTS: usize = 10;
 const MOST_ROWS: usize = 3;
 const MOST_NEWS: usize = 10;
 const MOST_WAITING: usize = 3;
 
+/// How many series of each incident are listed.
+pub fn most_series(all: bool) -> usize {
+    if all { usize::MAX } else { MOST_ROWS }
+}
+
 pub fn print_analysis(out: &mut dyn Write, analysis: &Analysis, all: bool) -> io::Result<()> {
     let Analysis { history, findings, cases, news, .. } = analysis;
     let (screen, limit) = (&mut Screen::new(out, screen::width()), &mut Limit::new(all));
+    let outlines = &cases.outlines(most_series(all));
     let scope =
         format!("{} over {}", count(history.series.len(), "series"), count(history.commits.len(), "commit"));
     screen.paragraph(
         0,
-        &[(BOLD, &tally(cases)), (PLAIN, &format!("in {scope} ({}).", wording::count_changes(findings)))],
+        &[(BOLD, &tally(outlines)), (PLAIN, &format!("in {scope} ({}).", wording::count_changes(findings)))],
     )?;
 
     let is_historical = |id| {
@@ -55,36 +60,42 @@ pub fn print_analysis(out: &mut dyn Write, analysis: &Analysis, all: bool) -> io
         )?;
     }
     screen.rest(hidden.len(), "more change")?;
-    print_open(screen, cases, limit)?;
+    print_open(screen, outlines, limit)?;
     limit.print_hint(screen)
 }
 
-pub fn print_cases(out: &mut dyn Write, cases: &Cases, all: bool) -> io::Result<()> {
+/// They come worst first, here and below.
+pub fn print_cases(out: &mut dyn Write, outlines: &[Outline], all: bool) -> io::Result<()> {
     let (screen, limit) = (&mut Screen::new(out, screen::width()), &mut Limit::new(all));
-    screen.paragraph(0, &[(BOLD, &format!("{}.", tally(cases)))])?;
-    let mut list: Vec<_> = cases.cases.iter().collect();
-    list.sort_by(Case::worst_first);
-    print_list(screen, &list, &cases.commits, limit)?;
+    screen.paragraph(0, &[(BOLD, &format!("{}.", tally(outlines)))])?;
+    print_list(screen, &outlines.iter().collect::<Vec<_>>(), limit)?;
     limit.print_hint(screen)
 }
 
-pub fn print_triaged(out: &mut dyn Write, cases: &Cases) -> io::Result<()> {
+pub fn print_open_cases(out: &mut dyn Write, outlines: &[Outline], all: bool) -> io::Result<()> {
+    let (screen, limit) = (&mut Screen::new(out, screen::width()), &mut Limit::new(all));
+    screen.paragraph(0, &[(BOLD, &format!("{}.", tally(outlines)))])?;
+    print_open(screen, outlines, limit)?;
+    limit.print_hint(screen)
+}
+
+pub fn print_triaged(out: &mut dyn Write, outlines: &[Outline]) -> io::Result<()> {
     let screen = &mut Screen::new(out, screen::width());
-    cases.cases.iter().try_for_each(|case| print_case(screen, case, &cases.commits, &mut Limit::new(false)))
+    outlines.iter().try_for_each(|outline| print_case(screen, outline, &mut Limit::new(false)))
 }
 
 /// Historical ones only come with `--all`.
-pub(super) fn print_open(screen: &mut Screen, cases: &Cases, limit: &mut Limit) -> io::Result<()> {
-    let mut open = cases.open();
-    open.retain(|case| limit.lifted || !case.incident.historical);
-    print_list(screen, &open, &cases.commits, limit)
+pub(super) fn print_open(screen: &mut Screen, outlines: &[Outline], limit: &mut Limit) -> io::Result<()> {
+    let open: Vec<_> =
+        outlines.iter().filter(|it| it.is_open() && (limit.lifted || !it.historical)).collect();
+    print_list(screen, &open, limit)
 }
 
-fn print_list(screen: &mut Screen, list: &[&Case], commits: &Commits, limit: &mut Limit) -> io::Result<()> {
+fn print_list(screen: &mut Screen, list: &[&Outline], limit: &mut Limit) -> io::Result<()> {
     let (shown, hidden) = limit.split(list, MOST_INCIDENTS);
-    for case in shown {
+    for outline in shown {
         screen.blank()?;
-        print_case(screen, case, commits, limit)?;
+        print_case(screen, outline, limit)?;
     }
     if !hidden.is_empty() {
         screen.blank()?;
@@ -93,84 +104,32 @@ fn print_list(screen: &mut Screen, list: &[&Case], commits: &Commits, limit: &mu
     Ok(())
 }
 
-fn print_case(screen: &mut Screen, case: &Case, commits: &Commits, limit: &mut Limit) -> io::Result<()> {
-    let incident = &case.incident;
-    let accent = if incident.state == IncidentState::Open { colour(incident.direction).bold() } else { BOLD };
-    let (name, headline) = (format!("Incident {}", incident.id), format!("· {}", case.headline(commits)));
-    screen.paragraph(
-        0,
-        &[(accent, &name), (BOLD, &headline), (PLAIN, &format!("({})", case.state(commits)))],
-    )?;
-
-    let mut suspects = match &case.suspects[..] {
-        [only] if case.knows_unmeasured => {
-            format!("suspect: {} {}", short_id(&only.id), fit(only.subject.as_deref().unwrap_or(""), 56))
-        }
-        _ => {
-            let [good, bad] =
-                [incident.range.last_good, incident.range.first_bad].map(|it| commits.short_id(it));
-            format!("suspects: {good}..{bad}, {}", case.count_suspects())
-        }
-    };
-    if let Some([before, after]) = &case.benchmarks_edit {
-        suspects += &format!("; also the benchmarks' own {}..{}", short_id(before), short_id(after));
+fn print_case(screen: &mut Screen, outline: &Outline, limit: &mut Limit) -> io::Result<()> {
+    let direction = if outline.is_regression() { Direction::Regression } else { Direction::Improvement };
+    let accent = if outline.is_open() { colour(direction).bold() } else { BOLD };
+    let (name, headline) = (format!("Incident {}", outline.id), format!("· {}", outline.headline));
+    screen
+        .paragraph(0, &[(accent, &name), (BOLD, &headline), (PLAIN, &format!("({})", outline.standing))])?;
+    for line in outline.remarks.iter().chain(&outline.issue) {
+        screen.paragraph(2, &[(PLAIN, line)])?;
     }
-    let culprits: Vec<String> = (incident.culprits().into_iter())
-        .filter_map(|(it, _)| Some(format!("{} {}", short_id(it.commit()?), fit(&it.subject, 56))))
-        .collect();
-    if !culprits.is_empty() {
-        suspects = format!("culprit: {}", culprits.join("; "));
-    }
-    let cause = incident.cause.as_ref().map(|cause| format!("cause, as recorded and not measured: {cause}"));
-    let note = incident
-        .events
-        .iter()
-        .rev()
-        .find_map(|event| event.note.as_ref())
-        .map(|note| format!("note: {note}"));
-    for line in [cause, Some(suspects), incident.withdrawal.clone(), note, case.issue_url.clone()]
-        .into_iter()
-        .flatten()
-    {
-        screen.paragraph(2, &[(PLAIN, &line)])?;
-    }
-
-    let (shown, hidden) = limit.split(&incident.members, MOST_ROWS);
-    let row = |Member { series, before, after, ratio, unit, recovered_at, verdict, .. }: &Member| {
-        let back = recovered_at
-            .filter(|_| incident.fixed_by.is_none())
-            .map(|it| format!("back at {}", commits.short_id(it)));
-        let verdict =
-            verdict.map(|it| it.as_str().to_owned()).filter(|verdict| verdict != incident.state.as_str());
-        let levels = format!("{} → {}", unit.format(*before), unit.format(*after));
-        let size = wording::size_of_move([*before, *after], *ratio);
-        vec![
-            series_name(series),
-            levels,
-            size,
-            [back, verdict].into_iter().flatten().collect::<Vec<_>>().join(", "),
-        ]
-    };
-    screen.columns(&shown.iter().map(row).collect::<Vec<_>>(), &[PLAIN, PLAIN, accent, FAINT], 0)?;
-    screen.rest(hidden.len(), "more series")
-}
-
-pub(super) fn series_name(key: &SeriesKey) -> String {
-    match wording::qualifiers(key) {
-        qualifiers if qualifiers.is_empty() => key.benchmark.clone(),
-        qualifiers => format!("{} ({})", key.benchmark, qualifiers.join(", ")),
-    }
+    let row = |OutlinedSeries { name, levels, size, remark }| vec![name, levels, size, remark];
+    let rows: Vec<_> = outline.series.iter().cloned().map(row).collect();
+    screen.columns(&rows, &[PLAIN, PLAIN, accent, FAINT], 0)?;
+    let hidden = outline.series_count.saturating_sub(rows.len());
+    limit.reached |= hidden > 0;
+    screen.rest(hidden, "more series")
 }
 
 /// `2 open regressions, 1 improvement, 3 fixed, 12 historical`.
-pub(super) fn tally(cases: &Cases) -> String {
+pub(super) fn tally(outlines: &[Outline]) -> String {
     let mut counts: BTreeMap<(usize, &str), usize> = BTreeMap::new();
-    for incident in cases.cases.iter().map(|case| &case.incident) {
-        let kind = match (incident.historical, incident.state, incident.direction) {
+    for outline in outlines {
+        let kind = match (outline.historical, outline.is_open(), outline.is_regression()) {
             (true, ..) => (3, "historical"),
-            (_, IncidentState::Open, stepwatch_model::Direction::Regression) => (0, "open regression"),
-            (_, IncidentState::Open, _) => (1, "improvement"),
-            (_, state, _) => (2, state.as_str()),
+            (_, true, true) => (0, "open regression"),
+            (_, true, false) => (1, "improvement"),
+            _ => (2, outline.state.as_str()),
         };
         *counts.entry(kind).or_default() += 1;
     }

@@ -3,19 +3,15 @@
 use std::io::{self, Write};
 
 use stepwatch_app::revisions::{Bisection, Ending, Gauged, Suspect, Verdict};
-use stepwatch_app::stored::{Job, JobState};
-use stepwatch_model::{Culprit, Direction, IncidentId, Labels, Timestamp, short_id};
+use stepwatch_app::wire::{ListedJob, News};
+use stepwatch_model::{Culprit, Direction, Labels, Timestamp, short_id};
 use stepwatch_report::wording::{self, count, labels};
 
 use super::screen::{self, BOLD, FAINT, PLAIN, Screen, colour};
 
 const MOST_LISTED: usize = 10;
 
-pub fn print_bisection(
-    out: &mut dyn Write,
-    found: &Bisection,
-    news: &[(IncidentId, String)],
-) -> io::Result<()> {
+pub fn print_bisection(out: &mut dyn Write, found: &Bisection, news: &[News]) -> io::Result<()> {
     let screen = &mut Screen::new(out, screen::width());
     print_ends(screen, found)?;
     found.culprits.iter().try_for_each(|culprit| print_culprit(screen, culprit, found))?;
@@ -127,29 +123,26 @@ fn print_suspects(screen: &mut Screen, found: &Bisection) -> io::Result<()> {
     screen.rest(suspects.len().saturating_sub(MOST_LISTED), "more suspect")
 }
 
-pub fn print_news(out: &mut dyn Write, news: &[(IncidentId, String)]) -> io::Result<()> {
+pub fn print_news(out: &mut dyn Write, news: &[News]) -> io::Result<()> {
     let screen = &mut Screen::new(out, screen::width());
-    news.iter().try_for_each(|(id, detail)| {
+    news.iter().try_for_each(|News { incident: id, detail }| {
         screen.paragraph(0, &[(BOLD, &format!("Incident {id}:")), (PLAIN, detail)])
     })
 }
 
-pub fn print_jobs(out: &mut dyn Write, jobs: &[Job], own: &Labels) -> io::Result<()> {
+pub fn print_jobs(out: &mut dyn Write, jobs: &[ListedJob], own: &Labels) -> io::Result<()> {
     let screen = &mut Screen::new(out, screen::width());
     if jobs.is_empty() {
         return screen.paragraph(0, &[(PLAIN, "No job is waiting.")]);
     }
-    let row = |job: &Job| {
-        let time = |time: &Timestamp| time.strftime("%H:%M UTC").to_string();
-        let state = match &job.state {
-            JobState::Pending if job.own_config.is_none() => "pending, for another machine".into(),
-            JobState::Pending => "pending".into(),
-            JobState::Leased { worker, until } => format!("with {worker} until {}", time(until)),
-            JobState::Failed { until, .. } => {
-                let next =
-                    until.as_ref().map_or("given up".into(), |until| format!("rests until {}", time(until)));
-                format!("failed, {next}")
-            }
+    let row = |job: &ListedJob| {
+        let until = job.until.as_ref().and_then(|time| time.parse::<Timestamp>().ok());
+        let state = match (&job.worker, &job.error, until.map(|time| time.strftime("%H:%M UTC"))) {
+            (Some(worker), _, Some(until)) => format!("with {worker} until {until}"),
+            (_, Some(_), Some(until)) => format!("failed, rests until {until}"),
+            (_, Some(_), None) => "failed, given up".into(),
+            _ if job.for_this_machine => "pending".into(),
+            _ => "pending, for another machine".into(),
         };
         let configs: Vec<String> = job.configs.iter().map(labels).collect();
         vec![job.incident.to_string(), job.kind.as_str().into(), configs.join(" or "), state]
@@ -158,11 +151,11 @@ pub fn print_jobs(out: &mut dyn Write, jobs: &[Job], own: &Labels) -> io::Result
     let heading = ["incident", "job", "config", "state"].map(String::from).into();
     screen.columns(&[heading].into_iter().chain(jobs.iter().map(row)).collect::<Vec<_>>(), &[PLAIN; 4], 1)?;
     for job in jobs {
-        if let JobState::Failed { reason, .. } = &job.state {
+        if let Some(reason) = &job.error {
             screen.paragraph(0, &[(BOLD, &format!("Incident {}:", job.incident)), (PLAIN, reason)])?;
         }
     }
-    if own.is_empty() && jobs.iter().any(|job| job.own_config.is_none()) {
+    if own.is_empty() && jobs.iter().any(|job| !job.for_this_machine) {
         screen.paragraph(
             0,
             &[(FAINT, "--config, or `config` under `[lab]`, says which config this machine is.")],

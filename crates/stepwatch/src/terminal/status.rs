@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use stepwatch_app::stored::{ListedRun, Noisy, Silent, Status};
+use stepwatch_app::stored::{ListedRun, Noisy, Silent, Status, series_name};
 use stepwatch_model::{SeriesKey, Timestamp, format_percent, short_id};
 use stepwatch_report::wording::{self, count};
 
 use super::Limit;
-use super::cases::{print_open, series_name, tally};
+use super::cases::{most_series, print_open, tally};
 use super::screen::{self, BOLD, FAINT, PLAIN, Screen};
 
 const MOST_SILENT: usize = 8;
@@ -24,8 +24,9 @@ pub fn print_status(out: &mut dyn Write, status: &Status, all: bool) -> io::Resu
         status.last_upload.map(|time| format!(", the last stored {} UTC", minute(time))).unwrap_or_default();
     let (series, commits) = (count(status.series, "series"), count(status.commits, "commit"));
     let scope = format!("in {series} over {commits} ({}{last}).", count(status.runs, "run"));
-    screen.paragraph(0, &[(BOLD, &tally(&status.cases)), (PLAIN, &scope)])?;
-    print_open(screen, &status.cases, limit)?;
+    let outlines = &status.cases.outlines(most_series(all));
+    screen.paragraph(0, &[(BOLD, &tally(outlines)), (PLAIN, &scope)])?;
+    print_open(screen, outlines, limit)?;
 
     screen.heading(if status.silent.is_empty() {
         "Nothing has stopped reporting."

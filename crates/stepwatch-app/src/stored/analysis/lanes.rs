@@ -32,20 +32,36 @@ pub(crate) fn analyse_lanes<'a>(
     lanes.map(|lane| LaneResult::of(store, view, lane, settings)).collect()
 }
 
+/// What the last analysis stored, whatever its settings were. The view is [`View::as_analysed`]. A lane whose runs
+/// or names have been edited since is left out.
+pub(crate) fn stored_lanes<'a>(
+    store: &Transaction,
+    view: &'a View,
+) -> Result<Vec<LaneResult<'a>>, StoreError> {
+    view.lanes.iter().filter_map(|lane| LaneResult::stored(store, view, lane).transpose()).collect()
+}
+
 impl<'a> LaneResult<'a> {
+    fn stored(store: &Transaction, view: &View, lane: &'a Lane) -> Result<Option<Self>, StoreError> {
+        let Some(stored) = store.analysed_lane(&lane.id)? else { return Ok(None) };
+        let findings = LaneFindings::from_bytes(&stored.findings);
+        let fits =
+            |it: &LaneFindings| stored.fingerprint.starts_with(&layout(view, lane, it.summaries().len()));
+        let Some(findings) = findings.filter(fits) else { return Ok(None) };
+        let heads = Heads::of(store, view, lane, findings.summaries().len())?;
+        Ok(Some(Self { lane, heads, findings, analysed_before: ranks_of(&stored, view), fresh: None }))
+    }
+
     pub fn of(
         store: &Transaction,
         view: &View,
         lane: &'a Lane,
         settings: &Settings,
     ) -> Result<Self, StoreError> {
-        let (heads, commits) = (Heads::of(store, view, lane)?, lane.commits());
-        let fingerprint = fingerprint(view, lane, heads.series.len(), settings);
+        let (heads, commits) = (Heads::of(store, view, lane, usize::MAX)?, lane.commits());
+        let fingerprint = [layout(view, lane, heads.series.len()), method(settings)].concat();
         let stored = store.analysed_lane(&lane.id)?;
-        let analysed_before = stored.as_ref().and_then(|stored| {
-            let [first, last] = stored.commits.map(|commit| view.lineage.rank(commit));
-            Some([first?, last?])
-        });
+        let analysed_before = stored.as_ref().and_then(|stored| ranks_of(stored, view));
         let cached = stored.filter(|stored| stored.fingerprint == fingerprint);
         if let Some(findings) = cached.and_then(|cached| LaneFindings::from_bytes(&cached.findings)) {
             return Ok(Self { lane, heads, findings, analysed_before, fresh: None });
@@ -80,6 +96,11 @@ impl<'a> LaneResult<'a> {
         (self.heads.series, renumbered(self.findings, self.lane, numbering))
     }
 
+    /// The same in the lane's own numbering.
+    pub fn into_own_parts(self) -> (Vec<Series>, LaneFindings) {
+        (self.heads.series, self.findings)
+    }
+
     /// For those that go on using this one.
     pub fn copy(&self) -> Self {
         Self { heads: self.heads.clone(), findings: self.findings.clone(), fresh: None, ..*self }
@@ -92,11 +113,20 @@ fn renumbered(mut findings: LaneFindings, lane: &Lane, numbering: &Numbering) ->
     findings
 }
 
-/// A run's samples never change, so its id stands for them.
-fn fingerprint(view: &View, lane: &Lane, series: usize, settings: &Settings) -> Vec<u8> {
+fn ranks_of(stored: &AnalysedLane, view: &View) -> Option<[CommitIndex; 2]> {
+    let [first, last] = stored.commits.map(|commit| view.lineage.rank(commit));
+    Some([first?, last?])
+}
+
+/// Stands for how a lane is analysed.
+fn method(settings: &Settings) -> Vec<u8> {
+    Sha256::digest(format!("{:?}", (FINGERPRINT, settings.rules, settings.analysis.fingerprint()))).to_vec()
+}
+
+/// Stands for what is analysed. A run's samples never change, so its id stands for them.
+fn layout(view: &View, lane: &Lane, series: usize) -> Vec<u8> {
     let mut hasher = Sha256::new();
-    let (rules, policy) = (settings.rules, settings.analysis.fingerprint());
-    hasher.update(format!("{:?}", (FINGERPRINT, rules, policy, &view.renames, series)));
+    hasher.update(format!("{:?}", (&view.renames, series)));
     for same_commit in lane.runs.chunk_by(|a, b| a.0 == b.0) {
         hasher.update(same_commit.len().to_le_bytes());
         for (_, run) in same_commit {

@@ -13,8 +13,8 @@ use stepwatch_analysis::group_lanes;
 use stepwatch_model::{CommitIndex, Findings, History, Ledger, SeriesKey, Timestamp};
 use stepwatch_store::{IfMissing, Project};
 
-pub(super) use self::lanes::{LaneResult, analyse_lanes};
-pub(super) use self::source::Source;
+pub(super) use self::lanes::{LaneResult, analyse_lanes, stored_lanes};
+pub(super) use self::source::{Heads, Source};
 use super::branches::has_no_incidents;
 use super::commits::close_gaps;
 use super::view::View;
@@ -61,7 +61,8 @@ pub fn analyze(database: &Database, settings: &Settings) -> Result<Analysis> {
         let Followed { history, findings, ledgers: [before, ledger], numbering, news } =
             Followed::consuming(&view, lanes, view.ledger(&writing)?, settings);
         view.save(&writing, [&before, &ledger], |index| numbering.rank(index))?;
-        writing.update_project(&Project { analysed_revision: view.project.revision, ..project })?;
+        let (analysed_revision, analysed_run) = (view.project.revision, view.newest_run());
+        writing.update_project(&Project { analysed_revision, analysed_run, ..project })?;
         writing.commit()?;
 
         notes.extend([view.note_on_force_pushes(), view.note_on_gaps()].into_iter().flatten());

@@ -1,11 +1,13 @@
 //! Serves one lane's samples to the analysis, a bucket at a time.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use stepwatch_analysis::{LaneSource, MachineSettings};
 use stepwatch_model::{CommitIndex, DECLARED_MACHINE, FactsIndex, Labels, Samples, Series, SeriesKey};
 use stepwatch_store::{Bucket, Meaning, RunId, Slot, StoreError, TileCopy, Transaction};
 
+use crate::stored::catalog::Catalog;
 use crate::stored::view::{Lane, View};
 
 /// A lane's series, without samples.
@@ -17,11 +19,29 @@ pub(crate) struct Heads {
 }
 
 impl Heads {
-    pub fn of(store: &Transaction, view: &View, lane: &Lane) -> Result<Self, StoreError> {
+    /// Of the first `most` series that the config got.
+    pub fn of(store: &Transaction, view: &View, lane: &Lane, most: usize) -> Result<Self, StoreError> {
         let catalog = view.catalog(store, lane.id.config)?;
+        let mut all: Vec<&[Slot]> = catalog.sorted().into_iter().map(|(_, slots)| slots).collect();
+        if all.len() > most {
+            let first_later =
+                *all.iter().map(|slots| slots[0]).collect::<Vec<_>>().select_nth_unstable(most).1;
+            all.retain(|slots| slots[0] < first_later);
+        }
+        Self::of_slots(store, &catalog, lane, all)
+    }
+
+    /// `all` has the slots of each series.
+    pub(in crate::stored) fn of_slots<'a>(
+        store: &Transaction,
+        catalog: &Catalog,
+        lane: &Lane,
+        all: impl IntoIterator<Item = &'a [Slot]>,
+    ) -> Result<Self, StoreError> {
         let stored_branch = lane.stored_branches()[0];
         let mut heads = Self { series: Vec::new(), slots: Vec::new() };
-        for (stored, slots) in catalog.sorted() {
+        for slots in all {
+            let stored = catalog.get(slots[0])?;
             let Meaning { unit, better, exact } = catalog.meaning_on(store, stored_branch, slots)?.clone();
             let key = SeriesKey {
                 benchmark: stored.benchmark.clone(),
@@ -80,10 +100,13 @@ impl<'a> Source<'a> {
             })
         };
         let mut runs = Vec::with_capacity(lane.runs.len());
+        let mut of_shared: HashMap<*const Labels, FactsIndex> = HashMap::new();
         for (rank, run) in &lane.runs {
             let sets = match run.varying_facts.iter().any(is_machines) {
                 true => store.facts_of(run)?.iter().map(&mut intern).collect(),
-                false => vec![intern(&run.facts)],
+                false => {
+                    vec![*of_shared.entry(Arc::as_ptr(&run.facts)).or_insert_with(|| intern(&run.facts))]
+                }
             };
             runs.push((number(*rank), sets));
         }

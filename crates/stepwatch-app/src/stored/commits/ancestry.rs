@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use stepwatch_git::{GitCommit, LinkedCommit, Repository};
-use stepwatch_model::Commits;
+use stepwatch_model::{Commits, Timestamp};
 use stepwatch_store::Store;
 
 use super::CommitBook;
@@ -14,22 +14,46 @@ use crate::stored::view::View;
 /// pull requests often lie there.
 const MARGIN: usize = 100;
 
-/// Walks back from each of `tips` until it meets a commit whose parent is already stored.
-pub(crate) fn learn_ancestry(book: &mut CommitBook, repository: &Repository, tips: &[String]) -> Result<()> {
+/// A clone, or what a client has sent of one.
+pub(crate) trait FirstParents {
+    /// The commit and its first parents, newest first, for as long as `is_wanted`.
+    fn walk(&self, tip: &str, is_wanted: &mut dyn FnMut(&GitCommit) -> bool) -> Result<Vec<LinkedCommit>>;
+}
+
+impl FirstParents for Repository {
+    fn walk(&self, tip: &str, is_wanted: &mut dyn FnMut(&GitCommit) -> bool) -> Result<Vec<LinkedCommit>> {
+        Ok(self.first_parents(tip, is_wanted)?)
+    }
+}
+
+/// Goes back until it meets a commit whose parent is known, or is well past the `wanted` ones and the `oldest` time.
+pub(crate) fn walk_back(
+    source: &dyn FirstParents,
+    tip: &str,
+    (wanted, oldest): (&HashSet<&str>, Option<Timestamp>),
+    is_linked: &dyn Fn(&str) -> bool,
+) -> Result<Vec<LinkedCommit>> {
+    if is_linked(tip) {
+        return Ok(Vec::new());
+    }
+    let mut beyond = 0;
+    source.walk(tip, &mut |commit| {
+        let matters = wanted.contains(commit.hash.as_str()) || oldest.is_some() && commit.time >= oldest;
+        beyond = if matters { 0 } else { beyond + 1 };
+        beyond <= MARGIN && !is_linked(&commit.hash)
+    })
+}
+
+pub(crate) fn learn_ancestry(
+    book: &mut CommitBook,
+    source: &dyn FirstParents,
+    tips: &[String],
+) -> Result<()> {
     let oldest = book.all().filter_map(|commit| commit.time).min();
     let wanted: HashSet<&str> = tips.iter().map(String::as_str).collect();
-    let is_linked =
-        |book: &CommitBook, hash: &str| book.with_hash(hash).is_some_and(|it| it.parent.is_some());
     for tip in tips {
-        if is_linked(book, tip) {
-            continue;
-        }
-        let mut beyond = 0;
-        let walked = repository.first_parents(tip, |commit| {
-            let matters = wanted.contains(commit.hash.as_str()) || oldest.is_some() && commit.time >= oldest;
-            beyond = if matters { 0 } else { beyond + 1 };
-            beyond <= MARGIN && !is_linked(book, &commit.hash)
-        })?;
+        let is_linked = |hash: &str| book.with_hash(hash).is_some_and(|it| it.parent.is_some());
+        let walked = walk_back(source, tip, (&wanted, oldest), &is_linked)?;
         for LinkedCommit { commit: GitCommit { hash, time, subject }, parent } in walked.into_iter().rev() {
             let parent = parent.map(|parent| book.enter(&parent, Some(&parent))).transpose()?;
             let id = book.enter(&hash, Some(&hash))?;

@@ -162,11 +162,13 @@ impl<'a> Writer<'a> {
     ) -> Result<IssueBody> {
         let case = report.case();
         let owners: Vec<String> = self.owners(case)?.into_iter().collect();
-        let template = self.reporter.settings.issues.report_url.as_ref();
-        let full_report = template.map(|url| url.replace("{incident}", &case.incident.id.to_string()));
+        let issues = &self.reporter.settings.issues;
+        let [full_report, served_graph] = [&issues.report_url, &issues.graph_url].map(|template| {
+            template.as_ref().map(|url| url.replace("{incident}", &case.incident.id.to_string()))
+        });
         let options = IssueOptions {
             most_bytes,
-            graph,
+            graph: graph.or(served_graph.as_deref()),
             listing,
             full_report: full_report.as_deref(),
             numbers,

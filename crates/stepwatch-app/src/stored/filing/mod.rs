@@ -42,6 +42,8 @@ pub struct FileOptions {
     pub max_new: Option<usize>,
     /// Hears of each wait for the forge as it begins.
     pub on_wait: Option<fn(&str)>,
+    /// Replaces that of the environment.
+    pub token: Option<Token>,
 }
 
 /// What a run did or, if it was dry, would do.
@@ -97,10 +99,12 @@ impl ActionKind {
 /// An error from the forge ends up in [`Filed::errors`], beside what was done before it.
 pub fn file(database: &Database, options: &FileOptions, settings: &Settings) -> Result<Filed> {
     let mut store = database.open(IfMissing::Fail)?;
-    let stored_url = store.read()?.project()?.repository_url;
+    // A server's client must not choose the host that the forge's token goes to.
+    let stored_url = store.read()?.project()?.repository_url.filter(|_| !settings.is_served);
     let source_url = settings.source.url.clone().or(stored_url);
     let mode = if options.dry_run { Mode::DryRun } else { Mode::Live };
-    let forge = connect(&settings.forge.resolve(source_url.as_deref())?, Token::from_environment()?, mode)?;
+    let token = options.token.clone().map_or_else(Token::from_environment, |token| Ok(Some(token)))?;
+    let forge = connect(&settings.forge.resolve(source_url.as_deref())?, token, mode)?;
 
     options.on_wait.into_iter().for_each(|tell| forge.announce_waits(tell));
 

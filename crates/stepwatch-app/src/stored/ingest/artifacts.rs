@@ -3,8 +3,9 @@
 use std::fs::File;
 use std::path::Path;
 
-use stepwatch_store::{Artifact, Location, RunId, StoreError, Transaction};
+use stepwatch_store::StoreError;
 
+use super::Sink;
 use crate::stored::{Error, Result};
 
 /// An artifact as the command line gives it.
@@ -17,18 +18,35 @@ pub struct GivenArtifact {
     pub target: String,
 }
 
+/// An artifact whose file, if it has one, a sink has taken.
+#[derive(Clone)]
+pub(super) struct Attachment<File> {
+    pub name: String,
+    pub benchmark: Option<String>,
+    pub attached: Attached<File>,
+}
+
+#[derive(Clone)]
+pub(super) enum Attached<File> {
+    Link(String),
+    File(File),
+}
+
+pub(super) fn is_address(target: &str) -> bool {
+    let is_scheme =
+        |scheme: &str| scheme.len() > 1 && scheme.chars().all(|it| it.is_ascii_alphanumeric() || it == '+');
+    target.split_once("://").is_some_and(|(scheme, _)| is_scheme(scheme))
+}
+
 /// An artifact whose file, if it has one, could be opened.
 pub(super) struct OpenArtifact<'a> {
-    pub given: &'a GivenArtifact,
+    given: &'a GivenArtifact,
     file: Option<File>,
 }
 
 impl<'a> OpenArtifact<'a> {
     pub fn new(given: &'a GivenArtifact) -> Result<Self> {
-        let is_scheme = |scheme: &str| {
-            scheme.len() > 1 && scheme.chars().all(|it| it.is_ascii_alphanumeric() || it == '+')
-        };
-        if given.target.split_once("://").is_some_and(|(scheme, _)| is_scheme(scheme)) {
+        if is_address(&given.target) {
             return Ok(Self { given, file: None });
         }
         if Path::new(&given.target).is_dir() {
@@ -37,16 +55,15 @@ impl<'a> OpenArtifact<'a> {
         Ok(Self { given, file: Some(File::open(&given.target).map_err(|error| refused(given, &error))?) })
     }
 
-    pub fn attach(mut self, store: &Transaction, runs: impl IntoIterator<Item = RunId>) -> Result<()> {
-        let GivenArtifact { name, benchmark, target } = self.given;
-        let file_name = Path::new(target).file_name().unwrap_or_default().to_string_lossy();
-        let location = match self.file.as_mut().map(|file| store.add_file(&file_name, file)) {
-            None => Location::Link(target.clone()),
+    pub fn hand_to<S: Sink>(mut self, sink: &mut S) -> Result<Attachment<S::File>> {
+        let GivenArtifact { name, benchmark, target } = self.given.clone();
+        let file_name = Path::new(&target).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let attached = match self.file.as_mut().map(|file| sink.file(&file_name, file)) {
+            None => Attached::Link(target),
             Some(Err(StoreError::File(error))) => return Err(refused(self.given, &error)),
-            Some(stored) => Location::File(stored?),
+            Some(taken) => Attached::File(taken?),
         };
-        let artifact = Artifact { name: name.clone(), benchmark: benchmark.clone(), location };
-        Ok(runs.into_iter().try_for_each(|run| store.add_artifact(run, &artifact))?)
+        Ok(Attachment { name, benchmark, attached })
     }
 }
 

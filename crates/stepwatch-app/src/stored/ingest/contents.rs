@@ -28,7 +28,7 @@ impl AddedFacts {
 }
 
 /// The one run of a harness's measurements.
-pub(super) fn of_measurements(measurements: &[(Slot, &Measurement)], added: &AddedFacts) -> Content {
+pub(crate) fn of_measurements(measurements: &[(Slot, &Measurement)], added: &AddedFacts) -> Content {
     let mut content = Content::default();
     let mut places: HashMap<&Labels, u32> = HashMap::new();
     let mut previous: Option<(&Labels, u32)> = None;

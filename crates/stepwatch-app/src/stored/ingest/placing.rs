@@ -1,18 +1,16 @@
-//! Gives each of an upload's points its commit in the store.
+//! Gives each of an upload's points its commit.
 
 use stepwatch_formats::Upload;
 use stepwatch_model::{CommitIndex, Commits};
-use stepwatch_store::{CommitId, Project, Transaction};
 
 use super::IngestOptions;
 use super::site::{Revision, Site};
-use crate::stored::commits::{CommitBook, learn_ancestry};
 use crate::stored::{Error, Result};
 
 /// The commits of an upload.
 pub(super) struct Placing {
     /// One for each commit of the upload's history, or for the one run.
-    revisions: Vec<Revision>,
+    pub revisions: Vec<Revision>,
     /// The place among them of the results that name no commit, if there are any.
     pub own: Option<CommitIndex>,
 }
@@ -93,53 +91,11 @@ impl Placing {
         self.revisions.iter().any(|revision| revision.hash.is_some())
     }
 
-    pub fn revision(&self, commit: CommitIndex) -> &Revision {
-        &self.revisions[commit.get()]
-    }
-
-    /// Stores the commits with all the ancestry that git has for them. Gives their ids, and whether
-    /// anything was new.
-    pub fn enter(
-        &self,
-        store: &Transaction,
-        site: &Site,
-        notes: &mut Vec<String>,
-    ) -> Result<(Vec<CommitId>, bool)> {
-        let mut book = CommitBook::open(store)?;
-        let first_new = book.next_position();
-        let mut ids = Vec::with_capacity(self.revisions.len());
-        for Revision { name, hash, time, subject } in &self.revisions {
-            let id = book.enter(name, hash.as_deref())?;
-            book.describe(id, *time, subject.as_deref())?;
-            ids.push(id);
-        }
-        book.interleave(&ids, first_new)?;
-
-        let hashes: Vec<String> = self.revisions.iter().rev().filter_map(|it| it.hash.clone()).collect();
-        if let Some(repository) = site.repository.as_ref().filter(|_| !hashes.is_empty()) {
-            let lacking = self.revisions.len() - hashes.len();
-            let tip = site.main_tips.first().filter(|_| !site.is_pull_request());
-            let is_new_tip = tip.is_some_and(|tip| book.with_hash(tip).is_none_or(|it| it.parent.is_none()));
-            learn_ancestry(&mut book, repository, &[&site.main_tips[..], &hashes].concat())?;
-            if let Some(tip) = tip {
-                let (project, tip) = (store.project()?, book.enter(tip, Some(tip))?);
-                // A tip that was seen before and leads nowhere new is that of a stale clone.
-                if project
-                    .main_tip
-                    .is_none_or(|old| old != tip && (is_new_tip || book.descends_from(tip, old)))
-                {
-                    book.is_edited = true;
-                    store.update_project(&Project { main_tip: Some(tip), ..project })?;
-                }
-            }
-            if lacking > 0 {
-                let advice = crate::input::advice_on_missing_commits(repository);
-                notes.push(format!(
-                    "git lacks {lacking} of the {} commits (placed by time, else by row); {advice}",
-                    ids.len()
-                ));
-            }
-        }
-        Ok((ids, book.is_edited))
+    pub fn note_on_missing_commits(&self, site: &Site) -> Option<String> {
+        let repository = site.repository.as_ref().filter(|_| self.is_in_git())?;
+        let lacking =
+            Some(self.revisions.iter().filter(|it| it.hash.is_none()).count()).filter(|&it| it > 0)?;
+        let (all, advice) = (self.revisions.len(), crate::input::advice_on_missing_commits(repository));
+        Some(format!("git lacks {lacking} of the {all} commits (placed by time, else by row); {advice}"))
     }
 }

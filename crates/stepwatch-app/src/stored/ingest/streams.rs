@@ -10,8 +10,10 @@ use stepwatch_events::{EVENTS_FACT, compressed};
 use stepwatch_formats::Provenance;
 use stepwatch_model::{CommitIndex, FactsIndex, History, Series};
 use stepwatch_report::wording::count;
-use stepwatch_store::{Artifact, Location, RunId, StoreError, StoredFile, Transaction};
+use stepwatch_store::StoreError;
 
+use super::Sink;
+use super::artifacts::{Attached, Attachment};
 use crate::stored::sync::LARGEST_ARTIFACT_MIB;
 use crate::stored::{Result, streams};
 
@@ -21,7 +23,12 @@ pub(super) struct Streams {
     paths: HashMap<FactsIndex, String>,
     /// Those of the tables, with links resolved.
     folders: BTreeSet<PathBuf>,
-    stored: BTreeMap<String, std::result::Result<StoredFile, LeftOut>>,
+}
+
+/// Each file is handed to the sink once, however many runs name it.
+pub(super) struct TakenStreams<Taken> {
+    streams: Streams,
+    stored: BTreeMap<String, Result<Taken, LeftOut>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -66,81 +73,16 @@ impl Streams {
             _ if table.is_file() => std::path::absolute(table).ok()?.parent()?.canonicalize().ok(),
             _ => None,
         };
-        Self { paths, folders: tables.iter().filter_map(folder).collect(), stored: BTreeMap::new() }
+        Self { paths, folders: tables.iter().filter_map(folder).collect() }
     }
 
-    /// `runs` are those of one lane's series, in the order of their commits.
-    pub fn attach(
-        &mut self,
-        store: &Transaction,
-        series: &[&Series],
-        provenance: &[Provenance],
-        runs: &[RunId],
-    ) -> Result<()> {
-        if self.paths.is_empty() {
-            return Ok(());
-        }
-        let commits: BTreeSet<CommitIndex> =
-            series.iter().flat_map(|it| it.samples.commits.iter().copied()).collect();
-        let mut named: BTreeMap<(CommitIndex, &str), Named> = BTreeMap::new();
-        for it in series {
-            for (sample, &commit) in it.samples.commits.iter().enumerate() {
-                let facts = it.samples.facts.get(sample).copied().unwrap_or_default();
-                let Named { metrics, paths } = named.entry((commit, &it.key.benchmark)).or_default();
-                let processes = metrics.entry(&it.key.metric).or_default();
-                let process =
-                    provenance[facts.0 as usize].process.map_or(Process::Row(processes.len()), Process::Id);
-                processes.push(process);
-                paths.extend(self.paths.get(&facts).map(|path| (process, path.clone())));
-            }
-        }
-        let runs: BTreeMap<_, _> = commits.into_iter().zip(runs).collect();
-        for ((commit, benchmark), Named { metrics, mut paths }) in named {
-            // Numbers, since a report pairs the artifacts of two runs by name.
-            let mut seen = BTreeSet::new();
-            for (place, process) in streams::processes(metrics).into_iter().enumerate() {
-                let Some(path) = paths.remove(&process).filter(|path| seen.insert(path.clone())) else {
-                    continue;
-                };
-                if !self.stored.contains_key(&path) {
-                    self.stored.insert(path.clone(), self.store(store, Path::new(&path))?);
-                }
-                if let Ok(file) = &self.stored[&path] {
-                    let (name, location) = (streams::name(place), Location::File(file.clone()));
-                    store.add_artifact(
-                        *runs[&commit],
-                        &Artifact { name, benchmark: Some(benchmark.into()), location },
-                    )?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn store(&self, store: &Transaction, path: &Path) -> Result<std::result::Result<StoredFile, LeftOut>> {
-        let mut file = match self.open(path) {
-            Ok(file) => file,
-            Err(why) => return Ok(Err(why)),
-        };
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let stored = if file.metadata().is_ok_and(|it| it.len() <= LARGEST_BYTES) {
-            store.add_file(&name, &mut file)
-        } else {
-            match compressed(file, LARGEST_BYTES) {
-                Ok(Some(bytes)) => store.add_file(&format!("{name}.gz"), &mut Cursor::new(bytes)),
-                Ok(None) => return Ok(Err(LeftOut::TooLarge)),
-                Err(error) => Err(StoreError::File(error)),
-            }
-        };
-        match stored {
-            Err(StoreError::File(_)) => Ok(Err(LeftOut::Missing)),
-            stored => Ok(Ok(stored?)),
-        }
+    pub fn with_none_taken<Taken>(self) -> TakenStreams<Taken> {
+        TakenStreams { streams: self, stored: BTreeMap::new() }
     }
 
     /// A table may come from a stranger, and what is stored may be published. So it gets no file but a stream
     /// in its own folder.
-    fn open(&self, path: &Path) -> std::result::Result<File, LeftOut> {
+    fn open(&self, path: &Path) -> Result<File, LeftOut> {
         if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return Err(LeftOut::Outside);
         }
@@ -157,6 +99,72 @@ impl Streams {
             File::open(path).map_err(|_| LeftOut::Missing)
         } else {
             Err(LeftOut::Foreign)
+        }
+    }
+}
+
+impl<Taken: Clone> TakenStreams<Taken> {
+    /// Gives those of one lane's series, by commit.
+    pub fn hand_to(
+        &mut self,
+        sink: &mut impl Sink<File = Taken>,
+        series: &[&Series],
+        provenance: &[Provenance],
+    ) -> Result<BTreeMap<CommitIndex, Vec<Attachment<Taken>>>> {
+        let mut attachments: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        if self.streams.paths.is_empty() {
+            return Ok(attachments);
+        }
+        let mut named: BTreeMap<(CommitIndex, &str), Named> = BTreeMap::new();
+        for it in series {
+            for (sample, &commit) in it.samples.commits.iter().enumerate() {
+                let facts = it.samples.facts.get(sample).copied().unwrap_or_default();
+                let Named { metrics, paths } = named.entry((commit, &it.key.benchmark)).or_default();
+                let processes = metrics.entry(&it.key.metric).or_default();
+                let process =
+                    provenance[facts.0 as usize].process.map_or(Process::Row(processes.len()), Process::Id);
+                processes.push(process);
+                paths.extend(self.streams.paths.get(&facts).map(|path| (process, path.clone())));
+            }
+        }
+        for ((commit, benchmark), Named { metrics, mut paths }) in named {
+            // Numbers, since a report pairs the artifacts of two runs by name.
+            let mut seen = BTreeSet::new();
+            for (place, process) in streams::processes(metrics).into_iter().enumerate() {
+                let Some(path) = paths.remove(&process).filter(|path| seen.insert(path.clone())) else {
+                    continue;
+                };
+                if !self.stored.contains_key(&path) {
+                    self.stored.insert(path.clone(), self.store(sink, Path::new(&path))?);
+                }
+                if let Ok(file) = &self.stored[&path] {
+                    let (name, attached) = (streams::name(place), Attached::File(file.clone()));
+                    let attachment = Attachment { name, benchmark: Some(benchmark.into()), attached };
+                    attachments.entry(commit).or_default().push(attachment);
+                }
+            }
+        }
+        Ok(attachments)
+    }
+
+    fn store(&self, sink: &mut impl Sink<File = Taken>, path: &Path) -> Result<Result<Taken, LeftOut>> {
+        let mut file = match self.streams.open(path) {
+            Ok(file) => file,
+            Err(why) => return Ok(Err(why)),
+        };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let stored = if file.metadata().is_ok_and(|it| it.len() <= LARGEST_BYTES) {
+            sink.file(&name, &mut file)
+        } else {
+            match compressed(file, LARGEST_BYTES) {
+                Ok(Some(bytes)) => sink.file(&format!("{name}.gz"), &mut Cursor::new(bytes)),
+                Ok(None) => return Ok(Err(LeftOut::TooLarge)),
+                Err(error) => Err(StoreError::File(error)),
+            }
+        };
+        match stored {
+            Err(StoreError::File(_)) => Ok(Err(LeftOut::Missing)),
+            stored => Ok(Ok(stored?)),
         }
     }
 

@@ -1,95 +1,89 @@
-//! Stores the runs of one config and branch.
+//! Stores the runs of an upload.
 
-use stepwatch_model::{Labels, Timestamp, Unit};
-use stepwatch_report::wording;
-use stepwatch_store::{CommitId, Content, Meaning, NewRun, RunId, Slot, StoredSeries, Transaction};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::Ingested;
+use stepwatch_model::{CommitIndex, Labels, Timestamp, Unit};
+use stepwatch_report::wording::{self, count};
+use stepwatch_store::{
+    Artifact, CommitId, Content, Location, Meaning, NewRun, RunId, Slot, StoreError, StoredFile,
+    StoredSeries, Transaction,
+};
+
+use super::artifacts::{Attached, Attachment};
+use super::entering::Arrival;
 use super::repeats::{Novelty, novelty};
+use super::{Rereadable, Sink};
 use crate::stored::catalog::Catalog;
+use crate::stored::memory::Memory;
 use crate::stored::view::Renames;
 use crate::stored::{Error, Result, branches};
+use crate::wire::Receipt;
 
-/// What all runs of an upload share.
-pub(super) struct Shared<'a> {
-    pub store: &'a Transaction<'a>,
-    pub renames: Renames,
-    pub label: Option<&'a str>,
-    pub now: Timestamp,
-    /// Whether the upload is a history, and not one run.
-    pub is_history: bool,
+pub(super) struct Writer<'a> {
+    store: &'a Transaction<'a>,
+    memory: &'a Memory,
+    renames: Renames,
+    commits: Vec<CommitId>,
+    are_commits_edited: bool,
+    label: Option<String>,
+    is_history: bool,
+    now: Timestamp,
+    receipt: Receipt,
+    /// Series whose better direction or exactness is not what it was, by benchmark.
+    redefined: BTreeSet<(String, String, Labels)>,
 }
 
-pub(super) struct LaneWriter<'a> {
-    shared: &'a Shared<'a>,
-    config: &'a Labels,
-    branch: Option<&'a str>,
-    catalog: Catalog,
+pub(super) struct WrittenLane {
+    config: Labels,
+    branch: Option<String>,
+    catalog: Arc<Catalog>,
     first_slots: Vec<Slot>,
+    /// Those whose meaning has been found to fit the branch.
+    checked: BTreeSet<Slot>,
 }
 
-impl<'a> LaneWriter<'a> {
-    pub fn new(shared: &'a Shared<'a>, config: &'a Labels, branch: Option<&'a str>) -> Result<Self> {
-        let catalog = Catalog::open(shared.store, shared.store.config_with(config)?, &shared.renames)?;
-        Ok(Self { shared, config, branch, catalog, first_slots: Vec::new() })
+impl<'a> Writer<'a> {
+    pub fn new(store: &'a Transaction<'a>, memory: &'a Memory, arrival: &Arrival) -> Result<Self> {
+        let (commits, are_commits_edited) = arrival.enter(store)?;
+        Ok(Self {
+            store,
+            memory,
+            renames: store.renames()?,
+            commits,
+            are_commits_edited,
+            label: arrival.run_id.clone(),
+            is_history: arrival.is_history,
+            now: Timestamp::now(),
+            receipt: Receipt { runs: Vec::new(), samples: 0, repeated_samples: 0, notes: Vec::new() },
+            redefined: BTreeSet::new(),
+        })
     }
 
-    /// The slot for a series' values. A unit that differs from the branch's is refused.
-    pub fn slot(
-        &mut self,
-        benchmark: &str,
-        metric: &str,
-        meaning: Meaning,
-        done: &mut Ingested,
-    ) -> Result<Slot> {
-        let Shared { store, renames, .. } = self.shared;
-        let slots = self.catalog.slots_of(renames.get(benchmark).map_or(benchmark, String::as_str), metric);
-        if slots.iter().any(|&slot| *self.catalog.meaning(slot) != meaning)
-            && let Some(last) = self.catalog.last_used(store, self.branch, slots)?
-        {
-            let stored = self.catalog.meaning(last);
-            if stored.unit != meaning.unit {
-                return Err(self.unit_conflict(benchmark, metric, &stored.unit, &meaning.unit));
-            }
-            if *stored != meaning {
-                done.redefined.push(benchmark.into());
-            }
-        }
-        let is_same = |&&slot: &&Slot| {
-            *self.catalog.meaning(slot) == meaning && self.catalog.uploaded_name(slot) == benchmark
-        };
-        match slots.iter().find(is_same) {
-            Some(&slot) => Ok(slot),
-            None => {
-                let series = StoredSeries { benchmark: benchmark.into(), metric: metric.into(), meaning };
-                Ok(self.catalog.add(store, series, renames)?)
-            }
-        }
+    /// Two spellings count once.
+    pub fn commit_count(&self) -> usize {
+        self.commits.iter().collect::<BTreeSet<_>>().len()
     }
 
-    fn unit_conflict(&self, benchmark: &str, metric: &str, stored: &Unit, given: &Unit) -> Error {
-        let [stored, given] = [stored, given].map(|unit| match unit {
-            Unit::Unspecified => "no unit".into(),
-            unit => format!("the unit `{}`", unit.symbol()),
-        });
-        let config = if self.config.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", wording::labels(self.config))
-        };
-        Error::Refused(format!(
-            "`{metric}` of `{benchmark}`{config} is stored with {stored}, but now has {given}, and the two do not \
-             convert; nothing was stored. Correct the unit, give the metric another name, or delete the runs that \
-             are wrong (`stepwatch runs`)"
-        ))
+    pub fn finish(mut self) -> Result<Receipt> {
+        if self.are_commits_edited || !self.receipt.runs.is_empty() {
+            self.store.next_revision()?;
+        }
+        if let Some((first, ..)) = self.redefined.first() {
+            self.receipt.notes.push(format!(
+                "the better direction or the exactness of {} changed, such as `{first}`; the new one holds for all its history",
+                count(self.redefined.len(), "series")
+            ));
+        }
+        Ok(self.receipt)
     }
 
     /// Returns the run that holds the content, which may be one that was there before.
-    pub fn add(&mut self, commit: CommitId, content: Content, done: &mut Ingested) -> Result<RunId> {
-        let Shared { store, label, now, is_history, .. } = *self.shared;
-        let config = self.catalog.config;
-        let mut stored = store.runs_at(config, self.branch, commit)?;
-        if let Some(branch) = self.branch.and_then(branches::left_behind_by) {
+    fn add(&mut self, lane: &mut WrittenLane, commit: CommitId, content: Content) -> Result<RunId> {
+        let (store, label) = (self.store, self.label.as_deref());
+        let (config, branch) = (lane.catalog.config, lane.branch.as_deref());
+        let mut stored = store.runs_at(config, branch, commit)?;
+        if let Some(branch) = branch.and_then(branches::left_behind_by) {
             stored.extend(store.runs_at(config, branch, commit)?);
         }
         stored.retain(|run| label.is_none() || run.label.as_deref() == label);
@@ -97,26 +91,108 @@ impl<'a> LaneWriter<'a> {
         let novelty = if stored.is_empty() {
             Novelty::New(content)
         } else {
-            if self.first_slots.len() != self.catalog.len() {
-                self.first_slots = self.catalog.first_slots();
+            if lane.first_slots.len() != lane.catalog.len() {
+                lane.first_slots = lane.catalog.first_slots();
             }
-            novelty(store, content, &stored, &self.first_slots, is_history)?
+            novelty(store, content, &stored, &lane.first_slots, self.is_history)?
         };
         match novelty {
             Novelty::Repeat(run) => {
-                done.repeated_samples += offered;
+                self.receipt.repeated_samples += offered;
                 Ok(run)
             }
             Novelty::New(content) => {
-                done.samples += content.values.len();
-                done.repeated_samples += offered - content.values.len();
-                let run = store.add_run(
-                    NewRun { config, branch: self.branch, commit, label, stored_at: now },
-                    content,
-                )?;
-                done.new_runs.push(run);
+                self.receipt.samples += content.values.len();
+                self.receipt.repeated_samples += offered - content.values.len();
+                let run =
+                    store.add_run(NewRun { config, branch, commit, label, stored_at: self.now }, content)?;
+                self.receipt.runs.push(run.0);
                 Ok(run)
             }
         }
     }
+}
+
+impl Sink for Writer<'_> {
+    type Lane = WrittenLane;
+    type File = StoredFile;
+
+    fn file(&mut self, name: &str, file: &mut dyn Rereadable) -> Result<StoredFile, StoreError> {
+        self.store.add_file(name, file)
+    }
+
+    fn lane(&mut self, config: &Labels, branch: Option<&str>) -> Result<WrittenLane> {
+        let catalog = self.memory.catalog(self.store, self.store.config_with(config)?, &self.renames)?;
+        let (first_slots, checked) = Default::default();
+        Ok(WrittenLane {
+            config: config.clone(),
+            branch: branch.map(Into::into),
+            catalog,
+            first_slots,
+            checked,
+        })
+    }
+
+    /// A unit that differs from the branch's is refused.
+    fn slot(
+        &mut self,
+        lane: &mut WrittenLane,
+        benchmark: &str,
+        metric: &str,
+        meaning: Meaning,
+    ) -> Result<Slot> {
+        let catalog = &*lane.catalog;
+        let slots = catalog.slots_of(self.renames.get(benchmark).map_or(benchmark, String::as_str), metric);
+        let is_same =
+            |&slot: &Slot| *catalog.meaning(slot) == meaning && catalog.uploaded_name(slot) == benchmark;
+        let known = slots.iter().copied().find(is_same);
+        if slots.iter().any(|&slot| *catalog.meaning(slot) != meaning)
+            && known.is_none_or(|slot| lane.checked.insert(slot))
+            && let Some(last) = catalog.last_used(self.store, lane.branch.as_deref(), slots)?
+        {
+            let stored = catalog.meaning(last);
+            if stored.unit != meaning.unit {
+                return Err(unit_conflict([benchmark, metric], &lane.config, [&stored.unit, &meaning.unit]));
+            }
+            if *stored != meaning {
+                self.redefined.insert((benchmark.into(), metric.into(), lane.config.clone()));
+            }
+        }
+        let add = || {
+            let series = StoredSeries { benchmark: benchmark.into(), metric: metric.into(), meaning };
+            Ok(Arc::make_mut(&mut lane.catalog).add(self.store, series, &self.renames)?)
+        };
+        known.map_or_else(add, Ok)
+    }
+
+    fn run(
+        &mut self,
+        lane: &mut WrittenLane,
+        commit: CommitIndex,
+        content: Content,
+        attachments: Vec<Attachment<StoredFile>>,
+    ) -> Result<()> {
+        let run = self.add(lane, self.commits[commit.get()], content)?;
+        for Attachment { name, benchmark, attached } in attachments {
+            let location = match attached {
+                Attached::Link(url) => Location::Link(url),
+                Attached::File(file) => Location::File(file),
+            };
+            self.store.add_artifact(run, &Artifact { name, benchmark, location })?;
+        }
+        Ok(())
+    }
+}
+
+fn unit_conflict([benchmark, metric]: [&str; 2], config: &Labels, units: [&Unit; 2]) -> Error {
+    let [stored, given] = units.map(|unit| match unit {
+        Unit::Unspecified => "no unit".into(),
+        unit => format!("the unit `{}`", unit.symbol()),
+    });
+    let config = if config.is_empty() { String::new() } else { format!(" ({})", wording::labels(config)) };
+    Error::Refused(format!(
+        "`{metric}` of `{benchmark}`{config} is stored with {stored}, but now has {given}, and the two do not \
+         convert; nothing was stored. Correct the unit, give the metric another name, or delete the runs that \
+         are wrong (`stepwatch runs`)"
+    ))
 }

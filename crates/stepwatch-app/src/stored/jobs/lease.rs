@@ -1,102 +1,68 @@
 //! Holds a job for as long as its worker lives.
 
 use std::collections::BTreeSet;
+use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use stepwatch_model::{IncidentId, Labels, Timestamp};
-use stepwatch_store::{IfMissing, Lease, Transaction};
+use stepwatch_model::{IncidentId, Timestamp};
 
-use super::queue::{JobState, queue};
-use super::task::Task;
-use crate::stored::view::View;
-use crate::stored::{Analysis, Database, Result};
-use crate::{LabSettings, Settings};
+use super::Board;
+use crate::LabSettings;
+use crate::stored::Result;
+use crate::stored::memory::locked;
+use crate::wire::{Claim, Release, Renewal, Task};
 
 const DEFAULT_LEASE: Duration = Duration::from_secs(300);
-/// What broke a job is seldom mended sooner.
-const REST: Duration = Duration::from_secs(3600);
+/// How often the incident's page may learn what the worker is doing. Saying so competes with the benchmark.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
 
 pub(super) struct Worker<'a> {
-    database: &'a Database,
-    name: String,
-    config: &'a Labels,
+    board: &'a dyn Board,
+    pub name: String,
+    lab: &'a LabSettings,
     lease: Duration,
 }
 
-fn after(time: Duration) -> Timestamp {
-    // The store keeps whole seconds, and must not round a lease down.
-    Timestamp::now().checked_add(time + Duration::from_secs(1)).unwrap_or(Timestamp::MAX)
-}
-
 impl<'a> Worker<'a> {
-    pub fn new(database: &'a Database, lab: &'a LabSettings) -> Self {
+    pub fn new(board: &'a dyn Board, lab: &'a LabSettings) -> Self {
         // Containers share host names and process numbers.
         let (host, moment) =
             (sysinfo::System::host_name().unwrap_or_default(), Timestamp::now().subsec_nanosecond());
         let name = format!("{host}-{}-{moment:x}", std::process::id());
-        Self { database, name, config: &lab.config, lease: lab.lease.unwrap_or(DEFAULT_LEASE) }
+        Self { board, name, lab, lease: lab.lease.unwrap_or(DEFAULT_LEASE) }
     }
 
-    pub fn take(
-        &self,
-        analysis: &Analysis,
-        settings: &Settings,
-        failed: &BTreeSet<IncidentId>,
-    ) -> Result<Option<Task>> {
-        let mut store = self.database.open(IfMissing::Fail)?;
-        let store = store.write()?;
-        let view = View::open(&store)?;
-        let ledger = view.ledger(&store)?;
-        let jobs = queue(&view, &ledger, &store.leases()?, self.config, settings);
-        let mut free =
-            jobs.iter().filter(|job| job.state == JobState::Pending && !failed.contains(&job.incident));
-        let found = free.find_map(|job| {
-            Some((
-                job,
-                Task::of_job(
-                    &view,
-                    &ledger,
-                    ledger.get(job.incident)?,
-                    (job.kind, job.own_config.as_ref()?),
-                    analysis,
-                )?,
-            ))
-        });
-        let Some((job, task)) = found else { return Ok(None) };
-        let (worker, remark) = (Some(self.name.clone()), job.kind.as_str().into());
-        store.set_lease(
-            job.incident,
-            &Lease { worker, expires_at: after(self.lease), failures: job.failures, remark },
-        )?;
-        store.commit()?;
-        Ok(Some(task))
+    pub fn take(&self, passed_over: &BTreeSet<IncidentId>) -> Result<Option<Task>> {
+        self.board.claim(&Claim {
+            worker: self.name.clone(),
+            lease_seconds: self.lease.as_secs_f64(),
+            config: self.lab.config.clone(),
+            passed_over: passed_over.iter().map(|id| id.0).collect(),
+        })
     }
 
-    /// One that has run out is still its own until another worker takes it.
-    pub fn own_lease(&self, store: &Transaction, incident: IncidentId) -> Result<Option<Lease>> {
-        Ok(store.leases()?.remove(&incident).filter(|lease| lease.worker.as_ref() == Some(&self.name)))
-    }
-
-    fn edit(&self, incident: IncidentId, edit: impl FnOnce(Lease) -> Option<Lease>) -> Result<()> {
-        let mut store = self.database.open(IfMissing::Fail)?;
-        let store = store.write()?;
-        match self.own_lease(&store, incident)?.map(edit) {
-            Some(Some(lease)) => store.set_lease(incident, &lease)?,
-            Some(None) => store.end_lease(incident)?,
-            None => {}
-        }
-        Ok(store.commit()?)
-    }
-
-    pub fn keeping_lease<T>(&self, incident: IncidentId, work: impl FnOnce() -> T) -> T {
+    /// `status` is what the work says that it is doing.
+    pub fn keeping_lease<T>(&self, incident: u32, status: &Mutex<String>, work: impl FnOnce() -> T) -> T {
         let (alive, ended) = mpsc::channel::<()>();
+        // A store that is busy at one renewal is asked twice more before the lease ends.
+        let interval = self.lease / 3;
         std::thread::scope(|scope| {
             scope.spawn(move || {
-                while ended.recv_timeout(self.lease / 3) == Err(RecvTimeoutError::Timeout) {
-                    // A store that is busy now is asked twice more before the lease ends.
-                    let _ =
-                        self.edit(incident, |lease| Some(Lease { expires_at: after(self.lease), ..lease }));
+                let (mut told, mut renewed) = (String::new(), Instant::now());
+                while ended.recv_timeout(interval.min(PROGRESS_INTERVAL)) == Err(RecvTimeoutError::Timeout) {
+                    let progress = locked(status).clone();
+                    if progress != told || renewed.elapsed() >= interval {
+                        let renewal = Renewal {
+                            worker: self.name.clone(),
+                            lease_seconds: self.lease.as_secs_f64(),
+                            progress,
+                        };
+                        let asked = Instant::now();
+                        if self.board.renew(incident, &renewal).is_ok() {
+                            (told, renewed) = (renewal.progress, asked);
+                        }
+                    }
                 }
             });
             let _alive = alive;
@@ -104,15 +70,7 @@ impl<'a> Worker<'a> {
         })
     }
 
-    /// Without a failure, another worker may take the job at once.
-    pub fn give_up(&self, incident: IncidentId, failure: Option<&str>) -> Result<()> {
-        self.edit(incident, |lease| {
-            Some(Lease {
-                worker: None,
-                expires_at: after(REST),
-                failures: lease.failures + 1,
-                remark: failure?.into(),
-            })
-        })
+    pub fn give_up(&self, incident: u32, failure: Option<String>) -> Result<()> {
+        self.board.release(incident, &Release { worker: self.name.clone(), failure })
     }
 }

@@ -1,8 +1,9 @@
 //! Confirms and bisects the stored incidents. `docs/work.md` has the rules.
 //!
 //! A job is not stored: the `queue` derives it from its incident, so it cannot be lost or outlive its cause.
-//! A worker takes a `lease`, reads its `task` from the store, makes the `inquiry` and stores the `outcome`.
+//! At the `board`, a worker gets a `task` with its `lease`. It makes the `inquiry` and hands in the `outcome`.
 
+mod board;
 mod inquiry;
 mod lease;
 mod outcome;
@@ -14,15 +15,15 @@ use std::collections::BTreeSet;
 use stepwatch_model::{IncidentId, Labels, TrialKind};
 use stepwatch_store::IfMissing;
 
+pub use self::board::{Board, StoreBoard};
 use self::inquiry::Inquiry;
 use self::lease::Worker;
-pub use self::queue::{Job, JobState, jobs, retry_jobs};
-use self::task::Task;
+pub(super) use self::queue::queue;
 use super::branches::MainNames;
-use super::view::View;
-use super::{Database, Error, Result, analyze};
+use super::{Database, Error, Result, analyze, browse};
 use crate::Settings;
 use crate::revisions::{Bisection, Question, Workshop};
+use crate::wire::{News, Task};
 
 /// What became of one job.
 #[derive(Debug)]
@@ -34,21 +35,21 @@ pub struct Worked {
     /// Its budget ended it.
     pub is_cut_short: bool,
     /// The sentences that it added to incidents' histories, or why it failed.
-    pub outcome: Result<Vec<(IncidentId, String)>, String>,
+    pub outcome: Result<Vec<News>, String>,
 }
 
 /// Does the most urgent job that this machine can, if there is one. `failed` are the incidents to pass over.
 pub fn work_once(
-    database: &Database,
+    board: &dyn Board,
     settings: &Settings,
     workshop: &mut Workshop,
     failed: &BTreeSet<IncidentId>,
 ) -> Result<Option<Worked>> {
-    let analysis = analyze(database, settings)?;
-    let worker = Worker::new(database, workshop.lab);
-    let Some(task) = worker.take(&analysis, settings, failed)? else { return Ok(None) };
+    board.catch_up()?;
+    let worker = Worker::new(board, workshop.lab);
+    let Some(task) = worker.take(failed)? else { return Ok(None) };
     workshop.begin_budget();
-    let inquiry = worker.keeping_lease(task.incident, || {
+    let inquiry = worker.keeping_lease(task.incident, &workshop.status.clone(), || {
         check_branch(&task, workshop, settings)?;
         Inquiry::make(&task, &Question::default(), workshop)
     });
@@ -56,19 +57,19 @@ pub fn work_once(
     let (runs, outcome) = match inquiry {
         _ if workshop.is_interrupted() => return worker.give_up(task.incident, None).map(|()| None),
         Ok(inquiry) => {
-            let stored = outcome::store(database, &task, &inquiry, Some(&worker), &workshop.repository)?;
+            let stored = board.finish(task.incident, &inquiry.outcome(&task, &worker.name))?;
             let lost =
                 || "its lease ran out and another worker took it, so the result was dropped".to_owned();
             (inquiry.runs, stored.ok_or_else(lost))
         }
         Err(error) => {
-            worker.give_up(task.incident, Some(&error.to_string()))?;
+            worker.give_up(task.incident, Some(error.to_string()))?;
             (0, Err(error.to_string()))
         }
     };
     Ok(Some(Worked {
-        incident: task.incident,
-        kind: task.kind,
+        incident: IncidentId(task.incident),
+        kind: task.kind.into(),
         config: task.config,
         runs,
         is_cut_short,
@@ -87,7 +88,7 @@ fn check_branch(task: &Task, workshop: &Workshop, settings: &Settings) -> Result
                 .hash_of(name)
                 .is_some_and(|hash| tips.iter().any(|tip| repository.contains(tip, &hash)))
         };
-        task.commits().find(|name| !is_watched(name))
+        task.targets.iter().flat_map(|target| &target.spans).flatten().find(|name| !is_watched(name))
     };
     if stranger().is_none() {
         return Ok(());
@@ -109,19 +110,20 @@ pub fn bisect_incident(
     asked: &Question,
     settings: &Settings,
     workshop: &mut Workshop,
-) -> Result<(Bisection, Vec<(IncidentId, String)>)> {
-    let analysis = analyze(database, settings)?;
-    let task = {
-        let mut store = database.open(IfMissing::Fail)?;
-        let store = store.read()?;
-        let view = View::open(&store)?;
-        Task::asked_for(&view, &view.ledger(&store)?, id, &analysis, (&workshop.lab.config, &asked.gauge))?
-    };
+) -> Result<(Bisection, Vec<News>)> {
+    analyze(database, settings)?;
+    let task = browse(database, settings, |browser| {
+        let (ledger, asked) = (browser.view.ledger(&browser.store)?, (&workshop.lab.config, &asked.gauge));
+        task::asked_for(&browser.view, &ledger, id, &*browser.digest()?, asked)
+    })?;
     let mut inquiry = Inquiry::make(&task, asked, workshop)?;
-    let news = match workshop.is_interrupted() {
-        true => None,
-        false => outcome::store(database, &task, &inquiry, None, &workshop.repository)?,
-    };
+    let mut news = Vec::new();
+    if !workshop.is_interrupted() {
+        let mut store = database.open(IfMissing::Fail)?;
+        let store = store.write()?;
+        news = outcome::store(&store, IncidentId(task.incident), &inquiry.outcome(&task, ""))?;
+        store.commit()?;
+    }
     let bisection = inquiry.tried.swap_remove(0).bisection;
-    Ok((Bisection { runs: inquiry.runs, ..bisection }, news.unwrap_or_default()))
+    Ok((Bisection { runs: inquiry.runs, ..bisection }, news))
 }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use stepwatch_model::{
-    Direction, IncidentId, IncidentState, Labels, Ledger, Member, Timestamp, TrackedIncident, TrialKind,
+    Direction, IncidentId, IncidentState, Labels, Member, Timestamp, TrackedIncident, TrialKind,
 };
-use stepwatch_store::{IfMissing, Lease};
+use stepwatch_store::Lease;
 
 use crate::Settings;
 use crate::stored::view::View;
-use crate::stored::{Database, Result};
+use crate::wire::ListedJob;
 
 /// A job that has failed so often waits for a person.
 const MOST_FAILURES: u32 = 3;
@@ -34,6 +34,7 @@ pub enum JobState {
     Leased {
         worker: String,
         until: Timestamp,
+        progress: String,
     },
     /// Without a time, it is not tried again.
     Failed {
@@ -42,27 +43,33 @@ pub enum JobState {
     },
 }
 
-/// Most urgent first. `own` is this machine's config.
-pub fn jobs(database: &Database, own: &Labels, settings: &Settings) -> Result<Vec<Job>> {
-    let mut store = database.open(IfMissing::Fail)?;
-    let store = store.read()?;
-    let view = View::open(&store)?;
-    Ok(queue(&view, &view.ledger(&store)?, &store.leases()?, own, settings))
-}
-
-/// Makes the failed jobs pending.
-pub fn retry_jobs(database: &Database) -> Result<()> {
-    let mut store = database.open(IfMissing::Fail)?;
-    let store = store.write()?;
-    for (incident, _) in store.leases()?.into_iter().filter(|(_, lease)| lease.worker.is_none()) {
-        store.end_lease(incident)?;
+impl From<Job> for ListedJob {
+    fn from(job: Job) -> Self {
+        let (state, worker, until, error, progress) = match job.state {
+            JobState::Pending => ("pending", None, None, None, None),
+            JobState::Leased { worker, until, progress } => {
+                ("leased", Some(worker), Some(until), None, Some(progress))
+            }
+            JobState::Failed { reason, until } => ("failed", None, until, Some(reason), None),
+        };
+        Self {
+            incident: job.incident.0,
+            kind: job.kind.into(),
+            configs: job.configs.into_iter().collect(),
+            for_this_machine: job.own_config.is_some(),
+            state: state.into(),
+            worker,
+            until: until.map(|time| time.to_string()),
+            error,
+            progress: progress.filter(|it| !it.is_empty()),
+        }
     }
-    Ok(store.commit()?)
 }
 
-pub(super) fn queue(
+/// Most urgent first. `own` is this machine's config.
+pub(in crate::stored) fn queue<'a>(
     view: &View,
-    ledger: &Ledger,
+    incidents: impl IntoIterator<Item = &'a TrackedIncident>,
     leases: &BTreeMap<IncidentId, Lease>,
     own: &Labels,
     settings: &Settings,
@@ -71,7 +78,7 @@ pub(super) fn queue(
         let is_current = it.state == IncidentState::Open && !it.historical && it.branch.is_none();
         is_current && (settings.issues.improvements || it.direction == Direction::Regression)
     };
-    let mut incidents: Vec<&TrackedIncident> = ledger.incidents.iter().filter(is_wanted).collect();
+    let mut incidents: Vec<&TrackedIncident> = incidents.into_iter().filter(is_wanted).collect();
     // Confirming is quick, and may be all that keeps an issue from being filed.
     let urgency = |it: &TrackedIncident| (it.direction != Direction::Regression, it.is_confirmed());
     incidents.sort_by(|a, b| {
@@ -141,7 +148,9 @@ fn state(Lease { worker, expires_at, failures, remark }: &Lease, now: Timestamp)
     match worker {
         None if *failures >= MOST_FAILURES => JobState::Failed { reason: remark.clone(), until: None },
         _ if *expires_at < now => JobState::Pending,
-        Some(worker) => JobState::Leased { worker: worker.clone(), until: *expires_at },
+        Some(worker) => {
+            JobState::Leased { worker: worker.clone(), until: *expires_at, progress: remark.clone() }
+        }
         None => JobState::Failed { reason: remark.clone(), until: Some(*expires_at) },
     }
 }

@@ -207,6 +207,7 @@ impl Import<'_> {
         Ok(self.store.update_project(&Project {
             revision,
             analysed_revision: revision - i64::from(is_unanalysed),
+            analysed_run: view.project.analysed_run,
             main_tip: tips.merge(Ord::max).map(|rank| view.lineage.id(rank)),
             repository_url: record.map(|it| &it.repository_url).pick().clone(),
         })?)

@@ -2,43 +2,6 @@
 
 const MARGIN = { top: 20, right: 8, bottom: 22 };
 const FONT = "11px system-ui, sans-serif";
-/** The share of points at either end that may count as spikes. */
-const SPIKES = 0.02;
-
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-
-/** The lowest and highest value to make room for. The levels are never clipped. */
-function valueExtent(values, levels, scale) {
-  const sorted = Float64Array.from(values).sort();
-  const bounds = (inner) => [Math.min(inner[0], ...levels), Math.max(inner.at(-1), ...levels)];
-  let [low, high] = bounds(sorted);
-  if (scale !== "all") {
-    const cut = Math.round(sorted.length * SPIKES);
-    const [bottom, top] = bounds(sorted.subarray(cut, sorted.length - cut));
-    const reach = (top - bottom) / 2;
-    if (reach > 0)
-      [low, high] = bounds(sorted.filter((value) => value >= bottom - reach && value <= top + reach));
-  }
-  if (scale === "zero") [low, high] = [Math.min(low, 0), Math.max(high, 0)];
-  const margin = (high - low) * 0.07 || Math.abs(high) * 0.05 || 1;
-  return [low >= 0 && high > 0 ? Math.max(low - margin, -margin / 2) : low - margin, high + margin];
-}
-
-function valueTicks([low, high], unit) {
-  const { divisor, suffix } = multipleFor(Math.max(-low, high), unit);
-  const rough = (high - low) / divisor / 6;
-  const decade = 10 ** Math.floor(Math.log10(rough));
-  const step = decade * ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10);
-  const first = Math.ceil(low / divisor / step);
-  const decimals = Math.max(0, -Math.floor(Math.log10(step)));
-  const number = (tick) => (decimals > 7 ? Number(tick.toPrecision(12)) : tick.toFixed(decimals));
-  return Array.from({ length: 7 }, (_, index) => (first + index) * step)
-    .filter((tick) => tick * divisor <= high)
-    .map((tick) => ({
-      value: tick * divisor,
-      label: number(tick) + (suffix.length > 8 ? suffix.split(" ")[0] : suffix),
-    }));
-}
 
 class Plot {
   /** `from` and `to` bound the visible points; `to` is not one of them. */

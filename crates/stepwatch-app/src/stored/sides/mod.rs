@@ -1,28 +1,29 @@
 //! The sides of a comparison in which the store has one or both, with the past of the base's series.
 
-use std::collections::{BTreeMap, HashMap};
+mod samples;
+mod sent;
+
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use stepwatch_analysis::{Past, PastPoint};
+use stepwatch_analysis::Past;
 use stepwatch_formats::ReadOptions;
 use stepwatch_git::Repository;
-use stepwatch_model::{
-    CommitIndex, DECLARED_MACHINE, Labels, Measurement, Process, Results, median, short_id,
-};
+use stepwatch_model::{CommitIndex, DECLARED_MACHINE, Labels, Measurement, Results, short_id};
 use stepwatch_report::wording;
-use stepwatch_store::{IfMissing, Meaning, Run, Slot, Transaction};
+use stepwatch_store::{IfMissing, Run, Slot};
 
+use self::samples::Gathered;
+pub use self::sent::Compared;
 use super::branches::MainNames;
 use super::commits::{Named, resolve};
 use super::ingest::AddedFacts;
-use super::view::{Lane, View};
-use super::{Database, Error, Result};
+use super::view::Lane;
+use super::{Browser, Database, Error, Result, browse};
 use crate::input::open_repository;
+use crate::wire::GitHints;
 use crate::{Settings, Sides};
-
-/// Enough points to know a series' noise, spikes and modes.
-const PAST_COMMITS: usize = 200;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Side<'a> {
@@ -56,75 +57,102 @@ struct Spot<'a> {
 }
 
 struct Reader<'a> {
-    store: &'a Transaction<'a>,
-    view: &'a View,
+    browser: &'a Browser<'a>,
+    /// A server has the client's hints in place of a clone.
     repository: Option<&'a Repository>,
+    hints: &'a GitHints,
     main: MainNames,
     config: &'a Labels,
 }
 
+impl<'a> Side<'a> {
+    fn name(self) -> Option<&'a str> {
+        if let Self::Stored(name) = self { Some(name) } else { None }
+    }
+}
+
 impl StoredSides<'_> {
     pub fn read(&self, database: &Database, reading: ReadOptions, settings: &Settings) -> Result<Sides> {
-        let mut sides = Sides::default();
+        let mut sides = self.read_files(&reading, settings)?;
         let repository = open_repository(settings, &mut sides.notes)?;
-        let mut store = database.open(IfMissing::Fail)?;
-        let store = store.read()?;
-        let view = View::open(&store)?;
-        let main = MainNames::new(settings, || repository.as_ref()?.default_branch());
-        let reader =
-            Reader { store: &store, view: &view, repository: repository.as_ref(), main, config: self.config };
-
-        let mut spots = [None, None];
-        for (side, given) in [self.base, self.diff].into_iter().enumerate() {
-            match given {
-                Side::Stored(name) => spots[side] = Some(reader.spot(name)?),
-                Side::Files(files) => {
-                    sides.read_side(side, files, &reading, settings)?;
-                    self.complete(&mut sides.results[side], &view);
-                }
-            }
-        }
-        let [base, diff] = spots;
-        if let Some(diff) = &diff {
-            sides.results[1] = reader.diff(diff)?;
-        }
-        if let Some(base) = base {
-            let base = reader.merge_base(base, diff.as_ref(), &mut sides.notes)?;
-            (sides.results[0], sides.past) = reader.base(&base, &sides.results[1], &mut sides.notes)?;
-        }
+        let (repository, hints) = (repository.as_ref(), &GitHints::default());
+        let main = MainNames::new(settings, || repository?.default_branch());
+        browse(database, settings, |browser| {
+            let reader = Reader { browser, repository, hints, main, config: self.config };
+            reader.complete([self.base.name(), self.diff.name()], &mut sides)
+        })?;
         Ok(sides)
     }
 
-    /// Gives a file's results the names, config and facts that they would be stored with.
-    fn complete(&self, results: &mut Results, view: &View) {
-        let added = AddedFacts::new(self.facts.clone(), !self.measured_elsewhere);
-        let mut completed: HashMap<(Arc<Labels>, Option<&String>), Arc<Labels>> = HashMap::new();
+    /// Their results get the facts that they would be stored with.
+    fn read_files(&self, reading: &ReadOptions, settings: &Settings) -> Result<Sides> {
+        let mut sides = Sides::default();
+        for (side, given) in [self.base, self.diff].into_iter().enumerate() {
+            if let Side::Files(files) = given {
+                sides.read_side(side, files, reading, settings)?;
+                let added = AddedFacts::new(self.facts.clone(), !self.measured_elsewhere);
+                let mut completed: HashMap<Arc<Labels>, Arc<Labels>> = HashMap::new();
+                for process in sides.results[side].measurements.iter_mut().flat_map(|it| &mut it.processes) {
+                    let facts = completed
+                        .entry(process.facts.clone())
+                        .or_insert_with_key(|own| Arc::new(added.to(own)));
+                    process.facts = facts.clone();
+                }
+            }
+        }
+        Ok(sides)
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Fills in the sides that are `named`, and gives the others the store's names and machines.
+    fn complete(&self, named: [Option<&str>; 2], sides: &mut Sides) -> Result<()> {
+        sides.results.iter_mut().for_each(|results| self.adopt(results));
+        let [base, diff] = named.map(|name| name.map(|name| self.spot(name)).transpose());
+        let (base, diff) = (base?, diff?);
+        if let Some(diff) = &diff {
+            sides.results[1] = self.diff(diff)?;
+        }
+        if let Some(base) = base {
+            let base = self.merge_base(base, diff.as_ref(), &mut sides.notes)?;
+            (sides.results[0], sides.past) = self.base(&base, &sides.results[1], &mut sides.notes)?;
+        }
+        Ok(())
+    }
+
+    fn adopt(&self, results: &mut Results) {
+        let view = &self.browser.view;
+        let mut completed: HashMap<(Arc<Labels>, &String), Arc<Labels>> = HashMap::new();
         for Measurement { benchmark, config, processes, .. } in &mut results.measurements {
             config.extend(self.config.clone());
             *benchmark = view.renames.get(benchmark).unwrap_or(benchmark).clone();
             let lane = view.lanes.iter().find(|lane| lane.config == *config);
-            let declared = lane.and_then(|lane| lane.runs.last()?.1.facts.get(DECLARED_MACHINE));
+            let Some(declared) = lane.and_then(|lane| lane.runs.last()?.1.facts.get(DECLARED_MACHINE)) else {
+                continue;
+            };
             for process in processes {
                 let facts = completed.entry((process.facts.clone(), declared)).or_insert_with(|| {
-                    let mut facts = added.to(&process.facts);
-                    facts.extend(declared.map(|name| (DECLARED_MACHINE.to_owned(), name.clone())));
+                    let mut facts = Labels::clone(&process.facts);
+                    facts.insert(DECLARED_MACHINE.into(), declared.clone());
                     Arc::new(facts)
                 });
                 process.facts = facts.clone();
             }
         }
     }
-}
 
-impl<'a> Reader<'a> {
+    fn named(&self) -> Result<Named<'_>> {
+        Named::new(&self.browser.store, &self.browser.view, self.repository)
+    }
+
     fn lanes(&self) -> impl Iterator<Item = &'a Lane> + Clone {
         let has_config =
             |lane: &&Lane| self.config.iter().all(|(key, value)| lane.config.get(key) == Some(value));
-        self.view.lanes.iter().filter(has_config)
+        self.browser.view.lanes.iter().filter(has_config)
     }
 
     fn name(&self, rank: CommitIndex) -> &str {
-        short_id(&self.view.lineage.commit(rank).name)
+        short_id(&self.browser.view.lineage.commit(rank).name)
     }
 
     fn spot(&self, name: &str) -> Result<Spot<'a>> {
@@ -136,14 +164,19 @@ impl<'a> Reader<'a> {
         if let Some((rank, lane)) = newest.max_by_key(|(rank, _)| *rank) {
             return Ok(Spot { rank, branch: &lane.id.branch, is_branch: true });
         }
-        let rank = resolve(&Named::new(self.store, self.view, self.repository)?, name)?;
+        let named = self.named()?;
+        let rank = match (named.find(name)?, self.hints.hashes.get(name)) {
+            (None, Some(hash)) => named.find(hash)?,
+            (found, _) => found,
+        };
+        let rank = rank.map_or_else(|| resolve(&named, name), Ok)?;
         let branches = self.lanes().filter(|lane| !lane.runs_at(rank).is_empty()).map(|lane| &lane.id.branch);
         Ok(Spot { rank, branch: branches.min().unwrap_or(&None), is_branch: false })
     }
 
     /// What the main branch did after the diff left it is none of the diff's doing.
     fn merge_base(&self, base: Spot<'a>, diff: Option<&Spot>, notes: &mut Vec<String>) -> Result<Spot<'a>> {
-        let lineage = &self.view.lineage;
+        let lineage = &self.browser.view.lineage;
         let is_in_git = lineage.commit(base.rank).hash.is_some();
         let mut known = |merge_base: Option<CommitIndex>| {
             if merge_base.is_none() && is_in_git {
@@ -180,17 +213,18 @@ impl<'a> Reader<'a> {
     fn merge_base_in_git(&self, base: CommitIndex, diff: Option<&str>) -> Result<Option<CommitIndex>> {
         let hash = || {
             let repository = self.repository?;
-            repository
-                .merge_base(self.view.lineage.commit(base).hash.as_deref()?, &repository.hash_of(diff?)?)
+            repository.merge_base(
+                self.browser.view.lineage.commit(base).hash.as_deref()?,
+                &repository.hash_of(diff?)?,
+            )
         };
-        hash().map_or(Ok(None), |hash| Named::new(self.store, self.view, None)?.find(&hash))
+        self.hints.merge_base.clone().or_else(hash).map_or(Ok(None), |hash| self.named()?.find(&hash))
     }
 
     fn diff(&self, spot: &Spot) -> Result<Results> {
         let mut results = Results::default();
         for lane in self.lanes().filter(|lane| lane.id.branch == *spot.branch) {
-            let measurements = self.measurements(lane, lane.runs_at(spot.rank))?;
-            results.measurements.extend(measurements.into_iter().map(|(_, measurement)| measurement));
+            results.measurements.extend(self.measurements(lane, lane.runs_at(spot.rank))?.0.into_values());
         }
         if results.measurements.is_empty() {
             return Err(self.unmeasured("at", spot.rank));
@@ -231,9 +265,11 @@ impl<'a> Reader<'a> {
                     self.name(runs[0].0)
                 ));
             }
-            let mut points = self.past(lane, spot.rank)?;
-            for (slot, measurement) in self.measurements(lane, runs)? {
-                past.insert(&measurement, points.remove(&slot).unwrap_or_default());
+            let (catalog, machine) =
+                (self.browser.catalog(lane.id.config)?, &self.browser.settings.analysis.machine);
+            let mut points = samples::past(&self.browser.store, (lane, &catalog), spot.rank, &machine.facts)?;
+            for (slot, measurement) in self.measurements(lane, runs)?.0 {
+                past.insert(&measurement, std::mem::take(&mut points[slot.0 as usize]));
                 results.measurements.push(measurement);
             }
         }
@@ -243,67 +279,14 @@ impl<'a> Reader<'a> {
         Ok((results, past))
     }
 
-    /// What these runs measured, each with its series' first slot.
-    fn measurements(&self, lane: &Lane, runs: &[(CommitIndex, Run)]) -> Result<Vec<(Slot, Measurement)>> {
-        let catalog = self.view.catalog(self.store, lane.id.config)?;
-        let first_slots = catalog.first_slots();
-        let mut measurements = BTreeMap::new();
+    fn measurements(&self, lane: &Lane, runs: &[(CommitIndex, Run)]) -> Result<Gathered> {
+        let catalog = self.browser.catalog(lane.id.config)?;
+        let (first_slots, mut gathered) = (catalog.first_slots(), Gathered::default());
         for (_, run) in runs {
-            let content = self.store.content(run)?;
-            let facts: Vec<_> = content.facts.iter().cloned().map(Arc::new).collect();
-            let mut places = HashMap::new();
-            for group in &content.groups {
-                let (series, origin) = (catalog.get(group.slot)?, group.origin);
-                let slot = first_slots[group.slot.0 as usize];
-                let Measurement { processes, .. } = measurements.entry(slot).or_insert_with(|| {
-                    let Meaning { unit, better, exact } = series.meaning.clone();
-                    let (benchmark, metric) = (series.benchmark.clone(), series.metric.clone());
-                    Measurement {
-                        benchmark,
-                        metric,
-                        config: lane.config.clone(),
-                        unit,
-                        better,
-                        exact,
-                        processes: Vec::new(),
-                    }
-                });
-                for &value in content.values_of(group) {
-                    let next = processes.len();
-                    let place =
-                        origin.process.map_or(next, |process| *places.entry((slot, process)).or_insert(next));
-                    if place == next {
-                        let (is_estimate, standard_error) = (origin.is_estimate, origin.standard_error);
-                        let facts = facts[origin.facts as usize].clone();
-                        processes.push(Process { values: Vec::new(), is_estimate, standard_error, facts });
-                    }
-                    processes[place].values.push(value);
-                }
-            }
+            let series_of =
+                |slot: Slot| catalog.get(slot).map(|series| (first_slots[slot.0 as usize], series));
+            gathered.add(&self.browser.store.content(run)?, &lane.config, series_of)?;
         }
-        Ok(measurements.into_iter().collect())
-    }
-
-    /// Each series' newest points up to `rank`, by its first slot. A point is one run's samples on one machine.
-    fn past(&self, lane: &Lane, rank: CommitIndex) -> Result<HashMap<Slot, Vec<PastPoint>>> {
-        let first_slots = self.view.catalog(self.store, lane.id.config)?.first_slots();
-        let runs = &lane.runs[..lane.runs.partition_point(|(it, _)| *it <= rank)];
-        let commits: Vec<_> = runs.chunk_by(|a, b| a.0 == b.0).collect();
-        let mut points: HashMap<Slot, Vec<PastPoint>> = HashMap::new();
-        for (_, run) in commits[commits.len().saturating_sub(PAST_COMMITS)..].iter().copied().flatten() {
-            let content = self.store.content(run)?;
-            let facts: Vec<_> = content.facts.iter().cloned().map(Arc::new).collect();
-            for groups in content.groups.chunk_by(|a, b| a.slot == b.slot) {
-                let values = &content.values[groups[0].values.start..groups[groups.len() - 1].values.end];
-                let facts = facts[groups[0].origin.facts as usize].clone();
-                let slot = first_slots.get(groups[0].slot.0 as usize).copied().unwrap_or(groups[0].slot);
-                points.entry(slot).or_default().push(PastPoint {
-                    value: median(values),
-                    samples: values.len(),
-                    facts,
-                });
-            }
-        }
-        Ok(points)
+        Ok(gathered)
     }
 }
