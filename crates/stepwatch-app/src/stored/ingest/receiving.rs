@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use stepwatch_formats::{ColumnSort, clean_text};
 use stepwatch_git::{GitCommit, LinkedCommit, looks_like_hash};
-use stepwatch_model::{CommitIndex, Labels};
+use stepwatch_model::CommitIndex;
 use stepwatch_store::{IfMissing, StoreError, StoredFile, StoredSeries};
 
 use super::Sink;
@@ -46,7 +46,7 @@ pub fn receive(database: &Database, upload: &SentUpload, settings: &Settings) ->
     let mut revisions: Vec<Revision> = upload.commits.iter().map(revision).collect::<Result<_>>()?;
     let mut places: HashMap<String, u32> = revisions.iter().map(|it| it.name.clone()).zip(0..).collect();
     let main = MainNames::given(upload.main_branch.as_slice(), settings);
-    let mut lanes: BTreeMap<(Labels, Option<String>), Vec<(CommitIndex, &SentRun)>> = BTreeMap::new();
+    let mut lanes: BTreeMap<_, Vec<(CommitIndex, &SentRun)>> = BTreeMap::new();
     for run in &upload.runs {
         let place = places.entry(wire::name(&run.commit, "a run's `commit`")?).or_insert_with_key(|name| {
             revisions.push(Revision { name: name.clone(), ..Revision::default() });
