@@ -2,6 +2,7 @@
 
 mod codediff;
 mod compare;
+mod database;
 mod detect;
 mod events;
 mod everywhere;
@@ -15,5 +16,6 @@ mod reports;
 mod revisions;
 mod run;
 mod sandbox;
+mod server;
 mod settings;
 mod store;

@@ -1,21 +1,52 @@
 //! A folder to run in, and histories to put there.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::time::{Duration, Instant};
 
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::database::{Database, POSTGRES_VARIABLE};
+
 pub const POINTS: usize = 60;
 pub const STEP: usize = 30;
 
-pub struct Sandbox(TempDir);
+pub struct Sandbox {
+    folder: TempDir,
+    /// The address of the database that has its stores, unless they are files.
+    postgres: Option<String>,
+}
 
 impl Sandbox {
+    /// Its stores are in PostgreSQL if the tests were given one.
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self { postgres: std::env::var(POSTGRES_VARIABLE).ok(), ..Self::on_sqlite() }
+    }
+
+    /// For what is about the store's file.
+    pub fn on_sqlite() -> Self {
+        Self { folder: TempDir::new().unwrap(), postgres: None }
+    }
+
+    pub fn on_postgres() -> Self {
+        let sandbox = Self::new();
+        assert!(sandbox.postgres.is_some(), "run it through scripts/postgres.py");
+        sandbox
+    }
+
+    /// The store that commands use unless they are told another.
+    pub fn database(&self) -> Database {
+        self.named_database(".stepwatch/history.db")
+    }
+
+    /// In PostgreSQL, a schema stands for each file's name.
+    pub fn named_database(&self, file: &str) -> Database {
+        let Some(url) = self.postgres.clone() else { return Database::Sqlite(self.path(file)) };
+        let [own, name] = [self.folder.path(), Path::new(file)].map(|it| it.file_stem().unwrap().display());
+        Database::Postgres { url, schema: format!("{own}_{name}").to_lowercase().replace('.', "") }
     }
 
     /// With `history.csv`, in which `parse` goes from 100 ns to 130 ns at the commit `c30`.
@@ -26,7 +57,7 @@ impl Sandbox {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, contents: &str) {
@@ -38,10 +69,17 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// A program that sees nothing of the developer's git, colour or CI settings.
+    /// A program that sees nothing of the developer's git, colour or CI settings. In PostgreSQL, `--db
+    /// FILE.db` names that file's schema.
     pub fn program(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command.current_dir(self.folder.path());
+        let mut previous = "";
+        for argument in arguments.split_whitespace() {
+            let is_schema = self.postgres.is_some() && previous == "--db" && argument.ends_with(".db");
+            command.arg(if is_schema { self.named_database(argument).address() } else { argument.into() });
+            previous = argument;
+        }
         for (name, _) in std::env::vars_os() {
             let is_set_aside = |name: &str| {
                 ["GIT", "CI_", "STEPWATCH_"].iter().any(|it| name.starts_with(it)) || name.contains("COLOR")
@@ -50,8 +88,9 @@ impl Sandbox {
                 command.env_remove(name);
             }
         }
-        command.env("GIT_CEILING_DIRECTORIES", self.0.path().parent().unwrap());
+        command.env("GIT_CEILING_DIRECTORIES", self.folder.path().parent().unwrap());
         command.env("GIT_CONFIG_GLOBAL", self.path("none")).env("GIT_CONFIG_NOSYSTEM", "1");
+        command.envs(self.postgres.as_ref().map(|_| ("STEPWATCH_DB", self.database().address())));
         command
     }
 
@@ -95,6 +134,14 @@ pub fn stderr(output: &Output) -> String {
 #[track_caller]
 pub fn assert_contains(text: &str, expected: &str) {
     assert!(text.contains(expected), "no {expected:?} in:\n{text}");
+}
+
+pub fn eventually(mut is_so: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
+        std::thread::sleep(Duration::from_millis(50));
+    }
 }
 
 pub fn regression(point: usize) -> f64 {

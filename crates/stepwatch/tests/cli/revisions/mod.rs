@@ -8,11 +8,10 @@ mod versus;
 mod work;
 
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::sandbox::{self, Sandbox};
+use crate::sandbox::{self, Sandbox, eventually};
 
 /// Prints each line of `levels` as a benchmark, within 1% of its level, and logs the run. While the file
 /// `$LOG.pause` exists, it stops at the run that this names.
@@ -178,14 +177,6 @@ impl Repo {
 
 fn parse(level: u32) -> (&'static str, String) {
     ("levels", format!("parse {level}\n"))
-}
-
-fn eventually(mut is_so: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
-        std::thread::sleep(Duration::from_millis(50));
-    }
 }
 
 #[track_caller]

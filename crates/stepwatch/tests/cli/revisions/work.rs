@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Repo, eventually};
 use crate::sandbox::assert_contains;
+use crate::server::Served;
 
 /// Its history shows the step between the commits 40 and 42.
 pub fn with_incident() -> Repo {
@@ -27,6 +28,20 @@ fn an_incident_is_confirmed_then_bisected_and_stays_narrowed() {
     assert_eq!([&incident["last_good"], &incident["first_bad"], &incident["culprit"]], [&good, &bad, &bad]);
     assert_eq!((&incident["confirmed"], kinds(&repo.json("work"))), (&json!(true), vec![]));
     assert_contains(&repo.text("report 1"), "**Culprit:**");
+}
+
+#[test]
+fn a_worker_needs_only_a_clone_and_a_server() {
+    let (repo, server) = (Repo::slower_at(41, 70), Served::new());
+    repo.import_step(41, &server.through(""));
+    let through = |arguments| repo.json(&server.through(arguments));
+    assert_eq!(through("analyze")["incidents"][0]["first_bad"], repo.commits[42]);
+    assert_eq!(through("work --list")["jobs"][0]["state"], "pending");
+    let worked = through("work");
+    assert_eq!((kinds(&worked), &worked["jobs"]), (vec!["confirm", "bisect"], &json!([])));
+    let incident = &through("incidents")["incidents"][0];
+    assert_eq!([&incident["confirmed"], &incident["culprit"]], [&json!(true), &json!(repo.commits[41])]);
+    assert_contains(&repo.error("incidents"), "there is no store here");
 }
 
 #[test]
@@ -114,8 +129,7 @@ fn a_leased_job_is_left_alone_and_an_interrupted_one_is_free_at_once() {
 fn a_worker_that_has_lost_its_lease_stores_nothing() {
     let repo = with_incident();
     let worker = repo.pause_in(3, "work");
-    let database = rusqlite::Connection::open(repo.sandbox.path("repo/.stepwatch/history.db")).unwrap();
-    database.execute("UPDATE leases SET worker = 'another'", []).unwrap();
+    repo.sandbox.named_database("repo/.stepwatch/history.db").execute("UPDATE leases SET worker = 'another'");
     repo.unpause();
     assert_contains(&crate::sandbox::stderr(&worker.wait_with_output().unwrap()), "the result was dropped");
     assert_eq!(repo.incidents()[0]["confirmed"], false);

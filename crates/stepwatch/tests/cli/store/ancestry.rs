@@ -21,9 +21,7 @@ pub fn repository(commits: usize) -> (Sandbox, Vec<String>) {
 
 fn in_folder(sandbox: &Sandbox, folder: &str, arguments: &str) -> Value {
     let mut command = sandbox.stepwatch(&format!("{arguments} --json"));
-    sandbox::json(
-        command.current_dir(sandbox.path(folder)).env("STEPWATCH_DB", sandbox.path(".stepwatch/history.db")),
-    )
+    sandbox::json(command.current_dir(sandbox.path(folder)).env("STEPWATCH_DB", sandbox.database().address()))
 }
 
 #[test]

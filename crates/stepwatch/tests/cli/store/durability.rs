@@ -5,6 +5,7 @@ use std::time::Instant;
 use assert_cmd::assert::OutputAssertExt;
 
 use super::flat;
+use crate::database::Database;
 use crate::sandbox::{Sandbox, assert_contains, regression, stderr};
 
 const BENCHMARKS: usize = 1000;
@@ -20,14 +21,11 @@ fn samples_by_commit(sandbox: &Sandbox) -> BTreeMap<String, usize> {
     counts
 }
 
-fn database(sandbox: &Sandbox) -> rusqlite::Connection {
-    rusqlite::Connection::open(sandbox.path(".stepwatch/history.db")).unwrap()
-}
-
+/// No client can damage PostgreSQL's files.
 fn assert_sound(sandbox: &Sandbox) {
-    let verdict: String =
-        database(sandbox).query_row("PRAGMA integrity_check", [], |row| row.get(0)).unwrap();
-    assert_eq!(verdict, "ok");
+    if let file @ Database::Sqlite(_) = sandbox.database() {
+        assert_eq!(file.column("PRAGMA integrity_check"), ["ok"]);
+    }
 }
 
 /// Starts all the commands, and then waits for each to succeed.
@@ -106,7 +104,7 @@ fn a_kill_at_any_moment_keeps_every_acknowledged_run_and_no_part_of_another() {
 #[cfg(unix)]
 #[test]
 fn a_write_that_is_refused_at_any_point_loses_nothing_and_says_so() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::on_sqlite();
     sandbox.import(0..5, &[("a", flat)], "");
     write_large_run(&sandbox);
     let (mut stored, mut refusals) = (Vec::new(), 0);
@@ -135,13 +133,10 @@ fn a_write_that_is_refused_at_any_point_loses_nothing_and_says_so() {
 
 #[test]
 fn a_newer_store_and_other_peoples_files_are_refused_and_left_as_they_are() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::on_sqlite();
     sandbox.ingest(&[("a", 1.0)], "--commit c1");
-    database(&sandbox).execute_batch("PRAGMA user_version = 99").unwrap();
-    rusqlite::Connection::open(sandbox.path("other.db"))
-        .unwrap()
-        .execute_batch("CREATE TABLE mine (a)")
-        .unwrap();
+    sandbox.database().execute("PRAGMA user_version = 99");
+    sandbox.named_database("other.db").execute("CREATE TABLE mine (a)");
     for (file, expected) in [
         (".stepwatch/history.db", "a newer stepwatch wrote this store (format 99"),
         ("other.db", "other.db: this is not a stepwatch store"),
@@ -160,13 +155,12 @@ fn a_damaged_cache_is_worked_out_again_and_damaged_samples_are_an_error() {
     let sandbox = Sandbox::new();
     sandbox.import(0..600, &[("parse", regression)], "");
     let changes = sandbox.json("analyze")["changes"].take();
-    database(&sandbox)
-        .execute_batch("UPDATE analysed_lanes SET findings = x'0102'; UPDATE memos SET data = x'ff'")
-        .unwrap();
+    let database = sandbox.database();
+    let [findings, memo, tile] = ["0102", "ff", "0001"].map(|hex| database.literal(hex));
+    database
+        .execute(&format!("UPDATE analysed_lanes SET findings = {findings}; UPDATE memos SET data = {memo}"));
     assert_eq!(sandbox.json("analyze")["changes"], changes);
 
-    database(&sandbox)
-        .execute_batch("DELETE FROM analysed_lanes; UPDATE tiles SET data = x'0001' WHERE run = 7")
-        .unwrap();
+    database.execute(&format!("DELETE FROM analysed_lanes; UPDATE tiles SET data = {tile} WHERE run = 7"));
     assert_contains(&sandbox.error("analyze"), "the store is damaged");
 }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::sandbox::Sandbox;
+use crate::server::Served;
 
 /// Fields may have been added since, and none may be gone or different.
 fn assert_holds(found: &Value, expected: &Value) {
@@ -17,10 +18,26 @@ fn assert_holds(found: &Value, expected: &Value) {
 }
 
 fn with_store(dump: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::on_sqlite();
     sandbox.write(".stepwatch/history.db", "");
     rusqlite::Connection::open(sandbox.path(".stepwatch/history.db")).unwrap().execute_batch(dump).unwrap();
     sandbox
+}
+
+/// Its tokens' hashes are those of the words `valid` and `revoked`.
+#[test]
+fn a_store_of_the_third_format_keeps_its_tokens_and_is_served() {
+    let sandbox = with_store(include_str!("fixtures/format-3.sql"));
+    let expected: Value = serde_json::from_str(include_str!("fixtures/format-3.json")).unwrap();
+    assert_holds(&sandbox.json("token list")["tokens"], &expected["tokens"]);
+    let server = Served::start(sandbox, "");
+    let incidents = |token| {
+        let mut command = server.home.stepwatch(&server.through("incidents --json"));
+        command.env("STEPWATCH_TOKEN", token);
+        command
+    };
+    assert_holds(&crate::sandbox::json(&mut incidents("valid"))["incidents"], &expected["incidents"]);
+    assert_eq!(incidents("revoked").output().unwrap().status.code(), Some(2));
 }
 
 #[test]

@@ -195,11 +195,18 @@ fn a_report_has_the_artifacts_of_the_baseline_and_of_the_compared_commit() {
         ["code 29", "code 30"]
     );
     assert_contains(&sandbox.read("out/graphs/incident-1-1.svg"), "<svg");
-    assert_contains(&sandbox.error("report 1 --html .stepwatch/history.db"), "would overwrite");
     assert_contains(
         &sandbox.error("ingest import.csv --benchmark-artifact pars a=import.csv"),
         "no benchmark `pars`",
     );
+}
+
+#[test]
+fn a_report_does_not_overwrite_the_stores_file() {
+    let sandbox = Sandbox::on_sqlite();
+    sandbox.import(0..60, &[("parse", regression)], "");
+    sandbox.text("analyze");
+    assert_contains(&sandbox.error("report 1 --html .stepwatch/history.db"), "would overwrite");
 }
 
 #[test]

@@ -15,6 +15,16 @@ fn a_harness_file_makes_a_store_on_first_use() {
     let cells =
         ["value", "unit", "time", "config.queue", "fact.ram", "fact.cpu"].map(|name| row[name].as_str());
     assert_eq!(cells, ["1200", "ns", "2024-03-01T00:00:00Z", "a", "8", "Model A"]);
+}
+
+#[test]
+fn the_stores_folder_is_made_once_it_is_needed_and_is_hidden_from_git() {
+    let sandbox = Sandbox::on_sqlite();
+    sandbox.write_run(&[("a", 1.0)]);
+    assert_contains(&sandbox.error("ingest run.csv"), "give --commit");
+    assert_contains(&sandbox.error("analyze"), "history.db: there is no store here");
+    assert!(!sandbox.path(".stepwatch").exists());
+    sandbox.text("ingest run.csv --commit c1");
     assert_eq!(sandbox.read(".stepwatch/.gitignore"), "*\n");
 }
 
@@ -166,7 +176,8 @@ fn projects_and_stores_stay_apart() {
     let sandbox = Sandbox::new();
     sandbox.ingest(&[("a", 1.0)], "--commit c1");
     sandbox.ingest(&[("b", 1.0)], "--commit c1 --project other");
-    sandbox::json(sandbox.stepwatch("ingest run.csv --commit c2 --json").env("STEPWATCH_DB", "deep/er.db"));
+    let another = sandbox.named_database("deep/er.db").address();
+    sandbox::json(sandbox.stepwatch("ingest run.csv --commit c2 --json").env("STEPWATCH_DB", another));
     assert_eq!(sandbox.column("benchmark"), ["a"]);
     assert_contains(&sandbox.text("export --project other"), "\nb,time,");
     assert_contains(&sandbox.text("export --db deep/er.db"), ",c2,");
@@ -189,12 +200,11 @@ fn bad_uploads_say_why_and_leave_no_store() {
         ("history.csv --config os=windows", "the input has `linux`"),
         ("history.csv --artifact a=run.csv", "several commits"),
         (
-            "run.csv --commit c1 --db postgres://user:secret@127.0.0.1/db",
-            "--db: this stepwatch keeps its store in SQLite",
+            "run.csv --commit c1 --db mysql://user:secret@db.test/db",
+            "a store is a file or a `postgres://` address, not `mysql://`",
         ),
     ] {
         assert_contains(&sandbox.error(&format!("ingest {arguments}")), expected);
     }
-    assert_contains(&sandbox.error("analyze"), "history.db: there is no store here");
-    assert!(!sandbox.path(".stepwatch").exists());
+    assert_contains(&sandbox.error("analyze"), "there is no store here");
 }

@@ -1,6 +1,6 @@
 //! The commands that work on a store.
 
-mod ancestry;
+pub mod ancestry;
 mod comparing;
 mod durability;
 mod exporting;
@@ -8,6 +8,7 @@ mod filing;
 mod formats;
 mod incidents;
 mod ingesting;
+mod postgres;
 mod syncing;
 mod upkeep;
 
@@ -19,19 +20,19 @@ use crate::sandbox::{Sandbox, noisy};
 
 impl Sandbox {
     /// Writes `run.csv` with these rows of `benchmark,value`, in nanoseconds.
-    fn write_run(&self, rows: &[(&str, f64)]) {
+    pub fn write_run(&self, rows: &[(&str, f64)]) {
         let rows: String =
             rows.iter().map(|(benchmark, value)| format!("{benchmark},{value},ns\n")).collect();
         self.write("run.csv", &format!("benchmark,value,unit\n{rows}"));
     }
 
-    fn ingest(&self, rows: &[(&str, f64)], flags: &str) -> Value {
+    pub fn ingest(&self, rows: &[(&str, f64)], flags: &str) -> Value {
         self.write_run(rows);
         self.json(&format!("ingest run.csv {flags}"))
     }
 
     /// Imports the commits `cN` of `points`, a minute apart, with each benchmark at its level for the point.
-    fn import(&self, points: std::ops::Range<usize>, benchmarks: &[(&str, Level)], flags: &str) {
+    pub fn import(&self, points: std::ops::Range<usize>, benchmarks: &[(&str, Level)], flags: &str) {
         let mut table = String::from("benchmark,commit,time,value,unit\n");
         for point in points {
             for (offset, (name, level)) in benchmarks.iter().enumerate() {
@@ -44,7 +45,7 @@ impl Sandbox {
     }
 
     /// The exported rows. No cell may hold a comma.
-    fn exported(&self) -> Vec<BTreeMap<String, String>> {
+    pub fn exported(&self) -> Vec<BTreeMap<String, String>> {
         let table = self.text("export");
         let mut lines = table.lines().map(|line| line.split(',').map(str::to_owned));
         let header: Vec<String> = lines.next().unwrap().collect();
@@ -52,14 +53,14 @@ impl Sandbox {
     }
 
     /// One column of the export.
-    fn column(&self, name: &str) -> Vec<String> {
+    pub fn column(&self, name: &str) -> Vec<String> {
         self.exported().into_iter().map(|mut row| row.remove(name).unwrap()).collect()
     }
 }
 
-type Level = fn(usize) -> f64;
+pub type Level = fn(usize) -> f64;
 
-fn flat(_: usize) -> f64 {
+pub fn flat(_: usize) -> f64 {
     500.0
 }
 

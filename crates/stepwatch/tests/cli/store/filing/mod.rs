@@ -70,7 +70,7 @@ impl Project {
     /// Throws the store away, and imports its export into a new one.
     fn rebuild(&self) {
         self.sandbox.write("export.csv", &self.sandbox.text("export"));
-        std::fs::remove_dir_all(self.sandbox.path(".stepwatch")).unwrap();
+        self.sandbox.database().remove();
         self.sandbox.text("ingest export.csv");
     }
 

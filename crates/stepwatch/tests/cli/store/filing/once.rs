@@ -76,8 +76,7 @@ fn jobs_with_a_store_each_take_turns_on_the_forge_even_after_one_has_died() {
             let project = unfiled(project);
             let stores = ["a.db", "b.db", "c.db", "d.db"];
             for store in stores {
-                std::fs::copy(project.sandbox.path(".stepwatch/history.db"), project.sandbox.path(store))
-                    .unwrap();
+                copy_store(&project, store);
             }
             project.forge.state().labels.extend(vec![TURN.into(); left_behind]);
             project.forge.fail_times("POST", "/labels", Fault::WaitFor(Arc::new(Barrier::new(4))), 4);
@@ -175,8 +174,7 @@ fn the_token_reaches_no_output_store_or_other_host() {
     }
     project.file("");
     assert!(project.forge.requests_elsewhere().is_empty());
-    let store = std::fs::read(project.sandbox.path(".stepwatch/history.db")).unwrap();
-    assert!(!String::from_utf8_lossy(&store).contains(TOKEN));
+    assert_eq!(["parse", TOKEN].map(|text| project.sandbox.database().holds(text)), [true, false]);
     assert_contains(&project.sandbox.error("file"), "set STEPWATCH_FORGE_TOKEN");
 }
 
@@ -205,9 +203,13 @@ fn a_dry_run_prints_exactly_what_is_then_sent_and_changes_nothing() {
     });
 }
 
+fn copy_store(project: &Project, name: &str) {
+    project.sandbox.text(&format!("copy {}", project.sandbox.named_database(name).address()));
+}
+
 fn with_a_second_store() -> Project {
     let project = Project::on(Kind::GitHub).filed();
-    std::fs::copy(project.sandbox.path(".stepwatch/history.db"), project.sandbox.path("other.db")).unwrap();
+    copy_store(&project, "other.db");
     project
 }
 

@@ -8,6 +8,7 @@ mod rebuilding;
 use std::path::PathBuf;
 
 use serde_json::Value;
+use stepwatch_model::IncidentId;
 use stepwatch_store::IssueLink;
 
 use super::{Level, flat};
@@ -90,23 +91,18 @@ impl Sandbox {
         self.json("runs")["runs"].as_array().unwrap().len()
     }
 
-    fn database(&self) -> rusqlite::Connection {
-        rusqlite::Connection::open(self.path(".stepwatch/history.db")).unwrap()
-    }
-
     /// Stores what filing an issue would.
     fn link(&self, incident: u32, number: u64) {
-        let record = serde_json::to_string(&IssueLink { number, ..IssueLink::default() }).unwrap();
-        let statement = "INSERT INTO issues (project, incident, record) VALUES (1, ?1, ?2)";
-        self.database().execute(statement, (incident, record)).unwrap();
+        let mut store = self.database().open();
+        let store = store.write().unwrap();
+        store.set_issue_link(IncidentId(incident), &IssueLink { number, ..IssueLink::default() }).unwrap();
+        store.commit().unwrap();
     }
 
     /// Each incident that has an issue, with its number.
     fn links(&self) -> Vec<(u32, u64)> {
-        let database = self.database();
-        let query = "SELECT incident, record ->> 'number' FROM issues ORDER BY incident";
-        let mut query = database.prepare(query).unwrap();
-        query.query_map([], |row| row.try_into()).unwrap().map(Result::unwrap).collect()
+        let links = self.database().open().read().unwrap().issue_links().unwrap();
+        links.into_iter().map(|(incident, link)| (incident.0, link.number)).collect()
     }
 }
 

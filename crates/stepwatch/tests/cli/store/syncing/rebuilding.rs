@@ -37,10 +37,10 @@ fn a_rebuilt_store_is_the_original() {
         assert_eq!(later.text(command), job.text(command), "{command}");
     }
     for query in
-        ["SELECT group_concat(hex(data)) FROM tiles", "SELECT group_concat(name || sort) FROM column_sorts"]
+        ["SELECT data FROM tiles ORDER BY run, data", "SELECT name || sort FROM column_sorts ORDER BY name"]
     {
-        let [rebuilt, original] = [&later, &job]
-            .map(|it| it.database().query_row(query, [], |row| row.get::<_, String>(0)).unwrap());
+        let [rebuilt, original] = [&later, &job].map(|it| it.database().column(query));
+        assert!(!original.is_empty());
         assert_eq!(rebuilt, original);
     }
     assert_eq!(later.json("analyze")["news"], json!([]));
