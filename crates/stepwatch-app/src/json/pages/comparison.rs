@@ -74,6 +74,8 @@ struct RowText {
     change: String,
     interval: String,
     samples: String,
+    /// About how many a side would decide.
+    needed: String,
     remark: Option<String>,
 }
 
@@ -96,11 +98,19 @@ impl Browser<'_> {
             .flat_map(|(section, all)| all.into_iter().map(move |it| (section, it)));
         let page = paging.page(rows.filter(fits)).map(|(section, it)| {
             let [base, diff] = it.medians.map(|median| it.unit.format(median));
-            let [change, interval, samples] =
-                [phrases::change, phrases::interval, phrases::samples].map(|say| say(it));
+            let [change, interval, samples, needed] =
+                [phrases::change, phrases::interval, phrases::samples, phrases::needed].map(|say| say(it));
             let remark = phrases::remark(it).filter(|_| section != Section::Unchanged);
-            let text =
-                RowText { qualifier: qualifiers.of(it), base, diff, change, interval, samples, remark };
+            let text = RowText {
+                qualifier: qualifiers.of(it),
+                base,
+                diff,
+                change,
+                interval,
+                samples,
+                needed,
+                remark,
+            };
             ComparisonRow { comparison: it.into(), section: section.title(), text }
         });
 

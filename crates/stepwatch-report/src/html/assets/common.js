@@ -41,6 +41,10 @@ function element(tag, attributes = {}, ...children) {
 /** The parts that are present, with a dot between them. */
 const dotted = (...parts) => parts.filter(Boolean).flatMap((part, index) => (index ? [" · ", part] : [part]));
 
+/** Browsers would break a date's line at its hyphens. */
+const unbrokenDates = (text) =>
+  text.split(/(\d{4}-\d\d-\d\d)/).map((part, index) => (index % 2 ? element("time", {}, part) : part));
+
 const outsideLink = (url, label) => element("a", { href: url, rel: "noreferrer" }, label);
 
 /** The share of points at either end that may count as spikes. */

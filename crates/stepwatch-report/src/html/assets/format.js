@@ -7,10 +7,6 @@ function commitTime(commit) {
 
 const commitDate = (commit) => commitTime(commit).slice(0, 10);
 
-/** Browsers would break a date's line at its hyphens. */
-const unbrokenDates = (text) =>
-  text.split(/(\d{4}-\d\d-\d\d)/).map((part, index) => (index % 2 ? element("time", {}, part) : part));
-
 function commitLink({ index, url }) {
   const id = element("code", {}, data.commitIds[index]);
   return url ? outsideLink(url, id) : id;
