@@ -1,25 +1,27 @@
-//! Keeps each project's incidents and issues up to date, on a thread of its own.
+//! Keeps each project's incidents up to date, on a thread of its own, and hands them to the `filer`.
 //!
 //! What is due follows from the store, whose revision counts every upload. So nothing is lost with a server, and
 //! one analysis takes in all that came while the last one ran.
 
+mod filer;
+mod pace;
+
 use std::collections::{HashMap, HashSet};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 use std::{io, mem, thread};
 
-use stepwatch_app::stored::{self, Database, FileOptions, Limits, ProjectState};
+use stepwatch_app::stored::{self, Database, Limits, ProjectState};
 
+use self::filer::{Analysed, Filer};
+use self::pace::Pace;
 use crate::{App, StartError};
 
 /// How soon the work of another server, or of a command, is seen.
 const POLL: Duration = Duration::from_secs(1);
 /// The configs of one commit tend to arrive together.
 const GATHERING: Duration = Duration::from_millis(100);
-/// How soon what people did on the forge is seen.
-const FILING_INTERVAL: Duration = Duration::from_secs(5 * 60);
-const FIRST_RETRY: Duration = Duration::from_secs(2);
+const LIMITS: Limits = Limits { connections: 3, wait: Duration::from_secs(60) };
 
 /// How requests reach the analyst.
 #[derive(Default)]
@@ -74,7 +76,8 @@ pub(crate) struct Analyst {
     app: App,
     /// With connections of its own, so that it takes none from the requests.
     database: Database,
-    filing: HashMap<String, FileOptions>,
+    filer: Option<Filer>,
+    to_filer: mpsc::Sender<Analysed>,
     progress: HashMap<String, Progress>,
 }
 
@@ -86,75 +89,37 @@ struct Progress {
     /// The analysed revision that the pages were made ready for.
     warmed: Option<i64>,
     analysis: Pace,
-    filing: Pace,
-    /// The analysed revision whose issues were filed, and when.
-    filed: Option<(i64, Instant)>,
-}
-
-/// Work rests for as long as it took, which leaves the machine to requests, and ever longer after failures.
-#[derive(Default)]
-struct Pace {
-    resting_until: Option<Instant>,
-    failures: u32,
-}
-
-impl Pace {
-    fn attempt<T>(
-        &mut self,
-        project: &str,
-        work: &str,
-        run: impl FnOnce() -> Result<T, String>,
-    ) -> Option<T> {
-        let start = Instant::now();
-        if self.resting_until.is_some_and(|end| start < end) {
-            return None;
-        }
-        let outcome = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Err("it panicked".into()));
-        let mut rest = start.elapsed();
-        if let Err(cause) = &outcome {
-            rest = (FIRST_RETRY * (1 << self.failures.min(10))).min(FILING_INTERVAL);
-            tracing::error!(project, cause, retry_in_seconds = rest.as_secs(), "{work} failed");
-        }
-        self.failures = if outcome.is_ok() { 0 } else { self.failures + 1 };
-        self.resting_until = Some(Instant::now() + rest);
-        outcome.ok()
-    }
+    /// The filer has not heard of that yet.
+    is_edited: bool,
 }
 
 impl Analyst {
     pub fn new(app: App) -> Result<Self, StartError> {
-        let mut filing = HashMap::new();
-        for (project, settings) in app.configured() {
-            let served = app.server.projects.get(project).cloned().unwrap_or_default();
-            let options = stored::filing_options(settings, &served)
-                .map_err(|cause| StartError::Filing { project: project.clone(), cause: cause.to_string() })?;
-            if let Some(options) = options {
-                tracing::info!(project, "issues will be filed");
-                filing.insert(project.clone(), options);
-            }
-        }
-        let database = app.database.with_limits(Limits { connections: 3, wait: Duration::from_secs(60) });
-        Ok(Self { app, database, filing, progress: HashMap::new() })
+        let (to_filer, news) = mpsc::channel();
+        let filer = Filer::new(app.clone(), news)?;
+        let database = app.database.with_limits(LIMITS);
+        Ok(Self { app, database, filer, to_filer, progress: HashMap::new() })
     }
 
-    /// The channel closes when the analyst has stopped.
+    /// The channel closes when the analyst and the filer have stopped.
     pub fn start(mut self) -> io::Result<mpsc::Receiver<()>> {
-        // In the pool that requests use, a comparison would wait for a whole analysis.
-        let threads = thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2));
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(io::Error::other)?;
         let (is_running, has_ended) = mpsc::channel();
-        thread::Builder::new().name("analyst".into()).spawn(move || {
-            pool.install(|| self.run());
-            drop((self, is_running));
-        })?;
+        if let Some(filer) = self.filer.take() {
+            spawn("filer", is_running.clone(), move || filer.run())?;
+        }
+        spawn("analyst", is_running, move || self.run())?;
         Ok(has_ended)
     }
 
-    fn run(&mut self) {
-        let (mut edited, mut is_away) = (Some(HashSet::new()), false);
+    fn run(mut self) {
+        let (mut edited, mut is_away, mut was_there) = (Some(HashSet::new()), false, false);
         while let Some(projects) = edited {
-            projects.into_iter().for_each(|name| self.progress.entry(name).or_default().filed = None);
-            let listed = stored::projects(&self.database);
+            projects.into_iter().for_each(|name| self.progress.entry(name).or_default().is_edited = true);
+            // A database that was away at the start may have no store yet. One that vanishes later is not
+            // made again, since it would have no tokens.
+            let prepared = if was_there { Ok(()) } else { self.database.prepare() };
+            let listed = prepared.and_then(|()| stored::projects(&self.database));
+            was_there |= listed.is_ok();
             match (&listed, mem::replace(&mut is_away, listed.is_err())) {
                 (Err(cause), false) => tracing::warn!(%cause, "the store is not available"),
                 (Ok(_), true) => tracing::info!("the store is back"),
@@ -198,20 +163,19 @@ impl Analyst {
             let _ = stored::browse(&database, settings, |browser| browser.warm());
         }
 
-        let is_filed = |(revision, at): (i64, Instant)| {
-            revision >= state.analysed_revision && at.elapsed() < FILING_INTERVAL
-        };
-        if let Some(options) = self.filing.get(project).filter(|_| !progress.filed.is_some_and(is_filed)) {
-            let file = || {
-                let filed = stored::file(&database, options, settings).map_err(|it| it.to_string())?;
-                for action in &filed.actions {
-                    tracing::info!(project, action = action.kind.as_str(), url = action.url, "issue");
-                }
-                if filed.errors.is_empty() { Ok(()) } else { Err(filed.errors.join("; ")) }
-            };
-            if progress.filing.attempt(project, "filing", file).is_some() {
-                progress.filed = Some((state.analysed_revision, Instant::now()));
-            }
-        }
+        let (revision, is_edited) = (state.analysed_revision, mem::take(&mut progress.is_edited));
+        // A server that files no issues has no filer.
+        let _ = self.to_filer.send(Analysed { project: state.name, revision, is_edited });
     }
+}
+
+fn spawn(name: &str, is_running: mpsc::Sender<()>, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    // In the pool that requests use, a comparison would wait for a whole analysis.
+    let threads = thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(io::Error::other)?;
+    let run = move || {
+        pool.install(work);
+        drop(is_running);
+    };
+    thread::Builder::new().name(name.into()).spawn(run).map(drop)
 }
