@@ -44,12 +44,26 @@ pub(crate) fn walk_back(
     })
 }
 
+/// A history without times has them only in git. Without that of its oldest commit, the walk from a tip far ahead
+/// of it would end too soon, and leave a gap that a server has no clone to close.
+pub(crate) fn time_of(source: &dyn FirstParents, hash: Option<&String>) -> Result<Option<Timestamp>> {
+    let mut time = None;
+    if let Some(hash) = hash {
+        source.walk(hash, &mut |commit| {
+            time = commit.time;
+            false
+        })?;
+    }
+    Ok(time)
+}
+
 pub(crate) fn learn_ancestry(
     book: &mut CommitBook,
     source: &dyn FirstParents,
     tips: &[String],
 ) -> Result<()> {
-    let oldest = book.all().filter_map(|commit| commit.time).min();
+    let untimed = tips.last().filter(|tip| book.with_hash(tip).is_some_and(|it| it.time.is_none()));
+    let oldest = book.all().filter_map(|commit| commit.time).chain(time_of(source, untimed)?).min();
     let wanted: HashSet<&str> = tips.iter().map(String::as_str).collect();
     for tip in tips {
         let is_linked = |hash: &str| book.with_hash(hash).is_some_and(|it| it.parent.is_some());

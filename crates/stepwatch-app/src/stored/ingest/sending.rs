@@ -16,7 +16,7 @@ use super::entering::{Ancestry, Arrival};
 use super::parcel::Parcel;
 use super::site::Revision;
 use super::{IngestOptions, Ingested, Rereadable, Sink};
-use crate::stored::commits::walk_back;
+use crate::stored::commits::{time_of, walk_back};
 use crate::stored::{Error, Result};
 use crate::wire::{
     self, Receipt, SentAncestry, SentArtifact, SentCommit, SentLink, SentMeasurement, SentRun, SentUpload,
@@ -67,7 +67,10 @@ pub(crate) fn send(
 /// As much as the store would ask a clone for, and more where the context does not say that it has it.
 fn ancestry(arrival: &Arrival, ancestry: &Ancestry, context: &UploadContext) -> Result<SentAncestry> {
     let stored = context.oldest_time.as_deref().map(wire::time).transpose()?;
-    let oldest = arrival.revisions.iter().filter_map(|it| it.time).chain(stored).min();
+    let first = arrival.revisions.iter().find(|it| it.hash.is_some());
+    let in_git =
+        time_of(ancestry.source, first.filter(|it| it.time.is_none()).and_then(|it| it.hash.as_ref()))?;
+    let oldest = arrival.revisions.iter().filter_map(|it| it.time).chain(stored).chain(in_git).min();
     let tips = arrival.tips(ancestry);
     let wanted = tips.iter().map(String::as_str).collect();
     let mut linked: HashSet<String> = context.linked_commits.iter().cloned().collect();
