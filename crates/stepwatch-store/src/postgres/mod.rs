@@ -243,7 +243,7 @@ fn failure(error: &postgres::Error, waited: Duration) -> StoreError {
         let is_passing = cause.is_some_and(|it| it.kind() != std::io::ErrorKind::InvalidData);
         return match is_passing || error.is_closed() {
             true => StoreError::Unreachable(words),
-            false => StoreError::Denied(words),
+            false => StoreError::Denied(cause.and_then(tls::distrust).map_or(words, Into::into)),
         };
     };
     match &state.code()[..2] {

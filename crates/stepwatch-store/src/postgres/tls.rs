@@ -59,6 +59,12 @@ pub(super) fn connector(Security { check, roots, identity }: &Security) -> Resul
     Ok(MakeRustlsConnect::new(config))
 }
 
+/// What is wrong with the server's certificate, where rustls has only the name of an enum's variant for it.
+pub(super) fn distrust(cause: &std::io::Error) -> Option<&'static str> {
+    matches!(cause.get_ref()?.downcast_ref()?, Error::InvalidCertificate(CertificateError::UnknownIssuer))
+        .then_some("no trusted authority has signed its certificate; `sslrootcert` names the file of one")
+}
+
 fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
     CertificateDer::pem_file_iter(file).and_then(Iterator::collect).map_err(|error| unreadable(file, error))
 }
