@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+from jsonschema import Draft202012Validator
+
 import sample_project as sample
 from check_pages import expect
-from jsonschema import Draft202012Validator
 from serving import OPENER, Server, running_server
 
 PROJECT = "/projects/{project}"

@@ -131,7 +131,7 @@ def check_lists(board: Dashboard) -> None:
     board.open(COMPARISON)
     expect("a comparison lists the regression first", board.texts(".compared .row-link")[0], WORST)
     board.ask("form button[type=button]", "click()")
-    board.wait_for_text(".compared.improvement .row-link", WORST)
+    board.wait_for_text(".compared .size", "-47")
     print("ok: its sides can be swapped")
 
     for name, expected in [

@@ -13,6 +13,7 @@ from typing import Any
 from check_pages import expect
 from dashboard import Dashboard
 from sample_project import PROJECT, ROUTE
+from serving import running_server
 
 
 class QuietFiles(SimpleHTTPRequestHandler):
@@ -47,7 +48,8 @@ def check_other_origin(board: Dashboard, origin: str, who: str, *, sees_graphs: 
       fetch("{api}/triage", {{ method: "POST", mode: "no-cors", credentials: "include", body: {verdict} }})
         .catch(() => {{}}),
       fetch("{api}/triage", {{
-        method: "POST", credentials: "include", headers: {{ "Content-Type": "application/json" }}, body: {verdict},
+        method: "POST", credentials: "include", body: {verdict},
+        headers: {{ "Content-Type": "application/json" }},
       }}).catch(() => {{}}),
     ])""")
     state = board.server.api(f"{ROUTE}/incidents/1")["incident"]["state"]
@@ -63,7 +65,9 @@ def check_access(board: Dashboard, stepwatch: Path) -> None:
         return json.loads(subprocess.run(command, cwd=server.folder, capture_output=True, check=True).stdout)
 
     with other_origin(server.folder / "other") as origin:
-        check_other_origin(board, origin, "an open server", sees_graphs=True)
+        check_other_origin(board, origin, "an open server", sees_graphs=False)
+        with running_server(stepwatch, server.folder, "--db=history.db", "--public", name="public") as public:
+            check_other_origin(Dashboard(board.page, public), origin, "a public server", sees_graphs=True)
 
         reader, judge = (token("create", scope, "--scope", scope) for scope in ["read", "triage"])
         server.token = reader["token"]
