@@ -9,6 +9,7 @@ use stepwatch_app::Settings;
 use stepwatch_app::stored::{self, Browser, Credential, Database, ProjectState, Scope, Token};
 
 use crate::app::{in_time, turn_at};
+use crate::guard::Embedded;
 use crate::logs::Remarks;
 use crate::{ApiError, App, sessions};
 
@@ -63,7 +64,8 @@ impl FromRequestParts<App> for Visitor {
         let is_proxied = ["forwarded", "x-forwarded-for", "x-real-ip"]
             .iter()
             .any(|&name| parts.headers.contains_key(name));
-        let is_open = app.is_local && !is_proxied && !found.has_tokens;
+        let is_embedded = parts.extensions.get::<Embedded>().is_some();
+        let is_open = app.is_local && !is_proxied && !is_embedded && !found.has_tokens;
         let visitor = Self { app: app.clone(), token: found.token, is_open };
         parts.extensions.insert(visitor.clone());
         Ok(visitor)

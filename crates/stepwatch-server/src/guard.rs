@@ -8,6 +8,11 @@ use axum::response::Response;
 
 use crate::{ApiError, App};
 
+/// Marks a request for a graph on another site's page. Even whether it loads would tell that page something, so it
+/// gets only what is public.
+#[derive(Clone)]
+pub(crate) struct Embedded;
+
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
@@ -43,6 +48,7 @@ pub(crate) async fn check(
         }
         if !follows_link {
             request.headers_mut().remove(COOKIE);
+            request.extensions_mut().insert(Embedded);
         }
     }
     Ok(next.run(request).await)
