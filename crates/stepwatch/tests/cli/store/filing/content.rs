@@ -28,6 +28,22 @@ fn areas_give_labels_owners_assignees_and_a_milestone() {
 }
 
 #[test]
+fn a_served_graph_takes_the_place_of_the_mermaid_chart() {
+    on_each_forge(|project| {
+        project.set("[issues]\ngraph_url = 'https://perf.example.com/{incident}/graph.svg'\n");
+        let project = project.filed();
+        let body = project.issue(1).body;
+        let images: Vec<_> = body.lines().filter(|line| line.starts_with("![")).collect();
+        assert!(
+            matches!(images[..], [it] if it.ends_with("](https://perf.example.com/1/graph.svg)")),
+            "{body}"
+        );
+        assert!(!body.contains("```mermaid"), "{body}");
+        project.assert_nothing_more_to_do();
+    });
+}
+
+#[test]
 fn a_suspect_mentions_nobody_and_a_recorded_cause_its_code_owners() {
     let project = Project::on(Kind::GitHub);
     let hash = |point: usize| format!("abc{point:037}");
