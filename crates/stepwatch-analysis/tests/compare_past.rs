@@ -33,10 +33,13 @@ impl Case {
             let processes = runs.iter().map(process).collect();
             Measurement { benchmark: benchmark.clone(), exact, processes, ..Measurement::default() }
         });
-        self.past.insert(
-            &base,
-            past.iter().map(|&(value, cpu)| PastPoint { value, samples: 1, facts: facts(cpu) }).collect(),
-        );
+        let point = |&(value, cpu): &Run| PastPoint {
+            value,
+            samples: 1,
+            facts: self.past.index_of(Labels::clone(&facts(cpu))),
+        };
+        let points = past.iter().map(point).collect();
+        self.past.insert(&base, points);
         self.sides[0].measurements.push(base);
         self.sides[1].measurements.push(diff);
     }

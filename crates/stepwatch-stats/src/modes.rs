@@ -4,7 +4,7 @@
 //! another. Any unimodal sample splits somewhere: a Gaussian into parts 2.7 of their spreads
 //! apart, a uniform one into parts 3.5 apart.
 
-use crate::robust::{median_of_sorted, spread};
+use crate::robust::{median_of_sorted, spread_of_sorted};
 
 const LEAST_SEPARATION: f32 = 4.5;
 const LEAST_SHARE: f32 = 0.1;
@@ -30,7 +30,7 @@ pub fn find_modes(values: &[f32], least_gap: f32) -> Vec<Cluster> {
 
 fn describe(sorted: &[f32]) -> Cluster {
     let center = median_of_sorted(sorted);
-    Cluster { center, spread: spread(sorted, center), share: sorted.len() as f32 }
+    Cluster { center, spread: spread_of_sorted(sorted, center), share: sorted.len() as f32 }
 }
 
 fn collect(sorted: &[f32], least_points: usize, least_gap: f32, modes: &mut Vec<Cluster>) {

@@ -45,6 +45,29 @@ pub fn spread(values: &[f32], center: f32) -> f32 {
     MAD_TO_SPREAD * median(values.iter().map(|value| (value - center).abs()))
 }
 
+/// As [`spread`], in logarithmic time.
+pub(crate) fn spread_of_sorted(sorted: &[f32], center: f32) -> f32 {
+    // The nearest values are a stretch, which slides right while that brings it nearer.
+    let reach_of_nearest = |count: usize| {
+        let (mut start, mut latest) = (0, sorted.len() - count);
+        while start < latest {
+            let middle = start.midpoint(latest);
+            if center - sorted[middle] > sorted[middle + count] - center {
+                start = middle + 1;
+            } else {
+                latest = middle;
+            }
+        }
+        (sorted[start] - center).abs().max((sorted[start + count - 1] - center).abs())
+    };
+    match sorted.len() {
+        0 => 0.0,
+        count => {
+            MAD_TO_SPREAD * reach_of_nearest(count.div_ceil(2)).midpoint(reach_of_nearest(count / 2 + 1))
+        }
+    }
+}
+
 pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
     let (sum, count) = values.into_iter().fold((0.0, 0_u32), |(sum, count), value| (sum + value, count + 1));
     sum / count.max(1) as f32
@@ -126,6 +149,18 @@ mod tests {
         assert_eq!(median([3.0, -7.0, -2.0, -1.0]), -1.5);
         assert_eq!(median([]), 0.0);
         assert_eq!(quantile([4.0, -1.0, 2.0, 3.0, -5.0], 0.25), -1.0);
+    }
+
+    #[test]
+    fn sorted_values_have_the_same_spread_either_way() {
+        let all = [-9.0, -2.5, -2.5, -0.1, 0.0, 0.3, 0.3, 0.3, 1.0, 40.0];
+        for chosen in 0..1 << all.len() {
+            let sorted: Vec<f32> =
+                (0..all.len()).filter(|at| chosen >> at & 1 == 1).map(|at| all[at]).collect();
+            for center in [median_of_sorted(&sorted), -20.0, 0.3, 50.0] {
+                assert_eq!(spread_of_sorted(&sorted, center), spread(&sorted, center), "{sorted:?} {center}");
+            }
+        }
     }
 
     #[test]

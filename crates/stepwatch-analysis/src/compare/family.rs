@@ -5,7 +5,7 @@ use stepwatch_stats::samples::holm;
 
 use super::large::LargeShifts;
 use super::observed::Observed;
-use super::spikes::Surprises;
+use super::spikes;
 
 /// Modes elsewhere in the table could mimic a shift if they lie at least this share of it apart.
 const COMPARABLE_GAP: f64 = 2.0 / 3.0;
@@ -27,7 +27,7 @@ pub(super) fn p_values(rows: &[Observed]) -> Vec<[Option<PValue>; 2]> {
     let contenders = rows.iter().zip(&alone).filter(|(row, _)| row.could_reach_threshold);
     let contenders: Vec<f64> = contenders.flat_map(|(_, tests)| tests).flatten().copied().collect();
     let mut by_holm = holm(&contenders).into_iter();
-    let (surprises, large) = (Surprises::of(rows), LargeShifts::of(rows));
+    let large = LargeShifts::of(rows);
     let adjust = |(row, tests): (&Observed, [Option<f64>; 2])| {
         let [shift, mix] = tests.map(|alone| {
             let adjusted = if row.could_reach_threshold && alone.is_some() { by_holm.next() } else { None };
@@ -37,14 +37,16 @@ pub(super) fn p_values(rows: &[Observed]) -> Vec<[Option<PValue>; 2]> {
         let shift = shift.map(|it| PValue { adjusted: it.adjusted.min(as_large), ..it });
         // The luck of a process can strike any row, however tight its samples.
         let by_luck = row.p_value_with_allowance.unwrap_or(0.0);
-        let mimicked = chance_of_parting(row, &gaps).max(surprises.chance_of_spike(row));
+        let mimicked = chance_of_parting(row, &gaps);
         let guard = |it: PValue| PValue {
             alone: it.alone.max(by_luck),
             adjusted: it.adjusted.max(by_luck * tested).max(mimicked).min(1.0),
         };
         [shift.map(guard), mix.or_else(|| Some(PValue { alone: row.mix_p_value()?, adjusted: 1.0 }))]
     };
-    rows.iter().zip(alone).map(adjust).collect()
+    let mut p_values: Vec<_> = rows.iter().zip(alone).map(adjust).collect();
+    spikes::guard(rows, p_values.iter_mut().map(|[shift, _]| shift));
+    p_values
 }
 
 /// The chance that, of the rows whose modes are about as far apart as this shift, one has each side

@@ -9,9 +9,10 @@
 //! # let processes = vec![Process { values: vec![100.0], ..Process::default() }];
 //! # let measurements = vec![Measurement { processes, ..Measurement::default() }];
 //! # let base = Results { measurements, ..Results::default() };
-//! # let (diff, facts) = (base.clone(), std::sync::Arc::default());
+//! # let (diff, facts) = (base.clone(), Default::default());
 //! # let (settings, options) = (AnalysisSettings::default(), CompareOptions::default());
 //! let mut past = Past::default();
+//! let facts = past.index_of(facts);
 //! past.insert(&base.measurements[0], vec![PastPoint { value: 100.0, samples: 1, facts }]);
 //! let table = compare_with_past(&base, &diff, &past, &settings, &options)?;
 //! # Ok::<(), stepwatch_analysis::CompareError>(())
@@ -87,8 +88,8 @@ pub fn compare_with_past(
     let Pairing { pairs, unpaired, unmeasured, mut notes } = pairing::pair([base, diff], settings, options)?;
     let observe = |pair| {
         let mut row = Observed::new(pair);
-        if let Some(points) = past.of(pair.sides[0]) {
-            precedent::apply(&mut row, points, &settings.machine);
+        if let Some(past) = past.of(pair.sides[0]) {
+            precedent::apply(&mut row, past, &settings.machine);
         }
         row
     };

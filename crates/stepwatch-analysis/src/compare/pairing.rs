@@ -26,7 +26,7 @@ pub enum CompareError {
 
 pub(super) struct Pair<'a> {
     pub benchmark: Cow<'a, str>,
-    pub config: Labels,
+    pub config: Cow<'a, Labels>,
     pub sides: [&'a Measurement; 2],
     pub threshold: f64,
     pub floor: Option<f64>,
@@ -64,13 +64,15 @@ impl<'a> Selection<'a> {
             && !self.excluded.iter().any(|pattern| pattern.matches(name))
     }
 
-    fn config(&self, config: &Labels) -> Labels {
-        let mut config = config.clone();
-        config.retain(|key, _| !self.options.ignored_config.contains(key));
+    fn config<'m>(&self, config: &'m Labels) -> Cow<'m, Labels> {
+        let mut config = Cow::Borrowed(config);
+        for key in &self.options.ignored_config {
+            config.to_mut().remove(key);
+        }
         config
     }
 
-    fn key<'m>(&self, measurement: &'m Measurement) -> (&'m str, &'m str, Labels) {
+    fn key<'m>(&self, measurement: &'m Measurement) -> (&'m str, &'m str, Cow<'m, Labels>) {
         let name = if self.options.names.is_some() { "" } else { &measurement.benchmark };
         (name, &measurement.metric, self.config(&measurement.config))
     }
@@ -100,7 +102,7 @@ pub(super) fn pair<'a>(
         })
         .collect()
     });
-    let mut by_key = [HashMap::new(), HashMap::new()];
+    let mut by_key = [0, 1].map(|side| HashMap::with_capacity(taken[side].len()));
     for side in 0..2 {
         for &measurement in &taken[side] {
             if by_key[side].insert(selection.key(measurement), measurement).is_some() {
@@ -133,7 +135,9 @@ pub(super) fn pair<'a>(
     let unmeasured = [0, 1].map(|side| {
         let taken =
             results[side].unmeasured.iter().filter(|it| selection.takes_benchmark(side, &it.benchmark));
-        taken.map(|it| Unmeasured { config: selection.config(&it.config), ..it.clone() }).collect::<Vec<_>>()
+        taken
+            .map(|it| Unmeasured { config: selection.config(&it.config).into_owned(), ..it.clone() })
+            .collect::<Vec<_>>()
     });
     let mut notes: Vec<String> =
         unlike.first().map(|&first| unlike_note(first, unlike.len())).into_iter().collect();
@@ -146,6 +150,9 @@ pub(super) fn pair<'a>(
         return Err(CompareError::NothingShared(cause));
     }
     let unpaired = [0, 1].map(|side| {
+        if pairs.len() == taken[side].len() {
+            return Vec::new();
+        }
         let compared: HashSet<&str> = pairs.iter().map(|pair| pair.sides[side].benchmark.as_str()).collect();
         let alone =
             taken[side].iter().filter(|it| counterpart(side, it).is_none_or(|other| !is_alike(it, other)));

@@ -1,10 +1,9 @@
 //! The earlier points of the base's series, and which of them may judge a diff.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap};
 
 use stepwatch_model::comparison::LEAST_PAST;
-use stepwatch_model::{Labels, Measurement, Process};
+use stepwatch_model::{FactsIndex, Labels, Measurement, Process};
 use stepwatch_stats::{ShiftKind, find_shifts};
 
 use crate::MachineSettings;
@@ -15,31 +14,49 @@ const SLIGHT_STEP: f64 = 0.25;
 
 /// For any of the base's measurements, the points of its series. Empty by default.
 #[derive(Debug, Clone, Default)]
-pub struct Past(HashMap<(String, String, Labels), Vec<PastPoint>>);
+pub struct Past {
+    facts: Vec<Labels>,
+    /// By config, metric and benchmark.
+    points: BTreeMap<Labels, BTreeMap<String, HashMap<String, Vec<PastPoint>>>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct SeriesPast<'a> {
+    facts: &'a [Labels],
+    points: &'a [PastPoint],
+}
 
 /// A series at one commit, on one machine.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub struct PastPoint {
     /// The median of its samples: finite, and in the measurement's unit.
     pub value: f64,
     /// How many samples that is. A diff with fewer is expected to be noisier.
-    pub samples: usize,
-    pub facts: Arc<Labels>,
+    pub samples: u32,
+    /// From [`Past::index_of`].
+    pub facts: FactsIndex,
 }
 
 impl Past {
+    /// Each series looks through all the sets, so they should have only the machine's facts.
+    pub fn index_of(&mut self, facts: Labels) -> FactsIndex {
+        let place = self.facts.iter().position(|known| *known == facts).unwrap_or_else(|| {
+            self.facts.push(facts);
+            self.facts.len() - 1
+        });
+        FactsIndex(place as u32)
+    }
+
     /// `points` are oldest first, and end with the base's commit.
     pub fn insert(&mut self, base: &Measurement, points: Vec<PastPoint>) {
-        self.0.insert(key(base), points);
+        let metrics = self.points.entry(base.config.clone()).or_default();
+        metrics.entry(base.metric.clone()).or_default().insert(base.benchmark.clone(), points);
     }
 
-    pub(super) fn of(&self, base: &Measurement) -> Option<&[PastPoint]> {
-        if self.0.is_empty() { None } else { self.0.get(&key(base)).map(Vec::as_slice) }
+    pub(super) fn of(&self, base: &Measurement) -> Option<SeriesPast<'_>> {
+        let points = self.points.get(&base.config)?.get(&base.metric)?.get(&base.benchmark)?;
+        Some(SeriesPast { facts: &self.facts, points })
     }
-}
-
-fn key(measurement: &Measurement) -> (String, String, Labels) {
-    (measurement.benchmark.clone(), measurement.metric.clone(), measurement.config.clone())
 }
 
 /// What a past and a diff have on one machine.
@@ -57,7 +74,7 @@ pub(super) struct Like<'a> {
 
 impl<'a> Like<'a> {
     /// On the machine of most of the diff's processes, among those with enough points.
-    pub fn new([base, diff]: [&'a Measurement; 2], past: &'a [PastPoint], machine: &MachineSettings) -> Self {
+    pub fn new([base, diff]: [&'a Measurement; 2], past: SeriesPast<'a>, machine: &MachineSettings) -> Self {
         let same = |a: &Labels, b: &Labels| machine.facts.iter().all(|fact| a.get(fact) == b.get(fact));
         let mut machines: Vec<Vec<&Process>> = Vec::new();
         for process in &diff.processes {
@@ -66,19 +83,25 @@ impl<'a> Like<'a> {
                 None => machines.push(vec![process]),
             }
         }
-        let on = |facts: &Labels| past.iter().filter(|it| same(&it.facts, facts)).collect::<Vec<_>>();
+        let is_on = |facts: &Labels| {
+            let are_same: Vec<bool> = past.facts.iter().map(|it| same(it, facts)).collect();
+            move |point: &PastPoint| are_same[point.facts.0 as usize]
+        };
+        let on = |facts: &Labels| {
+            let (is_on, mut points) = (is_on(facts), Vec::with_capacity(past.points.len()));
+            points.extend(past.points.iter().filter(|it| is_on(it)));
+            points
+        };
         let candidates = machines.into_iter().map(|processes| (on(&processes[0].facts), processes));
         let (points, processes) = candidates
             .max_by_key(|(points, processes)| (points.len().min(LEAST_PAST), processes.len()))
             .expect("a measurement has a process");
         let facts = &processes[0].facts;
-        let (until, after) =
-            past.split_at(past.iter().rposition(|it| same(&it.facts, facts)).map_or(past.len(), |at| at + 1));
+        let last = past.points.iter().rposition(is_on(facts));
+        let (until, after) = past.points.split_at(last.map_or(past.points.len(), |at| at + 1));
         let with_earlier = |point: &PastPoint| {
-            (
-                point.value,
-                until.iter().filter(|it| same(&it.facts, &point.facts)).map(|it| it.value).collect(),
-            )
+            let is_there = is_on(&past.facts[point.facts.0 as usize]);
+            (point.value, until.iter().filter(|it| is_there(it)).map(|it| it.value).collect())
         };
         Self {
             has_base: base.processes.iter().all(|process| same(&process.facts, facts)),

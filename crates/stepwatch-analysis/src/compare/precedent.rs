@@ -6,7 +6,7 @@ use stepwatch_stats::samples::{Difference, Usual};
 
 use super::axis::Axis;
 use super::observed::Observed;
-use super::past::{Like, PastPoint};
+use super::past::{Like, PastPoint, SeriesPast};
 use crate::MachineSettings;
 
 /// With this many processes on each side, a comparison shows its own noise.
@@ -25,12 +25,10 @@ pub(super) struct Precedent {
     pub is_across_machines: bool,
     /// The diff departs from the past, but the base or a commit just before it may have done so first.
     pub has_head_start: bool,
-    /// See [`Usual::surprises`].
-    pub surprises: Vec<(f64, f64)>,
 }
 
 /// Replaces what the row's own samples say, unless they are enough.
-pub(super) fn apply(row: &mut Observed, past: &[PastPoint], machine: &MachineSettings) {
+pub(super) fn apply(row: &mut Observed, past: SeriesPast, machine: &MachineSettings) {
     let sides = row.pair.sides;
     let like = Like::new(sides, past, machine);
     let is_one_machine = like.has_base && like.processes.len() == sides[1].processes.len();
@@ -55,26 +53,23 @@ pub(super) fn apply(row: &mut Observed, past: &[PastPoint], machine: &MachineSet
     let axis = Axis::new(base, earlier.iter().chain(&new).copied().chain([medians[1]]));
     *row = Observed::untested(row.pair, medians, axis, Evidence::Past);
     row.counts = [earlier.len(), new.len()];
-    let mut precedent = Precedent {
-        points: earlier.len(),
-        usual: None,
-        is_across_machines,
-        has_head_start: false,
-        surprises: Vec::new(),
-    };
+    let mut precedent =
+        Precedent { points: earlier.len(), usual: None, is_across_machines, has_head_start: false };
     if earlier.len() >= LEAST_PAST {
         let usual = Usual::of(earlier.iter().map(|&value| axis.apply(value)).collect());
         let new: Vec<f64> = new.iter().map(|&value| axis.apply(value)).collect();
         precedent.has_head_start = test(row, &like, &usual, &new, noisiness);
         row.is_constant =
             earlier.iter().chain(&medians).all(|&value| value == base) && new.iter().all(|&it| it == new[0]);
-        // A fall by the threshold is the longer way, on logarithms.
-        let least = row.threshold.ln_1p();
-        row.could_reach_threshold = usual.chance_of(least).max(usual.chance_of(-least)) > NEGLIGIBLE;
-        precedent.surprises = usual.surprises(least);
+        row.could_reach_threshold = usual.may_stray(least_shift(row), NEGLIGIBLE);
         precedent.usual = Some(usual);
     }
     row.precedent = Some(precedent);
+}
+
+/// The least that reaches the threshold. A fall by the threshold is the longer way, on logarithms.
+pub(super) fn least_shift(row: &Observed) -> f64 {
+    row.threshold.ln_1p()
 }
 
 fn median_of(processes: &[&Process]) -> f64 {
@@ -84,7 +79,7 @@ fn median_of(processes: &[&Process]) -> f64 {
 /// The diff as points of as many samples as the past's have, and how much noisier they are where it
 /// has too few for one.
 fn as_points(processes: &[&Process], past: &[&PastPoint]) -> (Vec<f64>, f64) {
-    let counts: Vec<f64> = past.iter().map(|point| point.samples.max(1) as f64).collect();
+    let counts: Vec<f64> = past.iter().map(|point| f64::from(point.samples.max(1))).collect();
     let samples = processes.iter().map(|process| process.values.len()).sum::<usize>() as f64;
     let points = if counts.is_empty() { 1.0 } else { samples / median(&counts) };
     // Harnesses that run for a set time vary in their number of samples.

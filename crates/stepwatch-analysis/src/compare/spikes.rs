@@ -4,20 +4,17 @@
 //! a point anywhere in the table was such a first is the chance that the next commit brings one
 //! (Good 1953).
 
-use stepwatch_model::comparison::FALSE_ALARM_RATE;
+use rayon::prelude::*;
+use stepwatch_model::comparison::{FALSE_ALARM_RATE, PValue};
+use stepwatch_stats::samples::{Difference, Usual};
 
 use super::observed::Observed;
+use super::precedent::least_shift;
 
 /// An earlier surprise stands for later ones of up to this many times its size.
 const COMPARABLE: f64 = 2.0;
 /// A point was a spike, however it ranks, if noise alone brings fewer than this many like it to the table.
 const UNEXPLAINED: f64 = 0.5;
-
-pub(super) struct Surprises {
-    all: Vec<Surprise>,
-    /// The p-value up to which a point was a spike.
-    unexplained: f64,
-}
 
 struct Surprise {
     residual: f64,
@@ -26,34 +23,37 @@ struct Surprise {
     rate: f64,
 }
 
-impl Surprises {
-    pub fn of(rows: &[Observed]) -> Self {
-        let (mut all, mut points) = (Vec::new(), 0);
-        for precedent in rows.iter().filter_map(|row| row.precedent.as_ref()) {
-            // A past too short to prove anything from one point raises no alarm either.
-            if precedent.usual.as_ref().is_some_and(|usual| usual.chance_of_unseen(1) <= FALSE_ALARM_RATE) {
-                points += precedent.points;
-                let rate = (precedent.points as f64).recip();
-                all.extend(precedent.surprises.iter().map(|&(residual, p_value)| Surprise {
-                    residual,
-                    p_value,
-                    rate,
-                }));
-            }
-        }
-        Self { all, unexplained: UNEXPLAINED / points.max(1) as f64 }
-    }
+/// Raises the adjusted p-value of each shift that is one point against a past to the chance that some row
+/// has a spike like it.
+pub(super) fn guard<'a>(rows: &[Observed], shifts: impl Iterator<Item = &'a mut Option<PValue>>) {
+    // Most p-values can rise no further, and only the surprises that could raise another are worked out.
+    let exposed = rows.iter().zip(shifts).filter_map(|(row, p_value)| {
+        let p_value = p_value.as_mut().filter(|it| it.adjusted < 1.0 && row.counts[1] == 1)?;
+        Some((usual_of(row)?, row.tested()?, p_value))
+    });
+    let exposed: Vec<(&Usual, &Difference, &mut PValue)> = exposed.collect();
+    let Some(most_p_value) = exposed.iter().map(|(_, it, _)| it.p_value).reduce(f64::max) else { return };
 
-    /// That some row has a spike like this row's shift. Zero unless it is one point against a past.
-    pub fn chance_of_spike(&self, row: &Observed) -> f64 {
-        let usual = row.precedent.as_ref().and_then(|precedent| precedent.usual.as_ref());
-        let Some((usual, difference)) = usual.zip(row.tested()).filter(|_| row.counts[1] == 1) else {
-            return 0.0;
-        };
-        let is_like = |it: &&Surprise| {
-            it.p_value <= difference.p_value.max(self.unexplained)
-                && COMPARABLE * it.residual.abs() >= difference.shift.value.abs()
-        };
-        usual.chance_of_unseen(1) + self.all.iter().filter(is_like).map(|it| it.rate).sum::<f64>()
-    }
+    // A past too short to prove anything from one point raises no alarm either.
+    let witnesses = rows.iter().filter_map(|row| Some((row, usual_of(row)?)));
+    let witnesses: Vec<_> = witnesses.filter(|(_, it)| it.chance_of_unseen(1) <= FALSE_ALARM_RATE).collect();
+    // The p-value up to which a point was a spike.
+    let unexplained = UNEXPLAINED / witnesses.iter().map(|(_, it)| it.count()).sum::<usize>().max(1) as f64;
+    let surprises_of = |&(row, usual): &(&Observed, &Usual)| {
+        let rate = (usual.count() as f64).recip();
+        let found = usual.surprises(least_shift(row), most_p_value.max(unexplained));
+        found.into_iter().map(move |(residual, p_value)| Surprise { residual, p_value, rate })
+    };
+    let surprises: Vec<Surprise> = witnesses.par_iter().flat_map_iter(surprises_of).collect();
+
+    exposed.into_par_iter().for_each(|(usual, difference, p_value)| {
+        let (most, size) = (difference.p_value.max(unexplained), difference.shift.value.abs());
+        let like = surprises.iter().filter(|it| it.p_value <= most && COMPARABLE * it.residual.abs() >= size);
+        let chance = usual.chance_of_unseen(1) + like.map(|it| it.rate).sum::<f64>();
+        p_value.adjusted = p_value.adjusted.max(chance).min(1.0);
+    });
+}
+
+fn usual_of<'a>(row: &'a Observed) -> Option<&'a Usual> {
+    row.precedent.as_ref()?.usual.as_ref()
 }

@@ -38,7 +38,7 @@ pub(super) fn judge(row: &Observed, p_values: [Option<PValue>; 2], level: f64) -
     Comparison {
         benchmark: row.pair.benchmark.to_string(),
         metric: sides[0].metric.clone(),
-        config: row.pair.config.clone(),
+        config: row.pair.config.clone().into_owned(),
         unit: sides[0].unit.clone(),
         better: sides[0].better,
         medians: row.medians,

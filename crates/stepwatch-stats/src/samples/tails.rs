@@ -4,6 +4,7 @@
 //! likelihood. A few dozen values cannot rule out heavy tails, so those decide the far distances.
 
 use statrs::function::gamma::ln_gamma;
+use wide::f64x2;
 
 use super::Estimate;
 
@@ -24,16 +25,9 @@ impl Tails {
     /// `residuals` lie about `spread` from zero, and tell as much as `worth` independent ones would.
     pub fn fit(residuals: &[f64], spread: f64, least_spread: f64, worth: f64) -> Self {
         let count = residuals.len() as f64;
-        let fits = FREEDOMS.map(|freedom| {
-            // The iteration of Kent, Tyler and Vardi (1994).
-            let mut variance = spread.powi(2);
-            for _ in 0..TURNS {
-                let (squares, weights) = residuals.iter().fold((0.0, 0.0), |(squares, weights), it| {
-                    let weight = (freedom * variance + it * it).recip();
-                    (squares + weight * it * it, weights + weight)
-                });
-                variance = (squares / weights).max(least_spread.powi(2));
-            }
+        let variances = variances(residuals, spread, least_spread);
+        let fits: [_; FREEDOMS.len()] = std::array::from_fn(|fit| {
+            let (freedom, variance) = (FREEDOMS[fit], variances[fit]);
             let misfit: f64 = residuals.iter().map(|it| (it * it / (freedom * variance)).ln_1p()).sum();
             let height =
                 ln_gamma((freedom + 1.0) / 2.0) - ln_gamma(freedom / 2.0) - (freedom * variance).ln() / 2.0;
@@ -53,4 +47,28 @@ impl Tails {
             |fit: &Fit| Estimate { value: distance, error: fit.scale, freedom: fit.freedom }.p_value();
         self.0.iter().map(|fit| fit.weight * beyond(fit) / 2.0).sum()
     }
+}
+
+/// For each of the freedoms, by the iteration of Kent, Tyler and Vardi (1994). Two share each division.
+fn variances(residuals: &[f64], spread: f64, least_spread: f64) -> [f64; FREEDOMS.len()] {
+    const PAIRS: usize = FREEDOMS.len() / 2;
+    let mut variances = [spread.powi(2); FREEDOMS.len()];
+    for _ in 0..TURNS {
+        let widths: [_; PAIRS] = std::array::from_fn(|pair| {
+            f64x2::new([2 * pair, 2 * pair + 1].map(|fit| FREEDOMS[fit] * variances[fit]))
+        });
+        let (mut squares, mut weights) = ([f64x2::ZERO; PAIRS], [f64x2::ZERO; PAIRS]);
+        for &residual in residuals {
+            let residual = f64x2::from(residual);
+            for pair in 0..PAIRS {
+                let weight = f64x2::ONE / (widths[pair] + residual * residual);
+                squares[pair] += weight * residual * residual;
+                weights[pair] += weight;
+            }
+        }
+        variances = std::array::from_fn(|fit| {
+            (squares[fit / 2] / weights[fit / 2]).to_array()[fit % 2].max(least_spread.powi(2))
+        });
+    }
+    variances
 }

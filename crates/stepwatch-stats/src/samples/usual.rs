@@ -1,6 +1,7 @@
 //! What the earlier values of an unchanged series make usual, and how far new ones depart from it.
 
 use std::f64::consts::E;
+use std::sync::OnceLock;
 
 use statrs::function::beta::checked_beta_reg;
 
@@ -32,12 +33,15 @@ pub struct Usual {
     centers: Vec<f64>,
     /// Oldest first.
     values: Vec<f64>,
+    sorted: Vec<f64>,
     /// From the nearest center.
     residuals: Vec<f64>,
     spread: f64,
+    least_spread: f64,
     /// How many independent values would tell as much.
     worth: f64,
-    tails: Tails,
+    /// They take longer to fit than all the rest.
+    tails: OnceLock<Tails>,
 }
 
 impl Usual {
@@ -45,9 +49,13 @@ impl Usual {
     pub fn of(values: Vec<f64>) -> Self {
         let mut sorted = values.clone();
         sorted.sort_unstable_by(f64::total_cmp);
+        Self::with_sorted(values, sorted)
+    }
+
+    fn with_sorted(values: Vec<f64>, sorted: Vec<f64>) -> Self {
         let tick = super::fit::tick(&sorted);
         // Modes are found in single precision.
-        let narrowed: Vec<f32> = values.iter().map(|value| value.clamp(-1e12, 1e12) as f32).collect();
+        let narrowed: Vec<f32> = sorted.iter().map(|value| value.clamp(-1e12, 1e12) as f32).collect();
         let modes = find_modes(&narrowed, LEAST_GAP as f32);
         let centers: Vec<f64> = modes.iter().map(|mode| f64::from(mode.center)).collect();
         let residuals: Vec<f64> =
@@ -61,8 +69,18 @@ impl Usual {
         let squares: f64 = clipped.iter().map(|&it| f64::from(it).powi(2)).sum();
         let spread = (squares / (count - centers.len() as f64)).sqrt().max(least_spread);
         let worth = (count / f64::from(robust::inflation(robust::lag_correlation(&clipped)))).max(3.0);
-        let tails = Tails::fit(&residuals, spread, least_spread, worth);
-        Self { centers, values, residuals, spread, worth, tails }
+        Self { centers, values, sorted, residuals, spread, least_spread, worth, tails: OnceLock::new() }
+    }
+
+    fn tails(&self) -> &Tails {
+        self.tails.get_or_init(|| Tails::fit(&self.residuals, self.spread, self.least_spread, self.worth))
+    }
+
+    fn without(&self, at: usize) -> Self {
+        let (mut values, mut sorted) = (self.values.clone(), self.sorted.clone());
+        let value = values.remove(at);
+        sorted.remove(sorted.partition_point(|it| it.total_cmp(&value).is_lt()));
+        Self::with_sorted(values, sorted)
     }
 
     pub fn count(&self) -> usize {
@@ -119,7 +137,12 @@ impl Usual {
 
     /// The chance that one value strays as far as `residual`, on that side, as the values show it.
     pub fn chance_of(&self, residual: f64) -> f64 {
-        self.tails.chance_beyond(residual).max(self.chance_of_spike(residual))
+        self.tails().chance_beyond(residual).max(self.chance_of_spike(residual))
+    }
+
+    /// Whether [`Self::chance_of`] exceeds `chance` at that distance, on either side.
+    pub fn may_stray(&self, distance: f64, chance: f64) -> bool {
+        self.chance_of_spike(-distance) > chance || self.chance_of(distance) > chance
     }
 
     fn chance_of_spike(&self, residual: f64) -> f64 {
@@ -158,16 +181,20 @@ impl Usual {
     }
 
     /// The lowest and the highest residual where they reach `least`, each with the p-value that the
-    /// other values would have given it.
-    pub fn surprises(&self, least: f64) -> Vec<(f64, f64)> {
+    /// other values would have given it, if that is at most `most_p_value`.
+    pub fn surprises(&self, least: f64, most_p_value: f64) -> Vec<(f64, f64)> {
         let extreme = |sign: f64| {
             let order =
                 |&a: &usize, &b: &usize| (self.residuals[a] * sign).total_cmp(&(self.residuals[b] * sign));
             let at = (0..self.count()).max_by(order).filter(|&at| self.residuals[at] * sign >= least)?;
-            let mut others = self.values.clone();
-            others.remove(at);
-            let residual = self.residuals[at];
-            Some((residual, Self::of(others).p_value(&[residual])))
+            let (residual, others) = (self.residuals[at], self.without(at));
+            // The p-value is no less than either, and they need no tails.
+            if others.chance_of_spike(residual) > most_p_value
+                || others.shift(&[residual]).p_value() > most_p_value
+            {
+                return None;
+            }
+            Some((residual, others.p_value(&[residual]))).filter(|&(_, p_value)| p_value <= most_p_value)
         };
         [-1.0, 1.0].into_iter().filter_map(extreme).collect()
     }

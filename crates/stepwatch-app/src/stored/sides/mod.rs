@@ -267,7 +267,11 @@ impl<'a> Reader<'a> {
             }
             let (catalog, machine) =
                 (self.browser.catalog(lane.id.config)?, &self.browser.settings.analysis.machine);
-            let mut points = samples::past(&self.browser.store, (lane, &catalog), spot.rank, &machine.facts)?;
+            let index_of = |mut facts: Labels| {
+                facts.retain(|name, _| machine.facts.contains(name));
+                past.index_of(facts)
+            };
+            let mut points = samples::past(&self.browser.store, (lane, &catalog), spot.rank, index_of)?;
             for (slot, measurement) in self.measurements(lane, runs)?.0 {
                 past.insert(&measurement, std::mem::take(&mut points[slot.0 as usize]));
                 results.measurements.push(measurement);

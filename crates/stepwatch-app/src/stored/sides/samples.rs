@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use stepwatch_analysis::PastPoint;
-use stepwatch_model::{CommitIndex, Labels, Measurement, Process, median};
+use stepwatch_model::{CommitIndex, FactsIndex, Labels, Measurement, Process, median};
 use stepwatch_store::{Bucket, Content, Meaning, Slot, StoreError, StoredSeries, TileCopy, Transaction};
 
 use crate::stored::catalog::Catalog;
@@ -59,19 +59,16 @@ impl Gathered {
     }
 }
 
-/// Each series' newest points up to `rank`, by its first slot. A point is one run's samples on one machine, and
-/// has only the `machine_facts`.
+/// Each series' newest points up to `rank`, by its first slot. A point is one run's samples on one machine.
 pub(super) fn past(
     store: &Transaction,
     (lane, catalog): (&Lane, &Catalog),
     rank: CommitIndex,
-    machine_facts: &[String],
+    mut index_of: impl FnMut(Labels) -> FactsIndex,
 ) -> Result<Vec<Vec<PastPoint>>, StoreError> {
     let runs = &lane.runs[..lane.runs.partition_point(|(it, _)| *it <= rank)];
     let commits: Vec<_> = runs.chunk_by(|a, b| a.0 == b.0).collect();
-    let mut machines: Vec<Labels> = Vec::new();
-    // For each run, the place in `machines` of each of its sets of facts.
-    let mut sets_of_runs: Vec<Vec<usize>> = Vec::new();
+    let mut sets_of_runs: Vec<Vec<FactsIndex>> = Vec::new();
     let mut buckets: BTreeMap<Bucket, Vec<(usize, TileCopy)>> = BTreeMap::new();
     for (_, run) in commits[commits.len().saturating_sub(PAST_COMMITS)..].iter().copied().flatten() {
         store.for_each_tile_of(run.id, |tile| {
@@ -79,19 +76,10 @@ pub(super) fn past(
             buckets.entry(tile.bucket()).or_default().push((sets_of_runs.len(), tile));
             Ok(())
         })?;
-        let place_of = |mut facts: Labels| {
-            facts.retain(|name, _| machine_facts.contains(name));
-            machines.iter().position(|known| *known == facts).unwrap_or_else(|| {
-                machines.push(facts);
-                machines.len() - 1
-            })
-        };
-        sets_of_runs.push(store.facts_of(run)?.into_iter().map(place_of).collect());
+        sets_of_runs.push(store.facts_of(run)?.into_iter().map(&mut index_of).collect());
     }
 
     let of_bucket = |(bucket, tiles): (Bucket, Vec<(usize, TileCopy)>)| {
-        // Threads that counted the references to one copy would wait for each other.
-        let machines: Vec<_> = machines.iter().cloned().map(Arc::new).collect();
         let mut slots: Vec<SlotPast> = bucket.slots().map(|_| SlotPast::default()).collect();
         let mut content = Content::default();
         for (run, tile) in &tiles {
@@ -101,10 +89,10 @@ pub(super) fn past(
             for groups in content.groups.chunk_by(|a, b| a.slot == b.slot) {
                 let values = &content.values[groups[0].values.start..groups[groups.len() - 1].values.end];
                 let sets = &sets_of_runs[*run];
-                let facts = machines[*sets.get(groups[0].origin.facts as usize).unwrap_or(&sets[0])].clone();
+                let facts = *sets.get(groups[0].origin.facts as usize).unwrap_or(&sets[0]);
                 let value = if let [only] = values { *only } else { median(values) };
                 let past = &mut slots[(groups[0].slot.0 - bucket.slots().start) as usize];
-                past.push(*run, PastPoint { value, samples: values.len(), facts }, tiles.len());
+                past.push(*run, PastPoint { value, samples: values.len() as u32, facts }, tiles.len());
             }
         }
         Ok(bucket.slots().zip(slots).collect::<Vec<_>>())

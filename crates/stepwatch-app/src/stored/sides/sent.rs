@@ -19,6 +19,9 @@ use crate::stored::{Error, Result};
 use crate::wire::{self, ComparisonRequest, GitHints, SentRun, SentSide};
 use crate::{Settings, Sides};
 
+/// In memory, where a small body can take far more room than it did on its way.
+const LARGEST_SIDE: usize = 128 << 20;
+
 impl StoredSides<'_> {
     /// Also gives the notes on reading.
     pub(crate) fn request(
@@ -72,7 +75,12 @@ fn packed(Results { measurements, unmeasured }: Results) -> SentSide {
     }
 }
 
-fn unpacked(side: &SentSide) -> Result<Results> {
+fn unpacked(side: &SentSide, added_config: &Labels) -> Result<Results> {
+    if side.runs.iter().map(|run| run.footprint(added_config)).fold(0, usize::saturating_add) > LARGEST_SIDE {
+        return Err(Error::Refused(
+            "a side is too large to be compared as it is sent; ingest it first".into(),
+        ));
+    }
     let mut slots: BTreeMap<(Labels, String, String), Slot> = BTreeMap::new();
     let (mut series, mut gathered): (Vec<StoredSeries>, _) = (Vec::new(), Gathered::default());
     for run in &side.runs {
@@ -109,7 +117,8 @@ impl Browser<'_> {
             return Err(Error::Refused("each side has either `commit` or `runs`".into()));
         }
         let options = judging.options()?;
-        let mut sides = Sides { results: [unpacked(base)?, unpacked(diff)?], ..Sides::default() };
+        let mut sides =
+            Sides { results: [unpacked(base, config)?, unpacked(diff, config)?], ..Sides::default() };
         let main = MainNames::given(&git.main_branches, self.settings);
         let reader = Reader { browser: self, repository: None, hints: git, main, config };
         reader.complete([base.commit.as_deref(), diff.commit.as_deref()], &mut sides)?;
