@@ -167,12 +167,24 @@ impl Transaction<'_> {
         config: ConfigId,
         branch: Option<&str>,
         bucket: Bucket,
+        visit: impl FnMut(RunId, Tile) -> Result<()>,
+    ) -> Result<()> {
+        self.for_each_tile_after(RunId(0), config, branch, bucket, visit)
+    }
+
+    /// The same, of the runs that came after one.
+    pub fn for_each_tile_after(
+        &self,
+        run: RunId,
+        config: ConfigId,
+        branch: Option<&str>,
+        bucket: Bucket,
         mut visit: impl FnMut(RunId, Tile) -> Result<()>,
     ) -> Result<()> {
         self.sql.for_each(
             "SELECT runs.id, tiles.data FROM runs JOIN tiles ON tiles.run = runs.id AND tiles.bucket = ?3
-             WHERE runs.config = ?1 AND runs.branch = ?2",
-            values![config, branch.unwrap_or(""), bucket.0],
+             WHERE runs.config = ?1 AND runs.branch = ?2 AND runs.id > ?4",
+            values![config, branch.unwrap_or(""), bucket.0, run],
             &mut |row| visit(row.get(0)?, Tile { bucket, data: row.get(1)? }),
         )
     }

@@ -137,6 +137,11 @@ impl TileCopy {
         self.0
     }
 
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.1.len()
+    }
+
     pub fn tile(&self) -> Tile<'_> {
         Tile { bucket: self.0, data: &self.1 }
     }
@@ -150,11 +155,26 @@ impl Tile<'_> {
     /// Calls `visit` with each group's slot, origin and values, as [`f64::from_le_bytes`] takes them.
     #[inline]
     pub fn for_each(self, visit: impl FnMut(Slot, Origin, &[[u8; 8]])) -> Result<()> {
-        self.decode(visit).ok_or_else(|| StoreError::Damaged("some samples cannot be decoded".into()))
+        self.for_each_of(|_| true, visit)
+    }
+
+    /// The same, passing quickly over the slots that are not wanted.
+    #[inline]
+    pub fn for_each_of(
+        self,
+        is_wanted: impl Fn(Slot) -> bool,
+        visit: impl FnMut(Slot, Origin, &[[u8; 8]]),
+    ) -> Result<()> {
+        self.decode(is_wanted, visit)
+            .ok_or_else(|| StoreError::Damaged("some samples cannot be decoded".into()))
     }
 
     #[inline]
-    fn decode(self, mut visit: impl FnMut(Slot, Origin, &[[u8; 8]])) -> Option<()> {
+    fn decode(
+        self,
+        is_wanted: impl Fn(Slot) -> bool,
+        mut visit: impl FnMut(Slot, Origin, &[[u8; 8]]),
+    ) -> Option<()> {
         let (mut data, mut shape) = (self.data, FIRST_SHAPE);
         let first_slot = self.bucket.0.checked_mul(SLOTS_PER_BUCKET)?;
         while let Some(&head) = data.split_off_first() {
@@ -165,16 +185,20 @@ impl Tile<'_> {
             }
             let [flags, facts, process, count] = shape;
             let values = data.split_off(..(count as usize).checked_mul(8)?)?.as_chunks().0;
-            if !values.iter().all(|&value| f64::from_le_bytes(value).is_finite()) {
-                return None;
-            }
             let standard_error = match flags & HAS_STANDARD_ERROR {
                 0 => None,
                 _ => Some(f64::from_le_bytes(data.split_off(..8)?.try_into().ok()?)),
             };
+            let slot = Slot(first_slot + u32::from(head & !HAS_SHAPE));
+            if !is_wanted(slot) {
+                continue;
+            }
+            if !values.iter().all(|&value| f64::from_le_bytes(value).is_finite()) {
+                return None;
+            }
             let is_estimate = flags & IS_ESTIMATE != 0;
             let origin = Origin { facts, process: process.checked_sub(1), is_estimate, standard_error };
-            visit(Slot(first_slot + u32::from(head & !HAS_SHAPE)), origin, values);
+            visit(slot, origin, values);
         }
         Some(())
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use stepwatch_store::{ConfigId, Part, Run, RunId, Stamp, Store, StoreError, Transaction};
 
-use super::browse::Shelves;
+use super::browse::{RecentTiles, Shelves};
 use super::catalog::Catalog;
 use super::view::{Renames, View};
 
@@ -38,25 +38,27 @@ type KeptCatalog = Kept<(Stamp, Renames), Catalog>;
 
 #[derive(Default)]
 pub(super) struct Memory {
-    runs: Mutex<Option<(Stamp, Vec<Run>)>>,
+    runs: Mutex<KnownRuns>,
     view: Kept<[Stamp; 2], View>,
     catalogs: Mutex<HashMap<ConfigId, Arc<KeptCatalog>>>,
     pub shelves: Shelves,
 }
 
 impl Memory {
-    /// Begins to read, and gives the view of that moment.
-    pub fn read<'a>(&self, store: &'a mut Store) -> Result<(Transaction<'a>, Arc<View>), StoreError> {
+    /// Begins to read, and gives the view of that moment with the tiles that hold for it.
+    pub fn read<'a>(
+        &self,
+        store: &'a mut Store,
+    ) -> Result<(Transaction<'a>, Arc<View>, Arc<RecentTiles>), StoreError> {
         // With the lock taken first, no reader's moment is older than what is remembered.
         let mut runs = locked(&self.runs);
         let store = store.read()?;
         let stamps = [store.stamp(Part::History)?, store.stamp(Part::Ledger)?];
         let view = self.view.get(stamps, || {
-            let stamp = store.stamp(Part::OldRuns)?;
-            let known = runs.take().filter(|(known, _)| *known == stamp).map(|(_, runs)| runs);
-            View::of(&store, runs.insert((stamp, all_runs(&store, known.unwrap_or_default())?)).1.clone())
+            runs.catch_up(&store)?;
+            View::of(&store, runs.all.clone())
         })?;
-        Ok((store, view))
+        Ok((store, view, runs.tiles.clone()))
     }
 
     pub fn catalog(
@@ -72,13 +74,26 @@ impl Memory {
     }
 }
 
-fn all_runs(store: &Transaction, mut known: Vec<Run>) -> Result<Vec<Run>, StoreError> {
-    let Some(last) = known.pop() else { return store.runs() };
-    let newer = store.runs_after(RunId(last.id.0 - 1))?;
-    // A store that was restored from a backup lacks the last, or has given its id to another.
-    if newer.first() != Some(&last) {
-        return store.runs();
+#[derive(Default)]
+struct KnownRuns {
+    /// That of the old runs.
+    stamp: Option<Stamp>,
+    all: Vec<Run>,
+    tiles: Arc<RecentTiles>,
+}
+
+impl KnownRuns {
+    fn catch_up(&mut self, store: &Transaction) -> Result<(), StoreError> {
+        let stamp = Some(store.stamp(Part::OldRuns)?);
+        if let Some(last) = self.all.last().filter(|_| self.stamp == stamp) {
+            let mut newer = store.runs_after(RunId(last.id.0 - 1))?.into_iter();
+            // A store that was restored from a backup lacks the last, or has given its id to another.
+            if newer.next().as_ref() == Some(last) {
+                self.all.extend(newer);
+                return Ok(());
+            }
+        }
+        *self = Self { stamp, all: store.runs()?, tiles: Arc::default() };
+        Ok(())
     }
-    known.extend(newer);
-    Ok(known)
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use stepwatch_analysis::{LaneSource, MachineSettings};
 use stepwatch_model::{CommitIndex, DECLARED_MACHINE, FactsIndex, Labels, Samples, Series, SeriesKey};
-use stepwatch_store::{Bucket, Meaning, RunId, Slot, StoreError, TileCopy, Transaction};
+use stepwatch_store::{Bucket, Meaning, Origin, RunId, Slot, StoreError, Tile, Transaction};
 
+use crate::stored::browse::RecentTiles;
 use crate::stored::catalog::Catalog;
 use crate::stored::view::{Lane, View};
 
@@ -116,6 +117,48 @@ impl<'a> Source<'a> {
 
     /// The samples of any of the lane's series, given by their places.
     pub fn samples_of(&self, series: &[usize]) -> Result<Vec<Samples>, StoreError> {
+        let mut tiles = Vec::new();
+        for (branch, bucket) in self.columns(series) {
+            self.store.for_each_tile(self.lane.id.config, branch, bucket, |run, tile| {
+                tiles.push((run, tile.copy()));
+                Ok(())
+            })?;
+        }
+        self.samples_in(tiles.iter().map(|(run, tile)| (*run, tile.tile())), series)
+    }
+
+    /// The same, reading from the store only what is not among the `recent`.
+    pub fn recent_samples_of(
+        &self,
+        series: &[usize],
+        recent: &RecentTiles,
+    ) -> Result<Vec<Samples>, StoreError> {
+        let newest = self.lane.runs.iter().map(|(_, run)| run.id).max().unwrap_or(RunId(0));
+        let mut batches = Vec::new();
+        for (branch, bucket) in self.columns(series) {
+            batches.extend(recent.of(
+                self.store,
+                (self.lane.id.config, branch.map(Into::into), bucket),
+                newest,
+            )?);
+        }
+        self.samples_in(batches.iter().flat_map(|it| &**it).map(|(run, tile)| (*run, tile.tile())), series)
+    }
+
+    /// The stored branches and buckets that hold those series, each branch's buckets in order.
+    fn columns(&self, series: &[usize]) -> Vec<(Option<&'a str>, Bucket)> {
+        let buckets: BTreeSet<_> =
+            series.iter().flat_map(|&it| &self.heads.slots[it]).map(|it| it.bucket()).collect();
+        let branches = self.lane.stored_branches().into_iter();
+        branches.flat_map(|branch| buckets.iter().map(move |&bucket| (branch, bucket))).collect()
+    }
+
+    /// Tiles of runs that are not the lane's are passed over.
+    fn samples_in<'t>(
+        &self,
+        tiles: impl Iterator<Item = (RunId, Tile<'t>)>,
+        series: &[usize],
+    ) -> Result<Vec<Samples>, StoreError> {
         let slots = || {
             series
                 .iter()
@@ -127,13 +170,16 @@ impl<'a> Source<'a> {
             vec![None; slots().map(|(slot, _)| (slot.0 - first) as usize + 1).max().unwrap_or(0)];
         slots().for_each(|(slot, at)| wanted[(slot.0 - first) as usize] = Some(at));
 
-        let tiles = self.tiles(slots().map(|(slot, _)| slot.bucket()).collect())?;
+        let mut tiles: Vec<_> =
+            tiles.filter_map(|(run, tile)| Some((*self.places.get(&run)?, tile))).collect();
+        tiles.sort_by_key(|(place, _)| *place);
+        let offset = |slot: Slot| slot.0.wrapping_sub(first) as usize;
         let has_facts = self.facts.len() > 1;
         let mut loaded = vec![Samples::default(); series.len()];
         for (done, (run, tile)) in tiles.iter().enumerate() {
             let (commit, sets) = &self.runs[*run];
-            tile.tile().for_each(|slot, origin, values| {
-                let Some(&Some(at)) = wanted.get(slot.0.wrapping_sub(first) as usize) else { return };
+            let add = |slot, origin: Origin, values: &[[u8; 8]]| {
+                let Some(at) = wanted[offset(slot)] else { return };
                 let samples = &mut loaded[at];
                 if samples.values.capacity() == 0 {
                     // Most series are measured alike in every later run.
@@ -151,7 +197,8 @@ impl<'a> Source<'a> {
                         samples.facts.push(facts);
                     }
                 }
-            })?;
+            };
+            tile.for_each_of(|slot| offset(slot) < wanted.len(), add)?;
         }
         for samples in &mut loaded {
             if samples.facts.iter().all(|&facts| facts == FactsIndex(0)) {
@@ -162,21 +209,6 @@ impl<'a> Source<'a> {
             samples.facts.shrink_to_fit();
         }
         Ok(loaded)
-    }
-
-    /// Each tile with its run's place, in that order and then by bucket.
-    fn tiles(&self, buckets: BTreeSet<Bucket>) -> Result<Vec<(usize, TileCopy)>, StoreError> {
-        let mut tiles = Vec::new();
-        for branch in self.lane.stored_branches() {
-            for &bucket in &buckets {
-                self.store.for_each_tile(self.lane.id.config, branch, bucket, |run, tile| {
-                    tiles.extend(self.places.get(&run).map(|&place| (place, tile.copy())));
-                    Ok(())
-                })?;
-            }
-        }
-        tiles.sort_by_key(|(place, _)| *place);
-        Ok(tiles)
     }
 }
 

@@ -9,6 +9,7 @@ mod docket;
 mod incident;
 mod index;
 mod series;
+mod tiles;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub(crate) use self::docket::{Docket, choice};
 pub(crate) use self::index::{Entry, Index, Words};
 pub use self::series::SeriesQuery;
 pub(crate) use self::series::{Plotted, PointRun};
+pub(super) use self::tiles::RecentTiles;
 use super::analysis::stored_lanes;
 use super::catalog::Catalog;
 use super::jobs::queue;
@@ -47,6 +49,7 @@ pub(super) struct Shelves {
 pub struct Browser<'a> {
     pub(super) store: Transaction<'a>,
     pub(super) view: Arc<View>,
+    tiles: Arc<RecentTiles>,
     memory: &'a Memory,
     pub(crate) settings: &'a Settings,
 }
@@ -59,8 +62,8 @@ pub fn browse<T>(
     let mut store = database.open(IfMissing::Fail)?;
     // Only a project that exists takes up memory.
     let memory = database.remembered().map_or_else(|| store.read().map(|_| database.memory()), Ok)?;
-    let (store, view) = memory.read(&mut store)?;
-    look(&Browser { store, view, memory: &memory, settings })
+    let (store, view, tiles) = memory.read(&mut store)?;
+    look(&Browser { store, view, tiles, memory: &memory, settings })
 }
 
 pub fn analysis_state(database: &Database) -> Result<AnalysisState> {

@@ -16,6 +16,9 @@ use crate::stored::commits::Named;
 use crate::stored::view::Lane;
 use crate::stored::{Error, Result, stored_branch};
 
+/// Of those that are searched for a benchmark that the main branch lacks.
+const MOST_BRANCHES: usize = 50;
+
 #[derive(Debug, Clone, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct SeriesQuery {
@@ -23,7 +26,7 @@ pub struct SeriesQuery {
     pub benchmark: String,
     /// By default `time`, or the benchmark's first.
     pub metric: Option<String>,
-    /// By default the main one.
+    /// By default the main one, or else the newest that has the benchmark.
     pub branch: Option<String>,
 }
 
@@ -97,8 +100,10 @@ impl Browser<'_> {
             }
             let heads = Heads::of_slots(&self.store, &catalog, lane, [slots])?;
             let source = Source::new(&self.store, (lane, &heads), &analysis.machine, |rank| rank)?;
-            let mut series =
-                Series { samples: source.samples_of(&[0])?.remove(0), ..heads.series[0].clone() };
+            let mut series = Series {
+                samples: source.recent_samples_of(&[0], &self.tiles)?.remove(0),
+                ..heads.series[0].clone()
+            };
             if series.samples.values.is_empty() {
                 continue;
             }
@@ -146,10 +151,33 @@ impl Browser<'_> {
 
     /// That of the config which is exactly the key's, else of the first that has all of it.
     pub fn series_graph(&self, query: &SeriesQuery, config: Labels, size: GraphSize) -> Result<String> {
+        let plotted = self.on_some_branch(query, config, |key| {
+            let mut lanes = self.lanes_for(key);
+            lanes.sort_by_key(|lane| lane.config != key.config);
+            self.plotted_on(key, &lanes, 1)
+        })?;
+        Ok(self.report_of(&plotted.for_graph()).graph(0, None, size))
+    }
+
+    /// Where the query names no branch and the main one lacks the benchmark, tries the most recently measured.
+    pub(crate) fn on_some_branch(
+        &self,
+        query: &SeriesQuery,
+        config: Labels,
+        plot: impl Fn(&SeriesKey) -> Result<Plotted>,
+    ) -> Result<Plotted> {
         let key = SeriesKey { config, ..self.key_of(query)? };
-        let mut lanes = self.lanes_for(&key);
-        lanes.sort_by_key(|lane| lane.config != key.config);
-        Ok(self.report_of(&self.plotted_on(&key, &lanes, 1)?.for_graph()).graph(0, None, size))
+        let absent = match plot(&key) {
+            Err(error @ Error::Absent(_)) if query.branch.is_none() => error,
+            outcome => return outcome,
+        };
+        let mut lanes: Vec<_> = self.view.lanes.iter().filter(|lane| lane.id.branch.is_some()).collect();
+        lanes.sort_by_key(|lane| std::cmp::Reverse(lane.runs.last().map(|(_, run)| run.id)));
+        let mut tried = std::collections::HashSet::new();
+        let branches = lanes.into_iter().map(|lane| &lane.id.branch).filter(|&branch| tried.insert(branch));
+        let mut outcomes =
+            branches.take(MOST_BRANCHES).map(|it| plot(&SeriesKey { branch: it.clone(), ..key.clone() }));
+        outcomes.find(|outcome| !matches!(outcome, Err(Error::Absent(_)))).unwrap_or(Err(absent))
     }
 
     pub(crate) fn report_of<'a>(&'a self, Plotted { history, findings, .. }: &'a Plotted) -> Report<'a> {
