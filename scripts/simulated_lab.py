@@ -61,6 +61,8 @@ class Lab:
         lab = cls(folder)
         if lab.size != [series, points, configs]:
             sys.exit(f"{folder} has other numbers of series, points and configs: {lab.size}")
+        # What another build has cached does not count for this one.
+        programs.time("analyze", f"--db={lab.store}")
         return lab
 
     def run(self, number: int) -> Run:
