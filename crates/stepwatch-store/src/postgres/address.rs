@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 use postgres::Config;
-use postgres::config::SslMode;
+use postgres::config::{Host, SslMode};
 
 use super::tls::{Check, Security};
 use crate::error::{Result, StoreError};
@@ -67,6 +67,10 @@ impl Address {
             })?;
         if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
             return Err(wrong("it names no host; a socket's folder is given as `?host=/var/run/postgresql`"));
+        }
+        // The rest of the password would be looked up as a host's name.
+        if config.get_hosts().iter().any(|host| matches!(host, Host::Tcp(name) if name.contains('@'))) {
+            return Err(wrong("an `@` in the user's name or the password is written `%40`"));
         }
         config.ssl_mode(mode);
         add_defaults(&mut config);
