@@ -35,7 +35,7 @@ def check_connections(machine: Machine, postgres: Postgres) -> None:
         with machine.given(STEPWATCH_DB=url, **variables).serving(name) as server:
             expect(what, [server.api("/projects")["items"], postgres.sql(query)], [[], expected])
 
-    def is_refused(what: str, url: str, *words: str) -> None:
+    def is_refused(what: str, url: str, reason: str) -> None:
         """By a command, and by a server, which must not wait for what will not mend itself."""
         for command in [["incidents"], ["serve", "--listen=127.0.0.1:0"]]:
             with machine.start(*command, f"--db={url}") as process:
@@ -44,9 +44,8 @@ def check_connections(machine: Machine, postgres: Postgres) -> None:
                 finally:
                     process.kill()
                 said = "".join(process.communicate())
-            missing = [word for word in words if word not in said]
-            found = [process.returncode, missing, postgres.password in said]
-            expect("    with the reason, and no password", found, [2, [], False])
+            found = [process.returncode, reason if reason in said else said, postgres.password in said]
+            expect("    with the reason, and no password", found, [2, reason, False])
 
     connects("verify-full", address(full), "t|")
     connects("verify-ca takes another name", address(f"sslmode=verify-ca&{root}", host="localhost"), "t|")
@@ -59,15 +58,16 @@ def check_connections(machine: Machine, postgres: Postgres) -> None:
     connects("libpq's variables", address("", role="plain", password=""), "f|", **variables)
 
     for mode in ["verify-full", "verify-ca", "require"]:
-        is_refused(
-            f"another root with {mode}", address(f"sslmode={mode}&{other}"), "certificate", "sslrootcert"
-        )
-    is_refused("the system's roots", address("sslmode=verify-full"), "certificate", "sslrootcert")
-    is_refused("another name", address(full, host="localhost"), "certificate", "localhost")
+        is_refused(f"another root with {mode}", address(f"sslmode={mode}&{other}"), "no trusted authority")
+    is_refused("the system's roots", address("sslmode=verify-full"), "no trusted authority")
+    is_refused("another name", address(full, host="localhost"), 'not valid for name "localhost"')
     is_refused("a missing root", address("sslmode=verify-full&sslrootcert=gone.crt"), "gone.crt")
     is_refused("no client's certificate", address(full, role="certified"), "client certificate")
     is_refused("disable where TLS is needed", address("sslmode=disable"), "no encryption")
     wrong = address(full, password=f"{postgres.password}x")
     is_refused("a wrong password", wrong, "password authentication failed")
-    is_refused("no password", address(full, password=""), "password")
+    in_query = address(f"{full}&password={postgres.password}x", password="")
+    is_refused("a wrong password in the query", in_query, "password authentication failed")
+    is_refused("a password with a bare @", address(full, password=f"x@{postgres.password}"), "%40")
+    is_refused("no password", address(full, password=""), "password missing")
     is_refused("a missing database", address(full, name="gone"), 'database "gone" does not exist')

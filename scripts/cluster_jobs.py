@@ -19,7 +19,8 @@ LAB = '[lab]\nbuild = "true"\nmeasure = ["sh", "measure.sh"]\n'
 
 def check_jobs(machine: Machine, postgres: Postgres, gitea: Gitea) -> None:
     widget = develop(machine.within("widget"), gitea, "widget")
-    host = widget.filer(machine.within("host")).given(STEPWATCH_DB=postgres.new_database())
+    url = postgres.new_database()
+    host = widget.filer(machine.within("host")).given(STEPWATCH_DB=url)
     tokens = {scope: host.token(scope) for scope in ["read", "upload", "triage"]}
     with (
         host.serving("first", f"--url={PUBLIC_URL}", token=tokens["read"]) as first,
@@ -29,14 +30,21 @@ def check_jobs(machine: Machine, postgres: Postgres, gitea: Gitea) -> None:
         runners = [
             widget.clone(machine.within(it.log.stem)).client_of(it, tokens["upload"]) for it in servers
         ]
-        widget.upload(runners[0], range(COMMITS // 2))
+        with postgres.frozen("stepwatch.issues", url):
+            widget.upload(runners[0], range(COMMITS // 2))
+            eventually("one server files, and the other waits", lambda: postgres.waiting() >= 2)
+            eventually("an issue is open, and a crash loses its link", widget.issues)
+            postgres.restart(crash=True)
         # The servers have no clone, so they could never close a gap.
-        linked = postgres.sql("SELECT count(parent) FROM stepwatch.commits", host.variables["STEPWATCH_DB"])
-        expect("an upload brings the whole line up to the branch's tip", int(linked), COMMITS - 1)
+        linked = postgres.sql("SELECT count(parent) FROM stepwatch.commits", url)
+        expect("the upload brought the whole line up to the branch's tip", int(linked), COMMITS - 1)
         widget.upload(runners[1], range(COMMITS // 2, COMMITS))
-        eventually("the servers file the regressions", lambda: len(widget.issues()) >= len(CULPRITS))
+        eventually(
+            "the servers file every regression",
+            lambda: [it["issue"] is not None for it in incidents(first).values()] == [True] * len(CULPRITS),
+        )
 
-        done = work(runners, servers, postgres)
+        done = work(runners, servers, postgres, url)
         found = incidents(second)
         jobs = sorted((job["incident"], job["kind"], job["error"]) for job in done)
         expected = sorted((it["id"], kind, None) for it in found.values() for kind in ["confirm", "bisect"])
@@ -81,7 +89,7 @@ def issue_of(incident: Any) -> int:
     return int(incident["issue"].rpartition("/")[2])
 
 
-def work(runners: Sequence[Machine], servers: Sequence[Server], postgres: Postgres) -> list[Any]:
+def work(runners: Sequence[Machine], servers: Sequence[Server], postgres: Postgres, url: str) -> list[Any]:
     """Gives the jobs that the workers say they did."""
     gate = runners[0].folder.parent / "gate"
     gate.touch()
@@ -94,14 +102,16 @@ def work(runners: Sequence[Machine], servers: Sequence[Server], postgres: Postgr
 
     with ExitStack() as stack:
         workers = []
-        for runner in runners:
-            (runner.folder / "stepwatch.toml").write_text(LAB)
-            flags = ["--json", f"--work-dir={runner.folder}-builds"]
-            workers.append(stack.enter_context(runner.given(GATE=str(gate)).start("work", *flags)))
-            stack.callback(workers[-1].kill)
+        with postgres.frozen("stepwatch.leases", url):
+            for runner in runners:
+                (runner.folder / "stepwatch.toml").write_text(LAB)
+                flags = ["--json", f"--work-dir={runner.folder}-builds"]
+                workers.append(stack.enter_context(runner.given(GATE=str(gate)).start("work", *flags)))
+                stack.callback(workers[-1].kill)
+            eventually("two workers claim at the same moment", lambda: postgres.waiting() >= 2)
         stack.callback(gate.unlink, missing_ok=True)
         eventually(
-            "both workers hold a job, which shows its progress", lambda: len(under_way(servers[0])) == 2
+            "each holds another job, which shows its progress", lambda: len(under_way(servers[0])) == 2
         )
         held = under_way(servers[0])
         postgres.restart(crash=True)

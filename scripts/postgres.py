@@ -90,6 +90,21 @@ class Postgres:
             sys.exit(f"psql failed:\n{done.stderr}")
         return done.stdout.strip()
 
+    @contextmanager
+    def frozen(self, table: str, url: str) -> Iterator[None]:
+        """Meanwhile the table can be read, and whoever would write to it waits."""
+        command = [str(self.programs / "psql"), "-XAtq", "--set=ON_ERROR_STOP=on", url]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as psql:
+            assert psql.stdin and psql.stdout
+            print(f"BEGIN; LOCK {table} IN EXCLUSIVE MODE; SELECT 1;", file=psql.stdin, flush=True)
+            if not psql.stdout.readline():
+                sys.exit(f"psql did not lock {table}")
+            yield
+
+    def waiting(self) -> int:
+        """How many connections wait for a lock."""
+        return int(self.sql("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+
     def start(self) -> None:
         """Returns once it takes connections."""
         options = [f"--{name}={value}" for name, value in self.settings.items()]
