@@ -162,8 +162,8 @@ fn a_server_without_tokens_is_closed_to_other_names_and_to_a_proxy() {
 }
 
 #[test]
-fn a_page_on_another_site_may_link_and_show_graphs_and_nothing_more() {
-    let server = with_incidents("", "");
+fn a_page_on_another_site_may_link_and_show_public_graphs_and_nothing_more() {
+    let server = with_incidents("[server.projects.other]\npublic = true\n", "");
     for (name, value) in [
         ("origin", "https://other.test"),
         ("origin", "null"),
@@ -172,7 +172,8 @@ fn a_page_on_another_site_may_link_and_show_graphs_and_nothing_more() {
         ("sec-fetch-site", "same-site"),
     ] {
         assert_eq!(statuses(&server, "default", |it| it.header(name, value)), [403; 4], "{value}");
-        assert_eq!(server.get("incidents/1/graph.svg").header(name, value).status(), 200);
+        let graph = |project| server.get(&format!("/api/v1/projects/{project}/incidents/1/graph.svg"));
+        assert_eq!(["default", "other"].map(|it| graph(it).header(name, value).status()), [401, 200]);
     }
     let following = |request: Request| {
         request

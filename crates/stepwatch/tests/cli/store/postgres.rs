@@ -30,7 +30,7 @@ fn any_name_is_kept_and_ordered_as_sqlite_does() {
         // No command line can hold a NUL.
         let mut store = Store::open(sandbox.database().address().as_ref(), ODD, IfMissing::Fail).unwrap();
         store.write_or_start().unwrap().commit().unwrap();
-        let projects = store.read().unwrap().revisions().unwrap().into_iter().map(|(name, _)| name);
+        let projects = store.read().unwrap().revisions().unwrap().into_keys();
         (sandbox.text("export"), projects.collect::<Vec<_>>())
     });
     assert_eq!(postgres, sqlite);
