@@ -113,6 +113,10 @@ def check_series(board: Dashboard, runs: list[dict[str, Any]]) -> None:
     found = (board.texts("figcaption"), board.texts(".point code"))
     expect("the zoom, the configs and the point can be linked to", found, (zoomed[:1], pinned))
 
+    board.open(f"{SERIES}&config.queue=other")
+    expect(
+        "a link to one config switches the others off", board.texts("figure > p:first-child"), ["queue=other"]
+    )
     board.open(f"/series?benchmark={sample.BIMODAL}")
     expect("modes are shown", ["2 modes now" in it for it in board.texts("figcaption")], [True, True])
     board.open("/series?benchmark=nothing")
@@ -141,6 +145,21 @@ def check_lists(board: Dashboard) -> None:
     ]:
         board.open(f"/health?list={name}")
         expect(f"health has the {name}", board.texts(".row-link")[:2], [expected] * 2)
+
+
+def check_long_inbox(board: Dashboard) -> None:
+    def run(index: int) -> dict[str, Any]:
+        levels = {f"b{step}": 100 if index < step else 200 for step in range(10, 65)}
+        counts = [{"benchmark": name, "samples": [level], "exact": True} for name, level in levels.items()]
+        return {"commit": f"c{index}", "measurements": counts}
+
+    board.server.api("/projects/long/uploads", {"runs": [run(index) for index in range(75)]})
+    board.server.await_analysis("long")
+    board.open(f"{board.server.url}/p/long/incidents")
+    board.keys("*", "n")
+    board.wait_for_text("#toast", "50 incidents")
+    board.open(board.ask("a[rel=next]", "href"))
+    expect("after a page is judged, the next has all the rest", len(board.texts(".incident")), 5)
 
 
 def check_every_page(board: Dashboard, incident: str) -> None:
@@ -189,6 +208,7 @@ def main() -> None:
         incident = check_incident(board)
         check_series(board, runs)
         check_lists(board)
+        check_long_inbox(board)
         check_every_page(board, incident)
         check_access(board, stepwatch)
 

@@ -151,6 +151,11 @@ impl<S> Project<S> {
         self.visitor.may(&self.name, scope)
     }
 
+    /// Of the visitor's token, if it expires.
+    pub fn seconds_left(&self) -> Option<u64> {
+        self.visitor.token.as_ref()?.seconds_left()
+    }
+
     /// Runs a use case on a blocking thread.
     pub async fn run<T: Send + 'static>(
         &self,

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::extract::{FromRequest, Request};
@@ -12,7 +12,7 @@ use flate2::read::MultiGzDecoder;
 use http_body_util::BodyExt;
 use hyper::body::Body as _;
 use serde::de::DeserializeOwned;
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use crate::app::{blocking, turn_at};
@@ -23,6 +23,8 @@ pub(crate) const SMALL: usize = 1 << 20;
 /// Only a few bodies above this size are in memory at once.
 const LARGE: usize = 4 << 20;
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+/// In bytes a second, after the first silence. A slower body would keep its room from others.
+const LEAST_RATE: u64 = 32 << 10;
 const LONGEST_DRAIN: Duration = Duration::from_secs(5);
 
 /// A body of JSON, which may be compressed with gzip. One that `HOLDS_RESULTS` may have `server.max_body` bytes.
@@ -61,7 +63,10 @@ where
             Some(_) => return Err(unsupported("the only `Content-Encoding` is gzip")),
         };
         let limit = if HOLDS_RESULTS { app.server.max_body.try_into().unwrap_or(usize::MAX) } else { SMALL };
-        let mut reader = Reader { app, limit, room: None };
+        // Those who may only read never keep an upload waiting.
+        let rooms =
+            if head.uri.path().ends_with("/uploads") { &app.large_uploads } else { &app.large_questions };
+        let mut reader = Reader { rooms, limit, room: None };
         if body.size_hint().lower() > limit as u64 && header(EXPECT).is_some() {
             return Err(reader.too_large());
         }
@@ -78,7 +83,7 @@ where
 }
 
 struct Reader<'a> {
-    app: &'a App,
+    rooms: &'a Arc<Semaphore>,
     limit: usize,
     room: Option<OwnedSemaphorePermit>,
 }
@@ -94,16 +99,21 @@ impl Reader<'_> {
             return Err(self.too_large());
         }
         if size > LARGE && self.room.is_none() {
-            self.room = Some(turn_at(&self.app.large_bodies).await?);
+            self.room = Some(turn_at(self.rooms).await?);
         }
         Ok(())
     }
 
     async fn receive(&mut self, body: &mut Body) -> Result<Vec<u8>, ApiError> {
         self.make_room(body.size_hint().lower().try_into().unwrap_or(usize::MAX)).await?;
-        let stalled = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body stopped arriving");
-        let mut bytes = Vec::new();
-        while let Some(frame) = timeout(LONGEST_SILENCE, body.frame()).await.map_err(stalled)? {
+        let stalled =
+            |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body arrives too slowly");
+        let (mut bytes, start) = (Vec::new(), Instant::now());
+        let patience = |received: usize| {
+            let earned = LONGEST_SILENCE + Duration::from_secs(received as u64 / LEAST_RATE);
+            LONGEST_SILENCE.min(earned.saturating_sub(start.elapsed()))
+        };
+        while let Some(frame) = timeout(patience(bytes.len()), body.frame()).await.map_err(stalled)? {
             let frame = frame.map_err(|_| ApiError::bad_request("the body was cut short"))?;
             if let Some(data) = frame.data_ref() {
                 self.make_room(bytes.len() + data.len()).await?;

@@ -19,7 +19,7 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 /// Graphs, which issues show.
 pub(crate) fn is_embeddable(path: &str) -> bool {
-    path.ends_with(".svg")
+    path.starts_with("/api/") && path.ends_with("/graph.svg")
 }
 
 pub(crate) async fn check(

@@ -36,7 +36,7 @@ pub type Copied = Vec<(&'static str, u64)>;
 impl Store {
     /// Copies every project as it is at one moment. The destination gets all of it or nothing.
     pub fn copy_to(&mut self, destination: &mut Store) -> Result<Copied> {
-        let (source, target) = (self.read_common()?, destination.writing(Scope::Everything)?);
+        let (source, mut target) = (self.read_common()?, destination.writing(Scope::Everything)?);
         if !target.project_names()?.is_empty() {
             return Err(StoreError::NotEmpty);
         }
@@ -52,6 +52,11 @@ impl Store {
             }
         }
         copied.push(("tokens", copy_tokens(&source, &target)?));
+        // A server may remember another store that was in this place.
+        for name in target.project_names()? {
+            target.project = target.find_project(&name)?;
+            target.renew_all_stamps()?;
+        }
         target.commit()?;
         Ok(copied)
     }

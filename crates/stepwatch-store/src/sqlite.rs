@@ -19,6 +19,7 @@ const APPLICATION_ID: i64 = 0x7374_7077;
 pub(crate) struct Sqlite {
     database: rusqlite::Connection,
     path: PathBuf,
+    file: Option<[u64; 2]>,
     wait: Duration,
     turns: RefCell<HashMap<&'static str, rusqlite::Connection>>,
 }
@@ -37,7 +38,7 @@ impl Sqlite {
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(inaccessible)?;
         let database = connect(&path, wait).map_err(|error| failure(&error, wait))?;
         database.set_prepared_statement_cache_capacity(128);
-        let sqlite = Self { database, path, wait, turns: RefCell::default() };
+        let sqlite = Self { database, file: identity(&path), path, wait, turns: RefCell::default() };
         if sqlite.schema_version()? == 0 {
             sqlite.prepare_new_file()?;
         }
@@ -78,6 +79,16 @@ impl Sqlite {
     }
 }
 
+/// It opens no file, since closing one would drop SQLite's locks on it. Windows lets nobody replace an open file.
+fn identity(path: &Path) -> Option<[u64; 2]> {
+    #[cfg(unix)]
+    use std::os::unix::fs::MetadataExt;
+    #[cfg(unix)]
+    return fs::metadata(path).ok().map(|file| [file.dev(), file.ino()]);
+    #[cfg(not(unix))]
+    return path.exists().then_some([0; 2]);
+}
+
 fn connect(path: &Path, wait: Duration) -> rusqlite::Result<rusqlite::Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
     let connection = rusqlite::Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
@@ -108,7 +119,8 @@ impl Connection for Sqlite {
     }
 
     fn is_alive(&self) -> bool {
-        self.database.is_autocommit() && self.path.exists()
+        // Writes to a file that another has replaced would be acknowledged, and lost.
+        self.database.is_autocommit() && self.file.is_some() && identity(&self.path) == self.file
     }
 
     fn take_turn(&self, _: &str, work: &'static str) -> Result<()> {

@@ -55,6 +55,14 @@ impl Transaction<'_> {
         self.edited.borrow_mut().insert(part);
     }
 
+    pub(crate) fn renew_all_stamps(&self) -> Result<()> {
+        let series = self.configs()?.into_iter().map(|(config, _)| Part::Series(config));
+        series
+            .chain([Part::History, Part::OldRuns, Part::Ledger, Part::Findings])
+            .for_each(|part| self.edit(part));
+        self.renew_stamps()
+    }
+
     pub(crate) fn renew_stamps(&self) -> Result<()> {
         for part in self.edited.take() {
             let statement = "INSERT INTO stamps (project, part, stamp) VALUES (?1, ?2, ?3)

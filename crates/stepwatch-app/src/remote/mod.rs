@@ -121,6 +121,15 @@ impl Server {
         Ok(state.analysed_revision >= wanted)
     }
 
+    /// What a person should know of the project's history, such as gaps in its ancestry.
+    pub fn notes(&self) -> Result<Vec<String>> {
+        #[derive(Deserialize)]
+        struct Overview {
+            notes: Vec<String>,
+        }
+        Ok(self.get::<Overview>("")?.notes)
+    }
+
     /// As `incidents --json` lists them. With no states, all.
     pub fn incidents(&self, states: &[IncidentState]) -> Result<Vec<Value>> {
         self.all_pages(&format!("/incidents?{}", with_states(states)))
@@ -143,13 +152,12 @@ impl Server {
 
     pub fn triage(&self, ids: &[IncidentId], triage: Triage) -> Result<RemoteTriage> {
         let Triage { benchmarks, split, merge_into, verdict, cause, note } = triage;
-        let repeat = if split || merge_into.is_some() { Repeat::Harmful } else { Repeat::Harmless };
         let (ids, merge_into) = (ids.iter().map(|id| id.0).collect(), merge_into.map(|id| id.0));
         let verdict = verdict.map(|verdict| verdict.as_str().into());
         self.post(
             "/triage",
             &TriageRequest { ids, verdict, benchmarks, split, merge_into, cause, note },
-            repeat,
+            Repeat::Harmful,
         )
     }
 

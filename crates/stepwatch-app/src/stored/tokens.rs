@@ -108,6 +108,11 @@ impl Token {
         }
     }
 
+    pub fn seconds_left(&self) -> Option<u64> {
+        let end: Timestamp = self.expires_at.as_ref()?.parse().ok()?;
+        Some((end.as_second() - Timestamp::now().as_second()).try_into().unwrap_or(0))
+    }
+
     pub fn allows(&self, project: &str, scope: Scope) -> bool {
         self.valid
             && self.project.as_ref().is_none_or(|own| own == project)

@@ -125,10 +125,14 @@ impl View {
     }
 
     pub fn note_on_gaps(&self) -> Option<String> {
+        self.note_on_gaps_with("`stepwatch analyze` in a full clone closes them")
+    }
+
+    pub fn note_on_gaps_with(&self, remedy: &str) -> Option<String> {
         let gaps = Some(self.lineage.gaps().count()).filter(|&gaps| gaps > 0)?;
         Some(format!(
             "the main branch's ancestry has {}, as shallow clones leave; across one, commits are ordered by time and \
-             unmeasured suspects are unknown. `stepwatch analyze` in a full clone closes them",
+             unmeasured suspects are unknown. {remedy}",
             stepwatch_report::wording::count(gaps, "gap")
         ))
     }

@@ -12,6 +12,16 @@ use super::{is_default, labels, name};
 use crate::stored::{Error, Result};
 
 const TIME: &str = "time";
+/// About what a label or a sample takes in memory, beside its text.
+const OVERHEAD: usize = 100;
+/// Every series keeps a copy of its config.
+const LARGEST_CONFIG: usize = 2000 + 64 * OVERHEAD;
+/// For all the sets of one run, each with the facts that they share.
+const LARGEST_FACTS: usize = 64 << 20;
+
+fn footprint(labels: &Labels) -> usize {
+    labels.iter().map(|(key, value)| key.len() + value.len() + OVERHEAD).sum()
+}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -174,10 +184,31 @@ impl SentRun {
             + self.artifacts.iter().map(of_artifact).sum::<usize>()
     }
 
+    /// About the memory that it takes to compare, where each measurement gets `added_config` too.
+    pub(crate) fn footprint(&self, added_config: &Labels) -> usize {
+        let groups = self.measurements.iter().flat_map(|it| &it.groups).map(|it| &it.samples);
+        let samples: usize = self.measurements.iter().map(|it| &it.samples).chain(groups).map(Vec::len).sum();
+        let configs =
+            (footprint(&self.config) + footprint(added_config)).saturating_mul(self.measurements.len());
+        self.footprint_of_facts().saturating_add(configs).saturating_add(samples * OVERHEAD)
+    }
+
+    fn footprint_of_facts(&self) -> usize {
+        footprint(&self.facts).saturating_mul(self.fact_sets.len() + 1)
+    }
+
     /// Checks it, and converts its values to base units. `slot_of` hears of each measurement's series.
     pub(crate) fn content(&self, mut slot_of: impl FnMut(StoredSeries) -> Result<Slot>) -> Result<Content> {
         if self.measurements.is_empty() {
             return Err(Error::Refused("a run has no measurements".into()));
+        }
+        if footprint(&self.config) > LARGEST_CONFIG {
+            return Err(Error::Refused(
+                "a run's config is too large; what does not split series is a fact".into(),
+            ));
+        }
+        if self.footprint_of_facts() > LARGEST_FACTS {
+            return Err(Error::Refused("a run's `facts` are too large for so many `fact_sets`".into()));
         }
         let shared = labels(&self.facts, "`facts`")?;
         let mut content = Content::default();

@@ -81,6 +81,9 @@ pub struct UploadContext {
     pub column_sorts: BTreeMap<String, String>,
     /// The newest commits whose first parent the server has. Ancestry need not go past one of them.
     pub linked_commits: Vec<String>,
+    /// The newest commits of the main branch whose parent is missing, as shallow clones leave them.
+    #[serde(default)]
+    pub gaps: Vec<String>,
     /// That of the oldest commit.
     pub oldest_time: Option<String>,
     /// The largest upload, in bytes.

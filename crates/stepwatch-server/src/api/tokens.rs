@@ -31,15 +31,16 @@ async fn list_tokens(
 
 /// Make a token for the project
 ///
-/// Scope: admin.
+/// Scope: admin. It expires no later than the caller's own.
 #[utoipa::path(post, path = "/projects/{project}/tokens", tag = "tokens", params(("project" = String, Path)),
     request_body = NewToken, responses((status = 201, description = "The token and its secret", body = CreatedToken)))]
 async fn create_token(
     project: Project<Admin>,
     new: Sent<NewToken>,
 ) -> Result<(StatusCode, Json<CreatedToken>), ApiError> {
-    let created =
-        project.write(move |database, _| stored::create_token(database, new.value(), false)).await?;
+    let expires_in_seconds = new.value.expires_in_seconds.into_iter().chain(project.seconds_left()).min();
+    let new = NewToken { expires_in_seconds, ..new.value };
+    let created = project.write(move |database, _| stored::create_token(database, &new, false)).await?;
     Ok((StatusCode::CREATED, Json(created)))
 }
 

@@ -53,7 +53,7 @@ async fn upload_context(
     State(app): State<App>,
     project: Project<Upload>,
 ) -> Result<Json<UploadContext>, ApiError> {
-    let context = project.run(|database, _| stored::upload_context(database)).await?;
+    let context = project.run(stored::upload_context).await?;
     Ok(Json(UploadContext { max_body: app.server.max_body, ..context }))
 }
 

@@ -33,16 +33,25 @@ pub(crate) struct Postgres {
     has_format: Cell<bool>,
     /// After an error `COMMIT` rolls back, and reports success.
     has_failed: Cell<bool>,
+    /// The tables have gone since the connection was made, and only a new one makes them again.
+    is_dropped: Cell<bool>,
 }
 
 impl Postgres {
     pub fn open(url: &str, if_missing: IfMissing, wait: Duration) -> Result<Self> {
         let Address { config, security, schema } = Address::parse(url)?;
         let client = config.connect(tls::connector(&security)?).map_err(|error| failure(&error, wait))?;
-        let (has_format, has_failed) = Default::default();
+        let (has_format, has_failed, is_dropped) = Default::default();
         let statements = RefCell::default();
-        let postgres =
-            Self { client: RefCell::new(client), statements, schema, wait, has_format, has_failed };
+        let postgres = Self {
+            client: RefCell::new(client),
+            statements,
+            schema,
+            wait,
+            has_format,
+            has_failed,
+            is_dropped,
+        };
         // The keepalives free the locks of a machine that has vanished. Only a commit on the disk is acknowledged.
         postgres.run_script(&format!(
             "SET search_path = {}; SET lock_timeout = {}; SET client_min_messages = error; SET jit = off;
@@ -66,7 +75,10 @@ impl Postgres {
     }
 
     fn checked<T>(&self, outcome: Result<T, postgres::Error>) -> Result<T> {
-        outcome.inspect_err(|_| self.has_failed.set(true)).map_err(|error| failure(&error, self.wait))
+        outcome.map_err(|error| failure(&error, self.wait)).inspect_err(|error| {
+            self.has_failed.set(true);
+            self.is_dropped.set(self.is_dropped.get() || matches!(error, StoreError::Missing));
+        })
     }
 
     fn prepared(&self, statement: &str) -> Result<Statement> {
@@ -138,7 +150,7 @@ impl Connection for Postgres {
     }
 
     fn is_alive(&self) -> bool {
-        self.client().is_ok_and(|mut client| client.is_valid(LONGEST_PING).is_ok())
+        !self.is_dropped.get() && self.client().is_ok_and(|mut client| client.is_valid(LONGEST_PING).is_ok())
     }
 
     fn take_turn(&self, project: &str, work: &'static str) -> Result<()> {
@@ -248,6 +260,7 @@ fn failure(error: &postgres::Error, waited: Duration) -> StoreError {
     };
     match &state.code()[..2] {
         _ if *state == SqlState::LOCK_NOT_AVAILABLE => StoreError::Busy { waited },
+        _ if *state == SqlState::UNDEFINED_TABLE => StoreError::Missing,
         _ if *state == SqlState::DISK_FULL => StoreError::CannotWrite(words),
         _ if *state == SqlState::PROGRAM_LIMIT_EXCEEDED => StoreError::TooLong,
         _ if *state == SqlState::INSUFFICIENT_PRIVILEGE => StoreError::Denied(words),

@@ -32,11 +32,13 @@ pub fn analyze(
         server.await_analysis(WAIT_TO_JUDGE)?,
         "the server has not analysed its uploads in 15 minutes; see its log"
     );
+    let notes = server.notes()?;
+    notes.iter().for_each(|note| console::note(note));
     let outlines = server.outlines(&[], terminal::most_series(arguments.all))?;
     let is_failure = outlines.iter().any(|it| it.is_open() && it.is_regression() && !it.historical);
     if invocation.as_json {
         console::print_json(
-            &json!({"changes": server.changes()?, "incidents": server.incidents(&[])?, "notes": []}),
+            &json!({"changes": server.changes()?, "incidents": server.incidents(&[])?, "notes": notes}),
         )?;
     } else {
         console::print(|out| terminal::print_open_cases(out, &outlines, arguments.all))?;

@@ -30,6 +30,8 @@ pub struct OverviewJson<'a> {
     branches: Vec<String>,
     source_url: Option<&'a str>,
     links: Option<SourceLinks>,
+    /// What a person should know of its history, such as gaps in the ancestry.
+    notes: Vec<String>,
     /// Whether the caller may.
     may_triage: bool,
 }
@@ -143,6 +145,7 @@ impl Browser<'_> {
                 compare,
                 pull_request,
             }),
+            notes: self.notes_on_history(),
             may_triage,
         })
     }

@@ -115,8 +115,8 @@ fn machines<'a>(history: &'a History, series: &Series) -> (Vec<usize>, Vec<&'a L
 
 impl Browser<'_> {
     pub fn series_json(&self, query: &SeriesQuery, config: Labels) -> Result<Written> {
-        let key = SeriesKey { config, ..self.key_of(query)? };
-        let (plotted, index) = (self.plotted(&key)?, self.index()?);
+        let plotted = self.on_some_branch(query, config, |key| self.plotted(key))?;
+        let (key, index) = (&plotted.history.series[0].key, self.index()?);
         let commits = &plotted.history.commits;
         let commit = |commit| AxisCommit {
             commit: commits.id(commit),

@@ -48,6 +48,14 @@ impl Browser<'_> {
         Ok(report)
     }
 
+    pub(crate) fn notes_on_history(&self) -> Vec<String> {
+        let remedy = "An upload from a full clone closes them";
+        [self.view.note_on_force_pushes(), self.view.note_on_gaps_with(remedy)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
     pub(crate) fn notes(&self) -> Vec<String> {
         Vec::from_iter((!self.is_analysed()).then(|| "the newest uploads are still being analysed".into()))
     }

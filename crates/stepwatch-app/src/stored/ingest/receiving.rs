@@ -19,24 +19,32 @@ use super::writer::Writer;
 use crate::Settings;
 use crate::stored::branches::MainNames;
 use crate::stored::commits::FirstParents;
-use crate::stored::{Database, Error, Result};
+use crate::stored::{Database, Error, Result, browse};
 use crate::wire::{self, Receipt, SentArtifact, SentCommit, SentLink, SentRun, SentUpload, UploadContext};
 
 const MOST_LINKED: usize = 200;
+const MOST_GAPS: usize = 50;
 
 /// It lacks `max_body`.
-pub fn upload_context(database: &Database) -> Result<UploadContext> {
-    let mut store = database.open(IfMissing::Fail)?;
-    let store = match store.read() {
-        Err(StoreError::NoSuchProject { .. }) => return Ok(UploadContext::default()),
-        store => store?,
-    };
-    let mut commits = store.commits()?;
-    let oldest_time = commits.iter().filter_map(|(_, it)| it.time).min().map(|time| time.to_string());
-    commits.sort_by_key(|(_, it)| Reverse(it.position));
-    let linked = commits.into_iter().filter_map(|(_, it)| it.parent.and(it.hash));
-    let linked_commits = linked.take(MOST_LINKED).collect();
-    Ok(UploadContext { column_sorts: store.column_sorts()?, linked_commits, oldest_time, max_body: 0 })
+pub fn upload_context(database: &Database, settings: &Settings) -> Result<UploadContext> {
+    let context = browse(database, settings, |browser| {
+        let lineage = &browser.view.lineage;
+        let mut commits: Vec<_> = lineage.ranks().map(|rank| lineage.commit(rank)).collect();
+        commits.sort_by_key(|it| Reverse(it.position));
+        let linked = commits.iter().filter_map(|it| it.parent.and(it.hash.clone()));
+        let gaps: Vec<_> = lineage.gaps().filter_map(|it| it.hash.clone()).collect();
+        Ok(UploadContext {
+            column_sorts: browser.store.column_sorts()?,
+            linked_commits: linked.take(MOST_LINKED).collect(),
+            gaps: gaps.into_iter().rev().take(MOST_GAPS).collect(),
+            oldest_time: commits.iter().filter_map(|it| it.time).min().map(|time| time.to_string()),
+            max_body: 0,
+        })
+    });
+    match context {
+        Err(Error::Store(StoreError::NoSuchProject { .. })) => Ok(UploadContext::default()),
+        context => context,
+    }
 }
 
 pub fn receive(database: &Database, upload: &SentUpload, settings: &Settings) -> Result<Receipt> {

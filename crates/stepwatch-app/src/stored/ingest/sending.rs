@@ -36,7 +36,10 @@ pub(crate) fn send(
 ) -> Result<Ingested> {
     let context = server.upload_context()?;
     let parcel = Parcel::read(files, reading, options, settings, || Ok(context.column_sorts.clone()))?;
-    let arrival = parcel.arrival();
+    let mut arrival = parcel.arrival();
+    if !context.gaps.is_empty() && parcel.site.repository.as_ref().is_some_and(|it| !it.is_shallow()) {
+        arrival.ancestry.iter_mut().for_each(|ancestry| ancestry.tips.extend(context.gaps.iter().cloned()));
+    }
     let commit = |Revision { name, hash, time, subject }: &Revision| SentCommit {
         name: name.clone(),
         hash: hash.clone(),

@@ -24,7 +24,7 @@ function inboxRow(outline) {
   const facts = [outline.remarks.join(" · "), outline.issue && webLink(outline.issue, "issue")];
   return element(
     "li",
-    { class: `incident ${toneOfIncident(outline)}`, "data-id": id },
+    { class: `incident ${toneOfIncident(outline)}`, "data-id": id, "data-state": outline.state },
     overview.may_triage && element("input", { type: "checkbox", "aria-label": `Select incident ${id}` }),
     element(
       "div",
@@ -101,6 +101,11 @@ async function showInbox() {
       place.querySelector(`[data-id="${outline.id}"]`)?.replaceWith(inboxRow(outline));
     }
     place.querySelector(`[data-id="${focusedId}"] .row-link`)?.focus();
+    // Rows that have left the filter no longer count towards the next page's offset.
+    const { state } = parameters();
+    const fitting = rows().filter((row) => !state || row.dataset.state === state).length;
+    const offset = Number(view.get("offset")) + fitting || null;
+    place.querySelector("a[rel=next]")?.setAttribute("href", view.urlWith({ offset }));
     return true;
   }
   function judge(body) {
@@ -141,6 +146,7 @@ async function showInbox() {
   fill(
     main,
     heading("Incidents", tally),
+    overview.notes.map((note) => element("p", { class: "warning" }, `Note: ${note}.`)),
     element(
       "div",
       { class: "toolbar" },

@@ -126,13 +126,13 @@ function searchBox(label, refresh) {
 function pager({ items, total, next_offset: next }, limit) {
   const offset = Number(view.get("offset"));
   if (offset === 0 && next === null) return null;
-  const step = (label, to) => link(view.urlWith({ offset: to || null }), label);
+  const step = (rel, label, to) => element("a", { rel, href: view.urlWith({ offset: to || null }) }, label);
   return element(
     "nav",
     { class: "pager", "aria-label": "More rows" },
-    offset > 0 && step("← Previous", Math.max(0, Math.min(offset, total) - limit)),
+    offset > 0 && step("prev", "← Previous", Math.max(0, Math.min(offset, total) - limit)),
     items.length > 0 && faint(`${offset + 1} to ${offset + items.length} of ${total.toLocaleString("en")}`),
-    next !== null && step("Next →", next),
+    next !== null && step("next", "Next →", next),
   );
 }
 

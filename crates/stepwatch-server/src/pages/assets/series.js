@@ -9,35 +9,47 @@ const SCALES = [
 function seriesChoices(answer) {
   const go = (changes) => location.assign(view.urlWith({ ...changes, from: null, to: null, commit: null }));
   const metrics = answer.metrics.map((metric) => [metric, metric]);
-  const branches = [["", "Main branch"], ...overview.branches.map((branch) => [branch, branch])];
+  const branches = [
+    [overview.branches.includes("main") ? "" : "main", "Main branch"],
+    ...overview.branches.map((branch) => [branch, branch]),
+  ];
   return [
     metrics.length > 1 && choice("Metric", metrics, answer.metric, (metric) => go({ metric })),
     branches.length > 1 && choice("Branch", branches, answer.branch, (branch) => go({ branch })),
   ];
 }
 
-async function loadSeries() {
-  const name = {
-    benchmark: view.get("benchmark") ?? "",
-    metric: view.get("metric"),
-    branch: view.get("branch"),
-  };
-  const answer = await load("/series", name);
-  // A link to one config opens with the others switched off.
-  const [wanted, names] = [labels(view.config()), answer.series.map(({ config }) => labels(config))];
-  view.setConfig({});
-  if (wanted && names.includes(wanted))
-    view.set({ hide: names.filter((it) => it !== wanted).map((it) => it || "-") });
-  return answer;
+/** The address names the configs to `show` or to `hide`, or has a part that they must have. */
+function configSwitches(answer) {
+  const nameOf = ({ config }) => labels(config) || "-";
+  const wanted = Object.entries(view.config());
+  const having = answer.series.filter(({ config }) => wanted.every(([key, value]) => config[key] === value));
+  const listed = view.get("show") ? view.all("show") : (having.length ? having : answer.series).map(nameOf);
+  const shown = new Set(listed.filter((name) => !view.all("hide").includes(name)));
+  function set(series, isShown) {
+    shown[isShown ? "add" : "delete"](nameOf(series));
+    const hidden = answer.series.map(nameOf).filter((name) => !shown.has(name));
+    const isShorter = shown.size > 0 && shown.size < hidden.length;
+    view.setConfig({});
+    view.set({ show: isShorter ? [...shown] : null, hide: isShorter ? null : hidden });
+  }
+  return { has: (series) => shown.has(nameOf(series)), set };
 }
 
 async function showSeries() {
-  if (!view.get("benchmark")) return location.replace(pageUrl("/search"));
-  const answer = await loadSeries();
+  const [benchmark, metric, branch] = ["benchmark", "metric", "branch"].map(view.get);
+  if (!benchmark) return location.replace(pageUrl("/search"));
+  let answer;
+  try {
+    answer = await load("/series", { benchmark, metric, branch });
+  } catch (error) {
+    const other = branch && empty(link(view.urlWith({ branch: null }), "See it on a branch that has it"));
+    return fill(main, heading(benchmark), problem(error), other);
+  }
+  const switches = configSwitches(answer);
   const axis = new CommitAxis(answer.commits);
   const points = new Points(answer, axis);
   const [plot, changes, histograms] = [{}, {}, { class: "histograms" }].map((it) => element("div", it));
-  const nameOf = (line) => labels(line.config) || "-";
   const hasOneUnit = answer.series.every(({ unit }) => unit === answer.series[0].unit);
   let lines;
 
@@ -49,7 +61,7 @@ async function showSeries() {
   function draw() {
     const relative = !hasOneUnit || view.get("axis") === "relative";
     lines = linesOf(answer, { measured: view.get("values") === "measured", relative });
-    lines = lines.filter((line) => !view.all("hide").includes(nameOf(line)));
+    lines = lines.filter(switches.has);
     const label = `${answer.benchmark}, ${answer.metric}. The arrow keys read its points.`;
     const unit = relative ? "%" : answer.series[0].unit;
     fill(
@@ -71,13 +83,9 @@ async function showSeries() {
   on(axis, "zoom", drawHistograms);
 
   function legendEntry(line) {
-    const box = element("input", {
-      type: "checkbox",
-      checked: view.all("hide").includes(nameOf(line)) ? null : "",
-    });
+    const box = element("input", { type: "checkbox", checked: switches.has(line) ? "" : null });
     on(box, "change", () => {
-      const others = view.all("hide").filter((name) => name !== nameOf(line));
-      view.set({ hide: box.checked ? others : [...others, nameOf(line)] });
+      switches.set(line, box.checked);
       draw();
     });
     return element("label", {}, box, swatch(line), line.name);
@@ -95,6 +103,7 @@ async function showSeries() {
       { class: "faint lead" },
       dotted(
         answer.metric,
+        answer.branch && `on ${answer.branch}`,
         `${first.better} is better`,
         !hasSeveral && labels(first.config),
         plural(answer.commits.length, "commit"),

@@ -1,9 +1,11 @@
 //! `stepwatch serve`, its API, and the commands that take `--server`.
 
 mod access;
+mod changing_store;
 mod commands;
 mod description;
 mod http;
+mod limits;
 mod operating;
 mod reading;
 mod retrying;
