@@ -63,7 +63,8 @@ impl Transaction<'_> {
         self.renew_stamps()
     }
 
-    pub(crate) fn renew_stamps(&self) -> Result<()> {
+    /// Gives the parts that were edited so far the stamps that they will have once this is committed.
+    pub fn renew_stamps(&self) -> Result<()> {
         for part in self.edited.take() {
             let statement = "INSERT INTO stamps (project, part, stamp) VALUES (?1, ?2, ?3)
                              ON CONFLICT (project, part) DO UPDATE SET stamp = ?3";

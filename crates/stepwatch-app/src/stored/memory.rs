@@ -15,7 +15,10 @@ pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// A value, with what it was made from.
-pub(super) struct Kept<Key, Value>(Mutex<Option<(Key, Arc<Value>)>>);
+pub(super) struct Kept<Key, Value>(Mutex<Editions<Key, Value>>);
+
+/// The one that was last asked for, and a spare: that which was prepared, or that which it replaced.
+type Editions<Key, Value> = [Option<(Key, Arc<Value>)>; 2];
 
 impl<Key, Value> Default for Kept<Key, Value> {
     fn default() -> Self {
@@ -26,11 +29,25 @@ impl<Key, Value> Default for Kept<Key, Value> {
 impl<Key: PartialEq, Value> Kept<Key, Value> {
     /// Others wait while it is made.
     pub fn get<E>(&self, key: Key, make: impl FnOnce() -> Result<Value, E>) -> Result<Arc<Value>, E> {
-        let mut kept = locked(&self.0);
+        let [kept, spare] = &mut *locked(&self.0);
+        if spare.as_ref().is_some_and(|(known, _)| *known == key) {
+            std::mem::swap(kept, spare);
+        }
         if let Some((_, value)) = kept.as_ref().filter(|(known, _)| *known == key) {
             return Ok(value.clone());
         }
         Ok(kept.insert((key, Arc::new(make()?))).1.clone())
+    }
+
+    /// Makes what is about to be asked for, while others go on with the present value. Without one, nobody asks.
+    pub fn prepare<E>(&self, key: Key, make: impl FnOnce() -> Result<Value, E>) -> Result<(), E> {
+        let is_wanted = locked(&self.0)[0].as_ref().is_some_and(|(known, _)| *known != key);
+        if is_wanted {
+            let prepared = (key, Arc::new(make()?));
+            // It is freed once the lock is.
+            let _former = locked(&self.0)[1].replace(prepared);
+        }
+        Ok(())
     }
 }
 
@@ -95,5 +112,21 @@ impl KnownRuns {
         }
         *self = Self { stamp, all: store.runs()?, tiles: Arc::default() };
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_prepared_value_and_the_one_before_it_are_not_made_again() {
+        let kept = Kept::default();
+        let made_before = |key| kept.get(key, || Err(())).ok().map(|it: Arc<char>| *it);
+        kept.prepare(1, || Ok::<_, ()>('x')).unwrap();
+        assert_eq!(made_before(1), None);
+        kept.get(1, || Ok::<_, ()>('a')).unwrap();
+        kept.prepare(2, || Ok::<_, ()>('b')).unwrap();
+        assert_eq!([1, 2, 1, 2, 3].map(made_before), [Some('a'), Some('b'), Some('a'), Some('b'), None]);
     }
 }

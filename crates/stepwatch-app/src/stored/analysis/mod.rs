@@ -63,6 +63,9 @@ pub fn analyze(database: &Database, settings: &Settings) -> Result<Analysis> {
         view.save(&writing, [&before, &ledger], |index| numbering.rank(index))?;
         let (analysed_revision, analysed_run) = (view.project.revision, view.newest_run());
         writing.update_project(&Project { analysed_revision, analysed_run, ..project })?;
+        if let Some(memory) = database.remembered() {
+            memory.shelves.prepare(&writing, settings)?;
+        }
         writing.commit()?;
 
         notes.extend([view.note_on_force_pushes(), view.note_on_gaps()].into_iter().flatten());

@@ -45,6 +45,19 @@ pub(super) struct Shelves {
     comparison: Kept<(Stamp, String), Compared>,
 }
 
+impl Shelves {
+    /// Makes what an analysis changes before it is committed, so that no reader has to wait for that.
+    pub fn prepare(&self, writing: &Transaction, settings: &Settings) -> Result<()> {
+        writing.renew_stamps()?;
+        let revision = writing.project()?.analysed_revision;
+        self.digest.prepare((writing.stamp(Part::Findings)?, revision), || Digest::of(writing))?;
+        self.docket.prepare((writing.stamp(Part::Ledger)?, revision), || {
+            let view = View::open(writing)?;
+            Ok(Docket::of(&view, view.ledger(writing)?, settings))
+        })
+    }
+}
+
 /// One moment of one project.
 pub struct Browser<'a> {
     pub(super) store: Transaction<'a>,
