@@ -28,7 +28,7 @@ impl Tails {
         let variances = variances(residuals, spread, least_spread);
         let fits: [_; FREEDOMS.len()] = std::array::from_fn(|fit| {
             let (freedom, variance) = (FREEDOMS[fit], variances[fit]);
-            let misfit: f64 = residuals.iter().map(|it| (it * it / (freedom * variance)).ln_1p()).sum();
+            let misfit = misfit(residuals, (freedom * variance).recip());
             let height =
                 ln_gamma((freedom + 1.0) / 2.0) - ln_gamma(freedom / 2.0) - (freedom * variance).ln() / 2.0;
             let log_likelihood = worth * (height - (freedom + 1.0) / 2.0 * misfit / count);
@@ -47,6 +47,16 @@ impl Tails {
             |fit: &Fit| Estimate { value: distance, error: fit.scale, freedom: fit.freedom }.p_value();
         self.0.iter().map(|fit| fit.weight * beyond(fit) / 2.0).sum()
     }
+}
+
+/// The sum of ln(1 + `narrowness` r²). Logarithms take most of a fit's time, so several terms share one.
+fn misfit(residuals: &[f64], narrowness: f64) -> f64 {
+    let of_some = |some: &[f64]| {
+        let terms = some.iter().map(|it| 1.0 + narrowness * it * it);
+        let product: f64 = terms.clone().product();
+        if product.is_finite() { product.ln() } else { terms.map(f64::ln).sum() }
+    };
+    residuals.chunks(16).map(of_some).sum()
 }
 
 /// For each of the freedoms, by the iteration of Kent, Tyler and Vardi (1994). Two share each division.
@@ -71,4 +81,18 @@ fn variances(residuals: &[f64], spread: f64, least_spread: f64) -> [f64; FREEDOM
         });
     }
     variances
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shared_logarithms_give_the_plain_sum_even_where_a_product_overflows() {
+        for size in [0.01, 1e100] {
+            let residuals: Vec<f64> = (0..50).map(|at| size * f64::from(at - 20)).collect();
+            let plain: f64 = residuals.iter().map(|it| (7.0 * it * it).ln_1p()).sum();
+            assert!((misfit(&residuals, 7.0) / plain - 1.0).abs() < 1e-12);
+        }
+    }
 }
