@@ -14,7 +14,7 @@ mod tiles;
 use std::sync::Arc;
 
 use stepwatch_model::{Findings, History, Labels};
-use stepwatch_store::{ConfigId, IfMissing, Part, Stamp, Transaction};
+use stepwatch_store::{Bucket, ConfigId, IfMissing, Part, Slot, Stamp, Transaction};
 
 pub(super) use self::digest::Digest;
 pub use self::docket::IncidentFilter;
@@ -95,7 +95,21 @@ pub(crate) struct Overview {
 impl Browser<'_> {
     /// Makes all that the pages need, so that no visitor has to wait for it.
     pub fn warm(&self) -> Result<()> {
-        self.digest().and(self.docket()).and(self.index()).map(drop)
+        self.digest().and(self.docket()).and(self.index())?;
+        let lanes = self.view.lanes.iter().filter(|lane| lane.id.branch.is_none());
+        if !RecentTiles::would_hold(
+            lanes.clone().flat_map(|lane| &lane.runs).map(|(_, run)| run.sample_count).sum(),
+        ) {
+            return Ok(());
+        }
+        let newest = self.view.newest_run();
+        for config in lanes.map(|lane| lane.id.config) {
+            let last = Slot(self.catalog(config)?.len().saturating_sub(1) as u32).bucket();
+            for bucket in (0..=last.0).map(Bucket) {
+                self.tiles.of(&self.store, (config, None, bucket), newest)?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn is_analysed(&self) -> bool {

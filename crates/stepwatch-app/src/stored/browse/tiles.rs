@@ -38,6 +38,11 @@ struct Known {
 }
 
 impl RecentTiles {
+    /// A sample takes 9 bytes, and more where each has its own process.
+    pub fn would_hold(samples: u64) -> bool {
+        samples <= MOST_BYTES as u64 / 14
+    }
+
     /// Those of every run up to `newest`, which `store` must have, and perhaps of later ones.
     pub fn of(&self, store: &Transaction, column: Column, newest: RunId) -> Result<Vec<Batch>, StoreError> {
         // Nobody waits for another's query: two that lack the same tiles both read them.
