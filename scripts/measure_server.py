@@ -140,7 +140,7 @@ def under_load(server: Server, traffic: Traffic, seconds: float, rate: float | N
     cores = (cpu_seconds(server) - before[0]) / elapsed, (time.process_time() - before[1]) / elapsed
     print_table(
         f"{CLIENTS} clients, {f'paced at {rate:,.0f}' if rate else 'unpaced'}, for {seconds:.3g} s: "
-        f"{load.samples_a_second:,.0f} samples a second stored; "
+        f"{load.samples_a_second:,.0f} samples a second stored, and 503 {load.put_off} times; "
         f"the server's process took {cores[0]:.2f} cores, and the clients {cores[1]:.2f}",
         [describe(kind, waits) for kind, waits in load.waits.items()],
     )

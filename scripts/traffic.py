@@ -20,18 +20,25 @@ CLIENTS = 16
 READS_A_SECOND = 10
 INBOX_PAGE = 50
 PATIENCE_SECONDS = 600
+# For each client.
+MOST_PUT_OFF = 20
 
 
 class Client:
-    """It keeps its connection, and never tries again."""
+    """It keeps its connection. Only an upload that is told to wait is sent again, as `ingest` would."""
 
     def __init__(self, url: str) -> None:
         self.connection = http.client.HTTPConnection(url.removeprefix("http://"), timeout=PATIENCE_SECONDS)
+        self.put_off = 0
 
     def ask(self, path: str, body: bytes | None = None) -> bytes:
         self.connection.request("POST" if body else "GET", path, body, {"Content-Type": "application/json"})
         answer = self.connection.getresponse()
         content = answer.read()
+        if answer.status == 503 and path.endswith("/uploads") and self.put_off < MOST_PUT_OFF:
+            self.put_off += 1
+            time.sleep(int(answer.headers["Retry-After"]))
+            return self.ask(path, body)
         if answer.status != 200:
             sys.exit(f"{path} was answered {answer.status}: {content[:1000]!r}")
         return content
@@ -62,6 +69,7 @@ class Load:
     """Each list has the seconds of one kind of request."""
 
     samples_a_second: float
+    put_off: int
     waits: dict[str, list[float]]
 
 
@@ -84,6 +92,7 @@ class Traffic:
     def load(self, seconds: float, rate: float | None, incidents: int) -> Load:
         """Uploads `rate` samples a second, or as many as the server takes, while the readers ask."""
         start, samples = time.perf_counter(), len(self.lab.benchmarks)
+        put_off: list[int] = []
 
         def repeat(request: Callable[[Client], object], first: float, gap: float) -> list[float]:
             """A wait counts from when the request was due, so a stall also counts for those behind it."""
@@ -93,6 +102,7 @@ class Traffic:
                     now = time.perf_counter()
                     due = start + first + gap * len(waits) if gap else now
                     if max(due, now) >= start + seconds and (waits or due >= start + seconds):
+                        put_off.append(client.put_off)
                         return waits
                     time.sleep(max(0.0, due - now))
                     request(client)
@@ -110,4 +120,4 @@ class Traffic:
             uploads = [wait for uploader in uploaders for wait in uploader.result()]
             elapsed = max(seconds, time.perf_counter() - start)
             waits = {kind: it.result() for kind, it in readers.items()}
-        return Load(len(uploads) * samples / elapsed, {**waits, "upload": uploads})
+        return Load(len(uploads) * samples / elapsed, sum(put_off), {**waits, "upload": uploads})
