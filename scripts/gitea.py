@@ -10,6 +10,7 @@ runs a command with GITEA_API and GITEA_{BOT,MAINTAINER,STRANGER}_TOKEN set. Oth
 import base64
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -133,11 +134,10 @@ def running_gitea() -> Iterator[Gitea]:
         environment = {"PATH": path, "HOME": home, "GITEA_WORK_DIR": home}
 
         def administer(*arguments: str) -> str:
-            """The last word printed, since a warning comes first when run as root."""
             done = subprocess.run([program, *arguments], env=environment, capture_output=True, text=True)
             if done.returncode != 0:
                 sys.exit(f"gitea {arguments[0]} failed:\n{done.stdout}{done.stderr}")
-            return "".join(done.stdout.split()[-1:])
+            return done.stdout
 
         administer("migrate")
         gitea = Gitea(f"http://127.0.0.1:{port}", {user: secrets.token_hex() for user in USERS}, {})
@@ -146,7 +146,11 @@ def running_gitea() -> Iterator[Gitea]:
             login = [f"--password={password}", "--must-change-password=false"]
             administer("admin", "user", "create", name, email, *login)
             scopes = "--scopes=write:issue,write:repository,write:user"
-            gitea.tokens[user] = administer("admin", "user", "generate-access-token", name, scopes, "--raw")
+            printed = administer("admin", "user", "generate-access-token", name, scopes, "--raw")
+            # Lines of its log may come before the token, or after it.
+            if not (token := re.search(r"\b[0-9a-f]{40}\b", printed)):
+                sys.exit(f"Gitea printed no token:\n{printed}")
+            gitea.tokens[user] = token[0]
 
         log = Path(home, "web.log")
         with log.open("wb") as output:
