@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 from jsonschema import Draft202012Validator
 
 import sample_project as sample
-from check_pages import expect
+from checks import expect
 from serving import OPENER, Server, running_server
 
 PROJECT = "/projects/{project}"

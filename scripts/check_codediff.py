@@ -6,11 +6,12 @@ import json
 import os
 import re
 import subprocess
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
+
+from checks import require
 
 C_PROGRAM = """
 #define APART __attribute__((noinline))
@@ -120,11 +121,6 @@ PREFIXES = {"data16", "cs", "rex.W", "bnd", "notrack"}
 LLVM = "/usr/lib/llvm-16/bin"
 
 
-def expect(is_true: bool, what: str, seen: object) -> None:
-    if not is_true:
-        sys.exit(f"failed: {what}\n{seen}")
-
-
 def mnemonic(instruction: str) -> str:
     word = next(it for it in instruction.split() if it not in PREFIXES)
     return SYNONYMS.get(word, word)
@@ -159,14 +155,14 @@ class Bench:
         for name, text in [("base", program), ("moved", earlier + program), ("edited", earlier + edited)]:
             self.build(command, (file, text), name)
         moved = self.codediff("base", "moved")
-        expect(
+        require(
             moved["methods_with_different_code"] == 0, f"{command}: moved code is the same", moved["diffs"]
         )
-        expect(moved["delta"] > 0, f"{command}: the added function counts", moved)
+        require(moved["delta"] > 0, f"{command}: the added function counts", moved)
         found = self.codediff("base", "edited")["diffs"]
         # It reaches all variables from one anchor, and picks other registers when their order changes.
         names = {it["name"] for it in found} - ({"walked"} if ARM_GCC in command else set())
-        expect(names == set(edits), f"{command}: each edit shows, and no more", found)
+        require(names == set(edits), f"{command}: each edit shows, and no more", found)
 
     def check_against_binutils(self, command: str) -> int:
         """Every function of `base` is one-sided beside an unrelated file, and so is listed whole."""
@@ -186,14 +182,14 @@ class Bench:
             unsized = {it[0] for it in fields if not it[4]} | {"<code without a symbol>"}
             sizes = Counter(it["diff"] for name, it in ours.items() if name not in unsized)
             total = sum(size * count for size, count in sizes.items())
-            expect(
+            require(
                 total == sum(sized.values()),
                 f"{command}: the sizes add up to nm's",
                 (total, sum(sized.values())),
             )
             for name in set(C_EDITS) & set(ours):
                 size = sum(int(it[4], 16) for it in fields if it[0].split(".")[0] == name)
-                expect(ours[name]["diff"] == size, f"{command}: {name} has nm's size", ours[name])
+                require(ours[name]["diff"] == size, f"{command}: {name} has nm's size", ours[name])
         syntax = [] if is_arm else ["--x86-asm-syntax=intel"] if is_mac else ["-M", "intel"]
         listing = output(f"{prefix}objdump", "-d", "--no-show-raw-insn", *syntax, "base", folder=self.folder)
         bodies = dict(re.findall(r"^[0-9a-f]+ <(.+)>:\n((?:.+\n)+)", listing, re.MULTILINE))
@@ -205,10 +201,10 @@ class Bench:
                 mine = [mnemonic(line.split(":", 1)[1]) for line in shown["lines"][1:]]
                 theirs = [mnemonic(line.split(":", 1)[1]) for line in body.splitlines() if ":" in line]
                 both = min(len(mine), len(theirs))
-                expect(mine[:both] == theirs[:both], f"{command}: {name} is as in objdump", (mine, theirs))
-                expect(both == len(mine) or name == "_start", f"{command}: {name} ends with objdump's", mine)
+                require(mine[:both] == theirs[:both], f"{command}: {name} is as in objdump", (mine, theirs))
+                require(both == len(mine) or name == "_start", f"{command}: {name} ends with objdump's", mine)
                 count += both
-        expect(count > 20, f"{command}: instructions were compared", count)
+        require(count > 20, f"{command}: instructions were compared", count)
         return count
 
 
@@ -222,11 +218,11 @@ def check_containers(bench: Bench) -> None:
         output("ar", "rc", f"{name}.a", "a.o", "other.o", folder=bench.folder)
     for kind, expected in [("fat", ["number (AArch64)", "number (x86-64)"]), ("a", ["number"])]:
         names = sorted(it["name"] for it in bench.codediff(f"base.{kind}", f"edited.{kind}")["diffs"])
-        expect(names == expected, f"an edit shows in a .{kind} file", names)
+        require(names == expected, f"an edit shows in a .{kind} file", names)
     bench.build(f"clang -O2 --target=arm64-apple-macos12 rest.c {MAC_LINK}", ("a.c", C_PROGRAM), "base")
     output("llvm-strip", "base", "-o", "bare", folder=bench.folder)
     found = bench.codediff("base", "bare")
-    expect(found["stripped_files"] == ["bare"] and found["base"] > 0, "stripped Mach-O has sections", found)
+    require(found["stripped_files"] == ["bare"] and found["base"] > 0, "stripped Mach-O has sections", found)
     print("ok: a universal file, an archive and a stripped file")
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from urllib.parse import quote
 
 import sample_project as sample
-from check_pages import PAINTED, expect
+from check_pages import PAINTED
+from checks import expect
 from chromium import open_page
 from dashboard import Dashboard, all_of
 from dashboard_access import check_access
@@ -180,7 +181,7 @@ def check_every_page(board: Dashboard, incident: str) -> None:
             [360, "rgb(13, 17, 23)", False, 0],
         )
     page.call("Emulation.clearDeviceMetricsOverride")
-    requests = [event["request"]["url"] for event in page.events_of("Network.requestWillBeSent")]
+    requests = page.requested_urls()
     expect(
         "nothing is fetched from elsewhere",
         [it for it in requests if not it.startswith(board.server.url)],

@@ -11,15 +11,15 @@ import csv
 import json
 import os
 import shlex
-import shutil
 import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from programs import ROOT, TARGET
+from checks import require
+from conda import conda_program
+from programs import ROOT
 
 VERSION = "10.0.401"
 EXAMPLE = ROOT / "examples/dotnet-gc"
@@ -47,13 +47,10 @@ Run = dict[str, Any]
 def install() -> Path:
     if given := os.environ.get("STEPWATCH_DOTNET"):
         return Path(given).resolve()
-    prefix = TARGET / f"dotnet-{VERSION}"
-    if not (prefix / "lib/dotnet/dotnet").exists():
-        if shutil.which("micromamba") is None:
-            sys.exit("Install micromamba, or set STEPWATCH_DOTNET to the folder of a .NET SDK.")
-        options = ["--yes", "--quiet", f"--prefix={prefix}", "--override-channels", "--channel=conda-forge"]
-        subprocess.run(["micromamba", "create", *options, f"dotnet-sdk={VERSION}"], check=True)
-    return prefix / "lib/dotnet"
+    otherwise = "set STEPWATCH_DOTNET to the folder of a .NET SDK"
+    return conda_program(
+        f"dotnet-{VERSION}", "lib/dotnet/dotnet", [f"dotnet-sdk={VERSION}"], otherwise
+    ).parent
 
 
 def build(sdk: Path, folder: Path) -> None:
@@ -78,11 +75,6 @@ def build(sdk: Path, folder: Path) -> None:
     corerun.chmod(0o755)
 
 
-def expect(holds: bool, what: str, seen: object) -> None:
-    if not holds:
-        sys.exit(f"FAILED: {what}\n{json.dumps(seen, indent=1, ensure_ascii=False)}")
-
-
 class Check:
     def __init__(self, binary: Path, folder: Path) -> None:
         self.binary, self.folder = binary, folder
@@ -90,23 +82,23 @@ class Check:
     def stepwatch(self, *arguments: str | Path) -> Any:
         command = [self.binary, *arguments, "--json"]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8")
-        expect(done.returncode == 0, f"stepwatch {arguments[0]} succeeds", done.stderr)
+        require(done.returncode == 0, f"stepwatch {arguments[0]} succeeds", done.stderr)
         return json.loads(done.stdout)
 
     def run(self, name: str, benchfile: str) -> tuple[Any, list[Run]]:
         """What `run` says, and each run's metrics, with times in seconds, and the path of its trace."""
         (self.folder / f"{name}.yaml").write_text(benchfile)
         found = self.stepwatch("run", f"{name}.yaml", f"--out={name}.csv", "--warmup=0")
-        expect(not found["failures"], "no run fails", found["failures"])
+        require(not found["failures"], "no run fails", found["failures"])
         runs: dict[str, Run] = defaultdict(dict)
         with (self.folder / f"{name}.csv").open(encoding="utf-8") as table:
             for row in csv.DictReader(table):
                 value = float(row["value"]) / (1e9 if row["unit"] == "ns" else 1)
                 runs[row["run"]] |= {row["metric"]: value, "trace": row["fact.events"]}
         for run in runs.values():
-            expect(bool(run["trace"]), "each run leaves a whole trace", found["warnings"])
+            require(bool(run["trace"]), "each run leaves a whole trace", found["warnings"])
             # One more may come while the program prints its counts.
-            expect(miscount(run) <= 1, "the trace has the collections that the runtime counted", run)
+            require(miscount(run) <= 1, "the trace has the collections that the runtime counted", run)
         return found, list(runs.values())
 
     def parting(self, what: str, *arguments: str | Path) -> None:
@@ -122,11 +114,11 @@ def miscount(run: Run) -> float:
 
 def expect_parting(what: str, explained: Any) -> None:
     parting = explained["parting"]
-    expect(parting is not None and parting["finding"] == "differ", f"{what}: the runs part", explained)
+    require(parting is not None and parting["finding"] == "differ", f"{what}: the runs part", explained)
     pinned = [it["slow"] for it in parting["differences"] if it["name"] == "pinned_objects"]
-    expect(len(pinned) == 1 and 14_000 < pinned[0] < 15_500, f"{what}: 15,000 objects stay pinned", parting)
+    require(len(pinned) == 1 and 14_000 < pinned[0] < 15_500, f"{what}: 15,000 objects stay pinned", parting)
     # The burst comes after 40% of the 100 or so collections of a fast run.
-    expect(0.3 < parting["alike_until"] / parting["events"]["fast"] < 0.5, f"{what}: the place", parting)
+    require(0.3 < parting["alike_until"] / parting["events"]["fast"] < 0.5, f"{what}: the place", parting)
     print(f"{what}: {parting['summary']}")
 
 
@@ -134,14 +126,14 @@ def two_speeds(check: Check) -> None:
     example = (EXAMPLE / "benchfile.yaml").read_text()
     found, runs = check.run("speeds", example.replace("exact_path: dotnet", "core_root: core_root"))
     fast, slow = ([run for run in runs if (run["gen2_collections"] > 40) == it] for it in [False, True])
-    expect((len(runs), len(slow)) == (RUNS, SLOW_RUNS), "8 of 20 runs are slow", runs)
-    expect([it["value"] is not None for it in found["scores"]] == [True], "it has a score", found["scores"])
-    expect(sum(map(miscount, runs)) <= RUNS / 2, "most counts are exactly the runtime's", runs)
+    require((len(runs), len(slow)) == (RUNS, SLOW_RUNS), "8 of 20 runs are slow", runs)
+    require([it["value"] is not None for it in found["scores"]] == [True], "it has a score", found["scores"])
+    require(sum(map(miscount, runs)) <= RUNS / 2, "most counts are exactly the runtime's", runs)
     for run in slow:
-        expect(run["pinned_objects_max"] >= run["final_pinned_objects"] >= 15_000, "the pins are seen", run)
+        require(run["pinned_objects_max"] >= run["final_pinned_objects"] >= 15_000, "the pins are seen", run)
     # The runtime stops its own clock before the threads restart, which a busy machine may delay at will.
     ratios = sorted(run["PauseDurationMSec_Sum"] / run["paused_seconds"] for run in runs)
-    expect(0.9 < ratios[len(ratios) // 4] < 1.5, "the pauses add up to the runtime's own total", ratios)
+    require(0.9 < ratios[len(ratios) // 4] < 1.5, "the pauses add up to the runtime's own total", ratios)
     print(f"pauses in the trace over the runtime's own total: median {ratios[len(ratios) // 2]:.3f}")
 
     check.parting("by pins", "speeds.csv", "--metric=pinned_objects")
@@ -149,9 +141,9 @@ def two_speeds(check: Check) -> None:
     if [mode["count"] for mode in by_time["modes"]] == [len(fast), len(slow)] and is_apart(fast, slow, 1):
         expect_parting("by time", by_time)
         separators = [it["name"] for it in by_time["separated_by"]]
-        expect("gen2_collections" in separators, "full collections separate the modes", separators)
+        require("gen2_collections" in separators, "full collections separate the modes", separators)
     else:
-        expect(not is_apart(fast, slow, 3), "times far apart are two modes", by_time)
+        require(not is_apart(fast, slow, 3), "times far apart are two modes", by_time)
         print("by time: not checked, since noise blurred the two speeds, as it does on a busy machine")
 
     check.parting("bare traces", *(run["trace"] for run in runs), "--metric=pinned_objects")
@@ -162,7 +154,7 @@ def two_speeds(check: Check) -> None:
 
     check.stepwatch("ingest", "speeds.csv", "--commit=1", "--db=store.db")
     stored = check.stepwatch("runs", "--db=store.db")["runs"]
-    expect(sum(len(run["artifacts"]) for run in stored) == RUNS, "the store keeps every trace", stored)
+    require(sum(len(run["artifacts"]) for run in stored) == RUNS, "the store keeps every trace", stored)
 
 
 def is_apart(fast: list[Run], slow: list[Run], factor: float) -> bool:

@@ -2,7 +2,6 @@
 """Follows the walk-through of docs/explain.md, and checks its page in headless Chromium."""
 
 import argparse
-import base64
 import json
 import os
 import shutil
@@ -12,6 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from checks import expect_that
 from chromium import Page, open_page
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "bimodal"
@@ -19,12 +19,6 @@ COUNTER = "search.pattern_matches_mean"
 # With half the runs slow, 40 all but rule out a mode that is too small to show.
 RUNS = 40
 AWKWARD_NAME = '<img src=x onerror="window.ran = true"></svg><script>window.ran = true</script>'
-
-
-def expect(is_true: bool, what: str, seen: object = "") -> None:
-    if not is_true:
-        sys.exit(f"failed: {what}\n{seen}")
-    print(f"ok: {what}")
 
 
 class Stepwatch:
@@ -48,19 +42,19 @@ def check_walk_through(stepwatch: Stepwatch) -> None:
     """A busy machine can give times any shape, so only the counter must show the modes."""
     stepwatch.text("run", "bimodal/bench.yaml", "--out", "runs.csv", "--runs", str(RUNS))
     counted = stepwatch.explain("runs.csv", "--metric", COUNTER, "--html", "modes.html")
-    expect(len(counted["modes"]) == 2, "the program has two modes", counted)
-    expect(counted["parting"]["alike_until"] == 60, "its runs part after event 60", counted)
+    expect_that(len(counted["modes"]) == 2, "the program has two modes", counted)
+    expect_that(counted["parting"]["alike_until"] == 60, "its runs part after event 60", counted)
     times = next((it for it in counted["separated_by"] if it["name"] == "user_time"), None)
-    expect(times is not None and times["typical"][1] > 1.5 * times["typical"][0], "one is slow", counted)
+    expect_that(times is not None and times["typical"][1] > 1.5 * times["typical"][0], "one is slow", counted)
 
     timed = stepwatch.explain("runs.csv", "--tries", "100")
     named = [it["name"] for it in timed["separated_by"] + timed["noise_follows"]]
-    expect(COUNTER in named and "events" not in named, "the counter goes with the time", timed)
+    expect_that(COUNTER in named and "events" not in named, "the counter goes with the time", timed)
     print(f"    {timed['summary']}")
 
     stepwatch.text("run", "bimodal/bench.yaml", "--out", "fixed.csv", "--runs", "8", seed="0")
     fixed = stepwatch.explain("fixed.csv", "--metric", COUNTER)
-    expect([it["spread"] for it in fixed["modes"]] == [0], "a fixed hash seed leaves one mode", fixed)
+    expect_that([it["spread"] for it in fixed["modes"]] == [0], "a fixed hash seed leaves one mode", fixed)
 
 
 def check_page(page: Page, folder: Path, screenshot: Path | None) -> None:
@@ -68,17 +62,20 @@ def check_page(page: Page, folder: Path, screenshot: Path | None) -> None:
     colours = page.evaluate(
         "[...document.querySelectorAll('svg.modes circle')].map(it => getComputedStyle(it).fill)"
     )
-    expect(len(colours) == RUNS and len(set(colours)) == 2, "each run is drawn in its mode's colour", colours)
+    expect_that(
+        len(colours) == RUNS and len(set(colours)) == 2, "each run is drawn in its mode's colour", colours
+    )
     heights = page.evaluate(
         "[...document.querySelectorAll('section svg')].map(it => it.getBoundingClientRect().height)"
     )
-    expect(len(heights) == 2 and min(heights) > 100, "the runs and their events are plotted", heights)
+    expect_that(len(heights) == 2 and min(heights) > 100, "the runs and their events are plotted", heights)
     if screenshot:
-        image = page.call("Page.captureScreenshot", captureBeyondViewport=True)["data"]
-        screenshot.write_bytes(base64.b64decode(image))
+        page.screenshot(screenshot)
     page.call("Emulation.setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=False)
     page.settle()
-    expect(page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "it fits a narrow screen")
+    expect_that(
+        page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "it fits a narrow screen"
+    )
 
 
 def check_inertness(page: Page, stepwatch: Stepwatch) -> None:
@@ -88,10 +85,12 @@ def check_inertness(page: Page, stepwatch: Stepwatch) -> None:
     stepwatch.text("explain", "odd.csv", "--html", "odd.html")
     page.open((stepwatch.folder / "odd.html").as_uri())
     titles = page.evaluate("[...document.querySelectorAll('h2')].map(it => it.textContent)")
-    expect(AWKWARD_NAME in titles and not page.evaluate("window.ran"), "a user's text stays text", titles)
-    requests = [event["request"]["url"] for event in page.events_of("Network.requestWillBeSent")]
+    expect_that(
+        AWKWARD_NAME in titles and not page.evaluate("window.ran"), "a user's text stays text", titles
+    )
+    requests = page.requested_urls()
     is_offline = all(url.startswith("data:") or url.endswith(".html") for url in requests)
-    expect(is_offline and not page.events_of("Log.entryAdded"), "nothing is fetched or logged", requests)
+    expect_that(is_offline and not page.events_of("Log.entryAdded"), "nothing is fetched or logged", requests)
 
 
 def main() -> None:

@@ -2,7 +2,6 @@
 """Takes an issue through its whole life on a real Gitea, and looks at it in Chromium."""
 
 import argparse
-import base64
 import json
 import os
 import random
@@ -14,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from checks import expect as expect
 from chromium import Page, open_page
 from gitea import BOT, MAINTAINER, STRANGER, Gitea, running_gitea
 
@@ -68,12 +68,6 @@ class Project:
 
     def states(self) -> list[str]:
         return [incident["state"] for incident in json.loads(self.run("incidents", "--json"))["incidents"]]
-
-
-def expect(what: str, found: object, expected: object = True) -> None:
-    if found != expected:
-        raise SystemExit(f"FAILED: {what}: {found!r}, not {expected!r}")
-    print(f"ok  {what}", flush=True)
 
 
 def start(stepwatch: Path, folder: Path, gitea: Gitea) -> Project:
@@ -176,8 +170,7 @@ def main() -> None:
 
             def picture(name: str) -> None:
                 if arguments.pictures:
-                    shot = page.call("Page.captureScreenshot", captureBeyondViewport=True)
-                    (arguments.pictures / f"issue-{name}.png").write_bytes(base64.b64decode(shot["data"]))
+                    page.screenshot(arguments.pictures / f"issue-{name}.png")
 
             check_life(start(arguments.stepwatch.resolve(), folder, gitea), page, picture)
 

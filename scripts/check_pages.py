@@ -5,12 +5,12 @@ import argparse
 import csv
 import random
 import subprocess
-import sys
 import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from checks import expect as expect
 from chromium import Page, open_page
 
 COMMITS = 60
@@ -61,12 +61,6 @@ def write_history(path: Path) -> dict[str, list[float]]:
                 day = start + timedelta(days=index)
                 table.writerow([name, commit_id(index), day.isoformat(), value, "ns", CONFIG])
     return values
-
-
-def expect(what: str, found: object, expected: object) -> None:
-    if found != expected:
-        sys.exit(f"FAILED: {what}\n  expected {expected!r}\n  found    {found!r}")
-    print(f"ok: {what}")
 
 
 def check_drawing(page: Page, url: str) -> None:
@@ -132,7 +126,7 @@ def check_narrow_screen(page: Page, url: str) -> None:
 def check_events(page: Page, url: str) -> None:
     errors = [it for it in page.events_of("Log.entryAdded") if it["entry"]["level"] == "error"]
     expect("the page had no errors", errors + page.events_of("Runtime.exceptionThrown"), [])
-    requests = [it["request"]["url"] for it in page.events_of("Network.requestWillBeSent")]
+    requests = page.requested_urls()
     expect("the page loaded nothing else", [it for it in requests if not it.startswith((url, "data:"))], [])
 
 

@@ -2,17 +2,16 @@
 """Posts the results of `compare` and `versus` on a real Gitea, and reads them as Chromium shows them."""
 
 import argparse
-import base64
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from checks import expect
 from chromium import open_page
 from gitea import BOT, STRANGER, Gitea, running_gitea
 
@@ -26,12 +25,6 @@ RENDERED = """[...document.querySelectorAll('.comment-body .render-content')]
         active: [...body.querySelectorAll('a:not(.anchor), img, script, input, .emoji')]
             .map(it => it.outerHTML),
     }))"""
-
-
-def expect(what: str, found: object, expected: object) -> None:
-    if found != expected:
-        sys.exit(f"{what}: expected {expected!r}, found {found!r}")
-    print(f"ok  {what}", flush=True)
 
 
 @dataclass
@@ -148,8 +141,7 @@ def check_page(scene: Scene, screenshot: Path | None) -> None:
             page.evaluate(
                 "document.querySelectorAll('.render-content details').forEach(it => it.open = true)"
             )
-            picture = page.call("Page.captureScreenshot", captureBeyondViewport=True)
-            screenshot.write_bytes(base64.b64decode(picture["data"]))
+            page.screenshot(screenshot)
     expect("the benchmarks show whole tables", [it["columns"] for it in rendered], [[6], [6], []])
     parts = ["Built the base in", "Total bytes of delta", "imul", "build-head.log"]
     expect("the code's report shows", [it for it in parts if it not in rendered[2]["text"]], [])

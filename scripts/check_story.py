@@ -6,7 +6,6 @@ is closed. It needs `cc`.
 """
 
 import argparse
-import base64
 import json
 import os
 import subprocess
@@ -15,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from check_issues import BODY, expect
+from check_issues import BODY
+from checks import expect
 from chromium import Page, open_page
 from gitea import BOT, MAINTAINER, STRANGER, Gitea, running_gitea
 
@@ -163,8 +163,7 @@ def tell(project: Project, page: Page, picture: Path | None) -> None:
     expect("and it stays closed", [project.file(), project.issue()["state"]], [[], "closed"])
     if picture:
         page.open(f"{project.gitea.url}/{project.repository}/issues/1")
-        shot = page.call("Page.captureScreenshot", captureBeyondViewport=True)
-        picture.write_bytes(base64.b64decode(shot["data"]))
+        page.screenshot(picture)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Drives a headless Chromium through its DevTools pipe, with the standard library alone."""
 
+import base64
 import json
 import os
 import select
@@ -82,6 +83,14 @@ class Page:
         """Waits for a change to be laid out, seen by the page's observers, and painted."""
         for _ in range(3):
             self.evaluate(NEXT_FRAME)
+
+    def screenshot(self, png: Path) -> None:
+        """Of the whole page."""
+        shot = self.call("Page.captureScreenshot", captureBeyondViewport=True)
+        png.write_bytes(base64.b64decode(shot["data"]))
+
+    def requested_urls(self) -> list[str]:
+        return [event["request"]["url"] for event in self.events_of("Network.requestWillBeSent")]
 
     def press(self, key: str) -> None:
         for kind in ["rawKeyDown", "keyUp"]:

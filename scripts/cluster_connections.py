@@ -2,7 +2,7 @@
 
 import secrets
 
-from check_issues import expect
+from checks import expect
 from cluster import Machine, eventually
 from postgres import Postgres
 

@@ -1,6 +1,6 @@
 """A SQLite store with triage and issues moves to PostgreSQL, where a server carries on from it."""
 
-from check_issues import expect
+from checks import expect
 from cluster import Machine, eventually, logged
 from cluster_widget import COMMITS, develop
 from gitea import Gitea

@@ -4,7 +4,7 @@ import select
 import socket
 from pathlib import Path
 
-from check_issues import expect
+from checks import expect
 from cluster import PATIENCE_SECONDS, Machine, eventually
 from postgres import Postgres
 

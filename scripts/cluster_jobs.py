@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from check_issues import expect
+from checks import expect
 from cluster import PATIENCE_SECONDS, Machine, eventually, logged, status_of
 from cluster_widget import COMMITS, CULPRITS, Widget, develop
 from gitea import Gitea

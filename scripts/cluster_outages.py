@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
-from check_issues import expect
+from checks import expect
 from cluster import PATIENCE_SECONDS, Machine, eventually, logged, status_of
 from postgres import Postgres
 from serving import Server

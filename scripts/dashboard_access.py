@@ -10,7 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from check_pages import expect
+from checks import expect
 from dashboard import Dashboard
 from sample_project import PROJECT, ROUTE
 from serving import running_server

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A real Gitea on 127.0.0.1, from conda-forge, for as long as a check needs it.
 
-    scripts/gitea.py cargo test --package stepwatch-forge -- --ignored
+    scripts/gitea.py cargo test --workspace --test forges -- --ignored
 
 runs a command with GITEA_API and GITEA_{BOT,MAINTAINER,STRANGER}_TOKEN set. Other scripts use
 `with running_gitea() as gitea`. STEPWATCH_GITEA names a Gitea program to use in place of installing one.
@@ -12,7 +12,6 @@ import json
 import os
 import re
 import secrets
-import shutil
 import socket
 import subprocess
 import sys
@@ -26,7 +25,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from programs import TARGET
+from conda import conda_program
+from serving import OPENER
 
 VERSION = "1.25.5"
 # The bot owns each repository, the maintainer may push to it, and the stranger may only read it.
@@ -49,7 +49,6 @@ INSTALL_LOCK = true
 [cron.update_checker]
 ENABLED = false
 """
-WITHOUT_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class Gitea:
         content = None if body is None else json.dumps(body).encode()
         request = urllib.request.Request(self.api + path, content, headers, method=method)
         try:
-            with WITHOUT_PROXY.open(request, timeout=120) as reply:
+            with OPENER.open(request, timeout=120) as reply:
                 return json.loads(reply.read() or "null")
         except urllib.error.HTTPError as error:
             raise RuntimeError(f"{method} {path}: {error.code} {error.read().decode()}") from None
@@ -85,7 +84,7 @@ class Gitea:
         headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
         body = json.dumps({"name": secrets.token_hex(8), "scopes": scopes}).encode()
         request = urllib.request.Request(f"{self.api}/users/{user}/tokens", body, headers)
-        with WITHOUT_PROXY.open(request, timeout=120) as reply:
+        with OPENER.open(request, timeout=120) as reply:
             return str(json.load(reply)["sha1"])
 
     def settings(self, repository: str) -> str:
@@ -96,13 +95,8 @@ class Gitea:
 def install() -> Path:
     if given := os.environ.get("STEPWATCH_GITEA"):
         return Path(given).resolve()
-    prefix = TARGET / f"gitea-{VERSION}"
-    if not (prefix / "bin/gitea").exists():
-        if shutil.which("micromamba") is None:
-            sys.exit("Install micromamba, or set STEPWATCH_GITEA to a Gitea program.")
-        options = ["--yes", "--quiet", f"--prefix={prefix}", "--override-channels", "--channel=conda-forge"]
-        subprocess.run(["micromamba", "create", *options, f"gitea={VERSION}"], check=True)
-    return prefix / "bin/gitea"
+    otherwise = "set STEPWATCH_GITEA to a Gitea program"
+    return conda_program(f"gitea-{VERSION}", "bin/gitea", [f"gitea={VERSION}"], otherwise)
 
 
 def free_port() -> int:
@@ -115,7 +109,7 @@ def wait_until_healthy(url: str, server: subprocess.Popen[bytes], log: Path) -> 
     deadline = time.monotonic() + START_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         try:
-            WITHOUT_PROXY.open(f"{url}/api/healthz", timeout=10).close()
+            OPENER.open(f"{url}/api/healthz", timeout=10).close()
             return
         except OSError:
             time.sleep(0.2)
