@@ -5,6 +5,7 @@ pub mod compare;
 pub mod explain;
 pub mod incidents;
 pub mod inputs;
+pub mod manual;
 pub mod place;
 pub mod post;
 pub mod revisions;
@@ -148,6 +149,12 @@ pub enum Command {
     DeclareMachine(store::DeclareMachineArguments),
     /// Print a stored artifact
     Artifact(store::ArtifactArguments),
+    /// Print the script that completes commands and flags in a shell
+    #[command(after_help = manual::COMPLETIONS_EXAMPLES)]
+    Completions(manual::CompletionsArguments),
+    /// Print the man page, or write one for each command
+    #[command(after_help = manual::MAN_EXAMPLES)]
+    Man(manual::ManArguments),
 }
 
 impl Command {
@@ -183,6 +190,8 @@ impl Command {
             | Self::Codediff(_)
             | Self::Post(_)
             | Self::Inputs(_)
+            | Self::Completions(_)
+            | Self::Man(_)
             | Self::Read(_) => Reach::Nothing,
         }
     }

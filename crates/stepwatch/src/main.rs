@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod man_pages;
 mod progress;
 mod terminal;
 

@@ -7,6 +7,7 @@ mod explain;
 mod file;
 mod incidents;
 mod inputs;
+mod manual;
 mod post;
 mod read;
 mod remote;
@@ -42,7 +43,11 @@ pub struct Invocation {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
-    let settings = Settings::load(arguments.settings.as_deref())?;
+    let settings = match arguments.command {
+        // A shell asks for completions as it starts, in whatever folder that is.
+        Command::Completions(_) | Command::Man(_) => Settings::default(),
+        _ => Settings::load(arguments.settings.as_deref())?,
+    };
     let has_json_file = matches!(&arguments.command, Command::Codediff(it) if it.json_file.is_some());
     let as_json = arguments.json && !has_json_file;
     let (database, server) =
@@ -84,6 +89,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Rename(it) => store::rename(it, invocation),
         Command::DeclareMachine(it) => store::declare_machine(it, invocation),
         Command::Artifact(it) => store::artifact(it, invocation),
+        Command::Completions(it) => manual::completions(it, invocation),
+        Command::Man(it) => manual::man(it, invocation),
     };
     outcome.map_err(|error| match error.downcast_ref() {
         Some(stored::Error::Store(_)) => error.context(invocation.database.name()),

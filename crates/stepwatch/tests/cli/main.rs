@@ -9,6 +9,7 @@ mod everywhere;
 mod explain;
 mod git;
 mod inputs;
+mod manual;
 mod pull_requests;
 mod read;
 mod reports;
