@@ -21,6 +21,5 @@ mod size;
 mod trial;
 
 pub use bench::{Bench, Options, Reading, Stage, Stop};
-pub use evidence::PROOF;
 pub use finding::{Difference, Ending, Finding, Step, Suspect, Undone, Verdict};
 pub use search::{LEAST_SHARE, bisect, confirm};

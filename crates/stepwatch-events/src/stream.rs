@@ -11,16 +11,6 @@ pub enum Format {
     NetTrace,
 }
 
-impl Format {
-    /// Without the dot.
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::JsonLines => "jsonl",
-            Self::NetTrace => "nettrace",
-        }
-    }
-}
-
 /// One number about a whole stream.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Metric {

@@ -14,7 +14,6 @@ use std::time::Instant;
 pub(crate) use artifacts::remove;
 pub use artifacts::{artifact_name, last_words};
 pub use job::{Job, Output};
-pub use stepwatch_events::Collect;
 use stepwatch_model::Better;
 pub use usage::PROCESS_METRICS;
 

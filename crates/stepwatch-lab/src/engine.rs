@@ -14,7 +14,7 @@ use std::time::Duration;
 
 pub use judging::Contest;
 pub use looks::looks;
-pub use plan::{Cell, DEFAULT_MOST_RUNS, MOST_RUNS, Plan, Runs, Schedule};
+pub use plan::{Cell, MOST_RUNS, Plan, Runs, Schedule};
 pub use run::{Failure, Reading, Role, Run, Series, Slot, measured_series};
 use stepwatch_model::Results;
 

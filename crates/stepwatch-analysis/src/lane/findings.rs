@@ -49,11 +49,6 @@ impl LaneFindings {
         Self { commits, judged, summaries, coverages, effects, bad_runs }
     }
 
-    /// Every commit that the lane measured, ascending.
-    pub fn commits(&self) -> &[CommitIndex] {
-        &self.commits
-    }
-
     /// One for each of the lane's series. That of a series with no samples has no points.
     pub fn summaries(&self) -> &[SeriesSummary] {
         &self.summaries

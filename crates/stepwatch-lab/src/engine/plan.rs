@@ -6,7 +6,7 @@ use std::time::Duration;
 use stepwatch_analysis::{AnalysisSettings, CompareOptions};
 use stepwatch_model::{Labels, Outcome, Unmeasured};
 
-pub const DEFAULT_MOST_RUNS: usize = 100;
+const DEFAULT_MOST_RUNS: usize = 100;
 /// Every run is held in memory.
 pub const MOST_RUNS: usize = 1_000_000;
 /// A lone variant has no verdict to wait for. This many runs show a second mode.
