@@ -1,30 +1,3 @@
-//! Hashes the crate's source, so that results cached by other code are not taken for its own.
-//!
-//! The model, stats and analysis crates each have a copy, since each is packaged alone.
-
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
-use std::{env, fs, io};
-
-fn main() -> io::Result<()> {
-    let mut hasher = DefaultHasher::new();
-    // Logarithms may round differently on another platform.
-    (env::var_os("TARGET"), env::var_os("CARGO_PKG_VERSION")).hash(&mut hasher);
-    hash_folder(Path::new("src"), &mut hasher)?;
-    println!("cargo::rerun-if-changed=src");
-    let out = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
-    fs::write(Path::new(&out).join("source_hash"), format!("{}_u64", hasher.finish()))
-}
-
-fn hash_folder(folder: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.sort();
-    for path in paths {
-        if path.is_dir() {
-            hash_folder(&path, hasher)?;
-        } else if path.extension().is_some_and(|extension| extension == "rs") {
-            fs::read(&path)?.hash(hasher);
-        }
-    }
-    Ok(())
+fn main() -> std::io::Result<()> {
+    stepwatch_source_hash::write()
 }
