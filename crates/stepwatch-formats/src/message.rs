@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+use stepwatch_model::Unit;
+pub(crate) use stepwatch_model::phrases::counted;
+use stepwatch_model::phrases::first_few;
+
 /// A file and, where one line is to blame, that line.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Place {
@@ -75,18 +79,7 @@ pub(crate) fn quoted(text: &str) -> String {
 
 /// The first few of some names, quoted.
 pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    const SHOWN: usize = 8;
-    let mut names = names.into_iter();
-    let shown = names.by_ref().take(SHOWN).map(quoted).collect::<Vec<_>>().join(", ");
-    match names.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
-}
-
-/// `1 row`, `2 rows`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    first_few(names, 8, quoted)
 }
 
 /// How often something was skipped, and where first.
@@ -107,4 +100,13 @@ impl<T> Tally<T> {
         self.count += 1;
         self.first.get_or_insert_with(example);
     }
+}
+
+/// How a value's unit contradicts that of the values before it.
+pub(crate) fn other_unit(here: &Unit, before: &Unit) -> String {
+    let [here, before] = [here, before].map(|unit| match unit {
+        Unit::Unspecified => "no unit".into(),
+        unit => format!("a unit that is or converts to {}", quoted(&unit.symbol())),
+    });
+    format!("has {here} here, but {before} before")
 }

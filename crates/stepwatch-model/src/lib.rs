@@ -10,6 +10,7 @@ mod findings;
 mod history;
 mod incident;
 mod ledger;
+pub mod phrases;
 mod reorder;
 mod results;
 mod series;

@@ -82,8 +82,8 @@ pub(crate) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
 }
 
 pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let values = sorted(values);
-    Some(values.get(values.len().checked_sub(1)? / 2)?.midpoint(values[values.len() / 2]))
+    let values = Vec::from_iter(values);
+    (!values.is_empty()).then(|| stepwatch_model::median(&values))
 }
 
 /// The medians of `count` equal stretches, or the values themselves if there are no more than that.

@@ -8,11 +8,11 @@ pub use blocks::terminal_plot;
 pub use plot::svg;
 pub use sentences::sentences;
 use stepwatch_events::{Finding, Parting, Place, Subject};
-use stepwatch_model::{Unit, format_percent};
+use stepwatch_model::Unit;
 
 use crate::html::escape;
 use crate::markdown::text::{fence, linkless_prose};
-use crate::wording::{group_digits, printable, shorten};
+use crate::wording::{group_digits, printable, shorten, whole_percent};
 
 /// The width of the plot in Markdown, which a forge shows without scrolling.
 const MARKDOWN_WIDTH: usize = 88;
@@ -78,14 +78,6 @@ fn level(subject: &Subject, value: f64) -> String {
             group_digits(value.round() as usize)
         }
         Subject::Number { unit, .. } => unit.format(value),
-        _ => share(value),
-    }
-}
-
-fn share(fraction: f64) -> String {
-    if (0.095..0.995).contains(&fraction) {
-        format!("{:.0}%", 100.0 * fraction)
-    } else {
-        format_percent(fraction)
+        _ => whole_percent(value),
     }
 }

@@ -1,8 +1,9 @@
 //! Plain-text phrases that the Markdown, the HTML page and the terminal share.
 
+pub use stepwatch_model::phrases::labels;
 use stepwatch_model::{
     Adjustment, BadRun, Change, ChangeKind, CommitIndex, CommitRange, Commits, Direction, Findings, Incident,
-    IncidentState, Labels, Mode, SeriesKey, Unit, format_percent,
+    IncidentState, Mode, SeriesKey, Unit, format_percent,
 };
 
 /// One line of text that cannot move a cursor, start an escape code or reorder its neighbours.
@@ -48,11 +49,6 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn count_changes(findings: &Findings) -> String {
     let actionable = findings.changes.iter().filter(|change| change.actionable()).count();
     format!("{}, {} actionable", count(findings.changes.len(), "change"), group_digits(actionable))
-}
-
-/// `arch=arm64, os=linux`.
-pub fn labels(labels: &Labels) -> String {
-    labels.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(", ")
 }
 
 /// What tells a series from the others of its benchmark. The usual metric, `time`, goes unsaid.
@@ -110,6 +106,14 @@ pub(crate) fn ratio(ratio: f64) -> String {
         size if !(0.1..100.0).contains(&size) => stepwatch_model::format_number(ratio),
         size if size != 1.0 && (size - 1.0).abs() < 0.05 => format!("{ratio:.3}"),
         _ => format!("{ratio:.2}"),
+    }
+}
+
+pub(crate) fn whole_percent(fraction: f64) -> String {
+    if (0.095..0.995).contains(&fraction) {
+        format!("{:.0}%", 100.0 * fraction)
+    } else {
+        format_percent(fraction)
     }
 }
 

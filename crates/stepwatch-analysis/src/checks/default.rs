@@ -1,5 +1,6 @@
 //! stepwatch's own checks.
 
+use stepwatch_model::phrases::counted;
 use stepwatch_model::{Change, ChangeKind, Check, DECLARED_MACHINE, Series, format_number, format_percent};
 
 use stepwatch_stats::LEAST_EVIDENCE;
@@ -43,7 +44,7 @@ pub(super) fn checks(
 }
 
 fn points(count: usize) -> String {
-    if count == 1 { "1 point".into() } else { format!("{count} points") }
+    counted(count, "point")
 }
 
 fn size(measured: &Measured, series: &Series, policy: Policy, undoes: Undoes) -> Check {

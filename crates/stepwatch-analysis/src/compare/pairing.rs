@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 use stepwatch_model::comparison::{SIDES, Unpaired};
+use stepwatch_model::phrases::first_few;
 use stepwatch_model::{Labels, Measurement, Outcome, Results, Unmeasured};
 
 use super::CompareOptions;
@@ -180,11 +181,7 @@ fn unlike_note(first: [&Measurement; 2], count: usize) -> String {
 }
 
 fn why_nothing(results: [&Results; 2], taken: &[Vec<&Measurement>; 2], unmeasured: &[Unmeasured]) -> String {
-    let list = |names: BTreeSet<&str>| {
-        let shown: Vec<_> = names.iter().take(3).map(|name| format!("`{name}`")).collect();
-        let rest = if names.len() > 3 { format!(" and {} more", names.len() - 3) } else { String::new() };
-        shown.join(", ") + &rest
-    };
+    let list = |names: BTreeSet<&str>| first_few(names, 3, |name| format!("`{name}`"));
     if let Some(side) = (0..2).find(|&side| taken[side].is_empty()) {
         let all = &results[side].measurements;
         if all.is_empty() {

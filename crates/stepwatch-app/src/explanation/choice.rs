@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 use stepwatch_analysis::Pattern;
 use stepwatch_explain::Metric;
+use stepwatch_model::phrases::first_few;
 use stepwatch_model::{Labels, Unit};
 use stepwatch_report::wording::labels;
 
@@ -93,8 +94,7 @@ impl Filter {
 pub(crate) fn no_match(flag: &str, names: impl IntoIterator<Item = String>) -> String {
     const MOST: usize = 12;
     let names: BTreeSet<String> = names.into_iter().filter(|name| !name.is_empty()).collect();
-    let listed: Vec<_> = names.iter().take(MOST).map(|name| format!("`{name}`")).collect();
-    let more = if names.len() > MOST { format!(" and {} more", names.len() - MOST) } else { String::new() };
+    let listed = first_few(&names, MOST, |name| format!("`{name}`"));
     let hint = if matches!(flag, "benchmark" | "metric") {
         "; a pattern must match a whole name, and * stands for any text"
     } else {
@@ -102,7 +102,7 @@ pub(crate) fn no_match(flag: &str, names: impl IntoIterator<Item = String>) -> S
     };
     match names.len() {
         0 => format!("--{flag} matches nothing, since there is no {flag} to choose from"),
-        _ => format!("--{flag} matches none of {}{more}{hint}", listed.join(", ")),
+        _ => format!("--{flag} matches none of {listed}{hint}"),
     }
 }
 

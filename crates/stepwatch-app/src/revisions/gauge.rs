@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use stepwatch_lab::engine::{Reading, Role};
+use stepwatch_model::phrases::first_few;
 use stepwatch_model::{Better, Labels, Unit};
 use stepwatch_store::{read_unit, write_unit};
 
@@ -140,8 +141,5 @@ fn listed_config(reading: &Reading) -> String {
 }
 
 pub(super) fn listed(names: BTreeSet<&str>) -> String {
-    const MOST: usize = 8;
-    let shown: Vec<String> = names.iter().take(MOST).map(|name| format!("`{name}`")).collect();
-    let rest = names.len().checked_sub(MOST + 1).map(|more| format!(" and {} more", more + 1));
-    shown.join(", ") + &rest.unwrap_or_default()
+    first_few(names, 8, |name| format!("`{name}`"))
 }

@@ -13,7 +13,7 @@ use stepwatch_model::{
 
 use crate::date::{Micros, SECOND};
 use crate::interner::Interner;
-use crate::message::{Tally, counted, quoted};
+use crate::message::{Tally, counted, other_unit, quoted};
 use crate::units::better_by_unit;
 use crate::{ColumnSort, Note, Place, Reading};
 
@@ -269,13 +269,8 @@ impl Collector {
 impl Meaning {
     fn merge(&mut self, other: Self) -> Result<(), String> {
         if other.unit != self.unit {
-            let [here, before] = [&other.unit, &self.unit].map(|unit| match unit {
-                Unit::Unspecified => "no unit".into(),
-                unit => format!("a unit that is or converts to {}", quoted(&unit.symbol())),
-            });
-            return Err(format!(
-                "has {here} here, but {before} before; correct the unit, or give each its own `metric`"
-            ));
+            let conflict = other_unit(&other.unit, &self.unit);
+            return Err(format!("{conflict}; correct the unit, or give each its own `metric`"));
         }
         if other.better.zip(self.better).is_some_and(|(here, before)| here != before) {
             return Err("is better both when lower and when higher; give it one direction".into());

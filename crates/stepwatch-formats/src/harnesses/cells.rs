@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use crate::text::keyword;
 
+pub(super) const CUT_SHORT: &str =
+    "this row is incomplete; the file seems to be cut short, so fetch or write it again";
+
 /// Where the line that holds a byte starts.
 pub(super) fn line_start(text: &str, at: usize) -> usize {
     memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at]).map_or(0, |end| end + 1)

@@ -117,7 +117,7 @@ fn note_stale(written: &[(SystemTime, String)], sink: &mut Sink) {
     let is_stale = |time: SystemTime| newest.duration_since(time).is_ok_and(|age| age > STALE_AFTER);
     let stale: Vec<_> = written.iter().filter(|(time, _)| is_stale(*time)).collect();
     if let Some((_, first)) = stale.first() {
-        let benchmarks = counted(stale.len() as u64, "benchmark");
+        let benchmarks = counted(stale.len(), "benchmark");
         sink.note(None, format!("holds {benchmarks} measured over a day before the newest, the first being {}; delete the folder before a run to be rid of old results", quoted(first)));
     }
 }

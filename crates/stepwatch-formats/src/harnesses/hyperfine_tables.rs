@@ -2,7 +2,7 @@
 
 use stepwatch_model::Labels;
 
-use super::cells::{self, is_unterminated, line_start, lines_from};
+use super::cells::{self, CUT_SHORT, is_unterminated, line_start, lines_from};
 use crate::message::quoted;
 use crate::number::{self, Parsed};
 use crate::results::metric::{CPU_TIME, TIME};
@@ -20,8 +20,6 @@ const MARKDOWN_HEADER: &str = "| Command | Mean [";
 
 /// The fewest that hyperfine makes by default.
 const USUAL_RUNS: f64 = 10.0;
-
-const CUT_SHORT: &str = "this row is incomplete; the file seems to be cut short, so fetch or write it again";
 
 fn read_csv(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     let Some(first) = cells::line_with_title(log, CSV_HEADER) else { return Ok(()) };

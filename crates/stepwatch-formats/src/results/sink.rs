@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use jiter::JsonValue;
-use stepwatch_model::{Labels, Measurement, Outcome, Process, Results, Unit, Unmeasured};
+use stepwatch_model::{Labels, Measurement, Outcome, Process, Results, Unmeasured};
 
 use super::Metric;
 use super::file_state::{FileState, MAX_FACTS};
 use super::places::Places;
 use crate::interner::Interner;
 use crate::json::Json;
-use crate::message::quoted;
+use crate::message::{other_unit, quoted};
 use crate::text::clean_name;
 use crate::{Note, Place, ReadError};
 
@@ -314,13 +314,8 @@ fn describe(names: &Interner, id: BenchmarkId, metric: &Metric) -> String {
 /// How further values contradict a measurement.
 fn conflict(measurement: &Measurement, metric: &Metric) -> Option<String> {
     if measurement.unit != metric.scale.unit {
-        let [here, before] = [&metric.scale.unit, &measurement.unit].map(|unit| match unit {
-            Unit::Unspecified => "no unit".into(),
-            unit => format!("a unit that is or converts to {}", quoted(&unit.symbol())),
-        });
-        return Some(format!(
-            "has {here} here, but {before} before; correct the unit, or read the inputs apart"
-        ));
+        let conflict = other_unit(&metric.scale.unit, &measurement.unit);
+        return Some(format!("{conflict}; correct the unit, or read the inputs apart"));
     }
     (measurement.better != metric.better)
         .then(|| "is better both when lower and when higher; give it one direction".into())

@@ -4,6 +4,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use stepwatch_analysis::{AnalysisSettings, CompareOptions};
+use stepwatch_model::phrases::labels;
 use stepwatch_model::{Labels, Outcome, Unmeasured};
 
 const DEFAULT_MOST_RUNS: usize = 100;
@@ -91,8 +92,7 @@ impl Plan {
     /// Such as `new: parse (threads=4)`.
     pub fn name_of(&self, cell: usize) -> String {
         let Cell { variant, benchmark, config, .. } = &self.cells[cell];
-        let config: Vec<_> = config.iter().map(|(key, value)| format!("{key}={value}")).collect();
-        let config = if config.is_empty() { String::new() } else { format!(" ({})", config.join(", ")) };
+        let config = if config.is_empty() { String::new() } else { format!(" ({})", labels(config)) };
         format!("{}: {benchmark}{config}", self.variants[*variant])
     }
 

@@ -1,6 +1,7 @@
 //! A comparison as a comment on a pull request: what to act on first, the rest folded away.
 
 use stepwatch_model::comparison::{Comparison, ComparisonTable, Verdict};
+use stepwatch_model::phrases::first_few;
 
 use super::phrases::{self, Qualifiers};
 use super::{Section, sections};
@@ -55,11 +56,8 @@ impl Page<'_> {
         }
         page.extend(phrases::geometric_means(table).map(|means| prose(&means) + "\n\n"));
         for (title, names) in phrases::not_compared(table) {
-            let most = most_prominent.min(MOST_NAMES);
-            let shown: Vec<_> = names.iter().take(most).map(|name| code(name)).collect();
-            let rest =
-                if names.len() > most { format!(" and {} more", names.len() - most) } else { String::new() };
-            page += &format!("**{title}:** {}{rest}\n\n", shown.join(", "));
+            let shown = first_few(&names, most_prominent.min(MOST_NAMES), |name| code(name));
+            page += &format!("**{title}:** {shown}\n\n");
         }
         page.extend(table.notes.iter().map(|note| format!("**Note:** {}\n\n", prose(note))));
         let legend = table.comparisons.iter().any(phrases::is_estimated).then_some(phrases::ESTIMATE_LEGEND);

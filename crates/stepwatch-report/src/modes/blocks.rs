@@ -2,11 +2,12 @@
 
 use stepwatch_events::Parting;
 use stepwatch_explain::{Explanation, Mode, Separator, TrendKind, Typical};
+use stepwatch_model::phrases::list;
 
 use stepwatch_model::Unit;
 
 use super::{Entry, phrases};
-use crate::wording::{count, shorten};
+use crate::wording::{count, shorten, whole_percent};
 
 const MOST_SEPARATORS: usize = 6;
 const MOST_FILES: usize = 6;
@@ -49,7 +50,7 @@ pub fn blocks(entry: &Entry, all: bool) -> Vec<Block<'_>> {
     }
     let mut remarks = phrases::remarks(it);
     if !entry.other_metrics_with_modes.is_empty() {
-        let names = phrases::list(entry.other_metrics_with_modes.clone());
+        let names = list(entry.other_metrics_with_modes.clone());
         remarks.push(format!("There are modes in {names}; --metric explains them."));
     }
     blocks.extend((!remarks.is_empty()).then(|| Block::Aside(remarks.join(" "))));
@@ -61,9 +62,7 @@ pub fn blocks(entry: &Entry, all: bool) -> Vec<Block<'_>> {
             let rest = names.split_off(MOST_FILES - 1);
             names.push(count(rest.len(), "other"));
         }
-        blocks.extend(
-            (!names.is_empty()).then(|| Block::Text(format!("Taken as slow: {}.", phrases::list(names)))),
-        );
+        blocks.extend((!names.is_empty()).then(|| Block::Text(format!("Taken as slow: {}.", list(names)))));
         blocks.push(Block::Parting(parting));
     }
     let warm_up = it.trends.first().filter(|trend| trend.kind == TrendKind::WarmUp);
@@ -96,7 +95,7 @@ fn modes(it: &Explanation) -> Vec<Vec<String>> {
     let heading = ["mode", "center", "spread", &counted, "share", "95% interval"].map(String::from).to_vec();
     let row = |(mode, name): (&Mode, String)| {
         let [share, low, high] =
-            [mode.share, mode.share_interval[0], mode.share_interval[1]].map(phrases::whole_percent);
+            [mode.share, mode.share_interval[0], mode.share_interval[1]].map(whole_percent);
         vec![
             name,
             it.unit.format(mode.center),

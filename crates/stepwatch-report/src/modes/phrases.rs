@@ -3,17 +3,10 @@
 use stepwatch_explain::{
     Advice, Elsewhere, Explanation, LEAST_RUNS, MVALUE_LIMITS, Mode, Observation, Trend, TrendKind,
 };
+use stepwatch_model::phrases::list;
 use stepwatch_model::{format_percent, short_id};
 
-use crate::wording::{count, group_digits};
-
-pub(super) fn whole_percent(fraction: f64) -> String {
-    if (0.095..0.995).contains(&fraction) {
-        format!("{:.0}%", 100.0 * fraction)
-    } else {
-        format_percent(fraction)
-    }
-}
+use crate::wording::{count, group_digits, whole_percent};
 
 pub(super) fn p_value(value: f64) -> String {
     if value < 0.001 { "< 0.001".into() } else { format!("{value:.3}") }
@@ -32,7 +25,7 @@ pub fn headline(it: &Explanation) -> String {
     let all = observations(it, it.points.len());
     let [only] = &it.modes[..] else {
         let mode = |mode: &Mode| format!("{} ({})", it.unit.format(mode.center), whole_percent(mode.share));
-        return format!("{} modes in {all}: {}.", it.modes.len(), list(it.modes.iter().map(mode).collect()));
+        return format!("{} modes in {all}: {}.", it.modes.len(), list(it.modes.iter().map(mode)));
     };
     let level = format!("{} {}", it.unit.format(only.center), spread(it, only));
     match it.points.len() {
@@ -53,18 +46,11 @@ pub(super) fn trend_kinds(it: &Explanation) -> String {
         1 => Some(format!("a {noun}")),
         number => Some(count(number, noun)),
     };
-    list(kinds.into_iter().filter_map(name).collect())
+    list(kinds.into_iter().filter_map(name))
 }
 
 fn capitalised(text: &str) -> String {
     text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
-}
-
-pub(super) fn list(mut items: Vec<String>) -> String {
-    match items.pop() {
-        Some(last) if !items.is_empty() => format!("{} and {last}", items.join(", ")),
-        last => last.unwrap_or_default(),
-    }
 }
 
 pub(super) fn trend(it: &Explanation, trend: &Trend, commit: Option<&str>) -> String {

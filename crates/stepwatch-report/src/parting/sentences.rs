@@ -2,9 +2,10 @@
 
 use stepwatch_events::{Difference, Finding, Parting, Place, Subject};
 use stepwatch_model::format_number;
+use stepwatch_model::phrases::list;
 
-use super::{level, name, noun, share, title};
-use crate::wording::{count, group_digits};
+use super::{level, name, noun, title};
+use crate::wording::{count, group_digits, whole_percent};
 
 /// Beyond these, differences are left to the JSON.
 const MOST_FIELDS: usize = 3;
@@ -69,7 +70,7 @@ fn mix(parting: &Parting, kinds: &[&Difference]) -> String {
             kinds
                 .iter()
                 .take(MOST_KINDS)
-                .map(|(kind, levels)| format!("{} {}", share(levels[group]), name(kind))),
+                .map(|(kind, levels)| format!("{} {}", whole_percent(levels[group]), name(kind))),
         )
     };
     // The place may be off by an event or two, so "only" and "no" allow for a trace.
@@ -130,11 +131,4 @@ fn evidence(parting: &Parting) -> String {
             format!("This rests on {runs}, allowing for {tried}. More runs could show a smaller difference.")
         }
     }
-}
-
-/// `a, b and c`.
-fn list(items: impl Iterator<Item = String>) -> String {
-    let mut items: Vec<_> = items.collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use stepwatch_app::{Detection, ReportPaths, Settings, json};
+use stepwatch_model::phrases::counted;
 
 use super::{Outcome, read_input};
 use crate::arguments::DetectArguments;
@@ -31,8 +32,7 @@ pub fn run(arguments: &DetectArguments, settings: &Settings, as_json: bool) -> a
 
 fn tell_what_was_written(arguments: &DetectArguments, incidents: usize) {
     if let Some(folder) = &arguments.markdown {
-        let plural = if incidents == 1 { "" } else { "s" };
-        console::wrote(&format!("{incidents} incident{plural} to {}", folder.display()));
+        console::wrote(&format!("{} to {}", counted(incidents, "incident"), folder.display()));
     }
     if let Some(file) = &arguments.html {
         console::wrote(&file.display().to_string());

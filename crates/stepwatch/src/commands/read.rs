@@ -6,7 +6,8 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 use stepwatch_app::{Input, Settings, json, shared_facts};
-use stepwatch_model::{CommitIndex, History, Labels, Point, Results, Series};
+use stepwatch_model::phrases::{counted, labels};
+use stepwatch_model::{CommitIndex, History, Point, Results, Series};
 use unicode_width::UnicodeWidthStr;
 
 use super::Outcome;
@@ -94,8 +95,9 @@ fn print_points(out: &mut dyn Write, history: &History) -> io::Result<()> {
 
 fn print_totals(out: &mut dyn Write, history: &History) -> io::Result<()> {
     let commits = &history.commits;
-    let points = counted(history.series.iter().map(|series| series.points().count()).sum(), "point");
-    let samples = counted(history.series.iter().map(|series| series.samples.values.len()).sum(), "sample");
+    let points = counted(history.series.iter().map(|series| series.points().count()).sum::<usize>(), "point");
+    let samples =
+        counted(history.series.iter().map(|series| series.samples.values.len()).sum::<usize>(), "sample");
     let commit_count = counted(commits.len(), "commit");
     write!(out, "{} series, {points}, {samples}, {commit_count}", history.series.len())?;
     let newest = CommitIndex(commits.len().saturating_sub(1) as u32);
@@ -129,12 +131,4 @@ fn print_table<const N: usize>(
     writeln!(out, "{BOLD}{}{BOLD:#}", line(&header.map(str::to_owned)))?;
     rows.iter().try_for_each(|row| writeln!(out, "{}", line(row)))?;
     writeln!(out)
-}
-
-fn labels(labels: &Labels) -> String {
-    labels.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(", ")
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use stepwatch_app::stored::{self, Tally};
+use stepwatch_model::phrases::list;
 use stepwatch_report::wording::count;
 
 use super::{Invocation, Outcome};
@@ -41,9 +42,5 @@ fn tally_text(Tally { runs, incidents, other }: Tally) -> String {
     let parts = [(runs, "run"), (incidents, "incident"), (other, noun)].into_iter();
     let parts: Vec<_> =
         parts.filter(|&(number, _)| number > 0).map(|(number, noun)| count(number, noun)).collect();
-    match &parts[..] {
-        [] => "nothing".into(),
-        [only] => only.clone(),
-        [most @ .., last] => format!("{} and {last}", most.join(", ")),
-    }
+    if parts.is_empty() { "nothing".into() } else { list(parts) }
 }

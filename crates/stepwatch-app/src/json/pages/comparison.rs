@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stepwatch_model::Labels;
 use stepwatch_model::comparison::Comparison;
+use stepwatch_model::phrases::first_few;
 use stepwatch_report::comparison::phrases::{self, Qualifiers};
 use stepwatch_report::comparison::{Section, sections};
 use utoipa::{IntoParams, ToSchema};
@@ -115,12 +116,7 @@ impl Browser<'_> {
         });
 
         let one_sided = phrases::not_compared(table).into_iter().map(|(title, names)| {
-            let rest = names.len().checked_sub(MOST_NAMES + 1).map(|more| format!(" and {} more", more + 1));
-            format!(
-                "{title}: {}{}",
-                names[..names.len().min(MOST_NAMES)].join(", "),
-                rest.unwrap_or_default()
-            )
+            format!("{title}: {}", first_few(names, MOST_NAMES, |name| name.to_string()))
         });
         let legend =
             table.comparisons.iter().any(phrases::is_estimated).then(|| phrases::ESTIMATE_LEGEND.into());

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::context;
 use super::rows::{Kind, Rows, Suffix, nanoseconds};
-use crate::harnesses::cells::{self, is_unterminated, lines_from};
+use crate::harnesses::cells::{self, CUT_SHORT, is_unterminated, lines_from};
 use crate::message::quoted;
 use crate::number::{self, Parsed};
 use crate::results::Sink;
@@ -34,8 +34,6 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     rows.flush(sink);
     Ok(())
 }
-
-const CUT_SHORT: &str = "this row is incomplete; the file seems to be cut short, so fetch or write it again";
 
 struct Table<'a> {
     separator: u8,

@@ -1,7 +1,7 @@
 //! `-rf csv` and `-rf scsv`: a mean for each result, with numbers in the machine's locale.
 
 use super::{Config, Metrics, number};
-use crate::harnesses::cells::{self, is_unterminated, lines_from};
+use crate::harnesses::cells::{self, CUT_SHORT, is_unterminated, lines_from};
 use crate::message::quoted;
 use crate::results::Sink;
 use crate::results::error_bar::{self, Level};
@@ -9,8 +9,6 @@ use crate::text::keyword;
 use crate::{ReadError, json};
 
 const COLUMNS: [&str; 7] = ["benchmark", "mode", "threads", "samples", "score", "scoreerror999", "unit"];
-
-const CUT_SHORT: &str = "this row is incomplete; the file seems to be cut short, so fetch or write it again";
 
 struct Table {
     separator: u8,

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use stepwatch_app::measurement_facts;
+use stepwatch_model::phrases::{counted, labels};
 use stepwatch_model::{Labels, Measurement, Results, median};
 
-use super::{counted, labels, print_table};
+use super::print_table;
 
 pub fn print(out: &mut dyn Write, results: &Results, all_processes: bool) -> io::Result<()> {
     let measurements = &results.measurements;
@@ -91,7 +92,7 @@ fn print_totals(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let mut totals = vec![
         counted(benchmarks.len(), "benchmark"),
         counted(measurements.len(), "measurement"),
-        counted(measurements.iter().map(|it| it.samples().count()).sum(), "sample"),
+        counted(measurements.iter().map(|it| it.samples().count()).sum::<usize>(), "sample"),
     ];
     if !results.unmeasured.is_empty() {
         totals.push(format!("{} not measured", results.unmeasured.len()));
