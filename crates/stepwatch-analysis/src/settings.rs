@@ -95,6 +95,27 @@ impl PolicyRule {
 pub struct Pattern(GlobMatcher);
 
 impl Pattern {
+    fn new(text: &str) -> Result<Self, globset::Error> {
+        // Benchmark names are full of brackets and braces, so those are plain text here.
+        let mut glob = String::new();
+        for character in text.chars() {
+            match character {
+                '*' if glob.ends_with('*') => {}
+                '[' | ']' | '{' | '}' | '\\' => glob.extend(['\\', character]),
+                _ => glob.push(character),
+            }
+        }
+        let glob = GlobBuilder::new(&glob).backslash_escape(true).build()?;
+        Ok(Self(glob.compile_matcher()))
+    }
+
+    /// Those of a flag. An error names the text at fault.
+    pub fn all(texts: &[String]) -> Result<Vec<Self>, String> {
+        let compile =
+            |text: &String| Self::new(text).map_err(|cause| format!("`{text}` is not a pattern: {cause}"));
+        texts.iter().map(compile).collect()
+    }
+
     pub fn matches(&self, name: &str) -> bool {
         self.0.is_match(name)
     }
@@ -108,17 +129,7 @@ impl Serialize for Pattern {
 
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Benchmark names are full of brackets and braces, so those are plain text here.
-        let mut glob = String::new();
-        for character in String::deserialize(deserializer)?.chars() {
-            match character {
-                '*' if glob.ends_with('*') => {}
-                '[' | ']' | '{' | '}' | '\\' => glob.extend(['\\', character]),
-                _ => glob.push(character),
-            }
-        }
-        let glob = GlobBuilder::new(&glob).backslash_escape(true).build().map_err(D::Error::custom)?;
-        Ok(Self(glob.compile_matcher()))
+        Self::new(&String::deserialize(deserializer)?).map_err(D::Error::custom)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CommitIndex, CommitRange, Direction};
+use crate::{CommitIndex, CommitRange, Direction, Verdict};
 
 /// Counts from 1: in the order of history, or in a [`Ledger`](crate::Ledger) in the order of opening.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,6 +32,15 @@ pub enum IncidentState {
 impl IncidentState {
     pub const ALL: [Self; 6] =
         [Self::Open, Self::Fixed, Self::Withdrawn, Self::Merged, Self::Accepted, Self::Noise];
+
+    /// The verdict that it gives to all of an incident.
+    pub fn dismissal(self) -> Option<Verdict> {
+        match self {
+            Self::Accepted => Some(Verdict::Accepted),
+            Self::Noise => Some(Verdict::Noise),
+            _ => None,
+        }
+    }
 
     pub fn as_str(self) -> &'static str {
         match self {

@@ -25,7 +25,9 @@ pub use incident::{Incident, IncidentId, IncidentState};
 pub use jiff::Timestamp;
 pub use ledger::{Event, EventKind, Ledger, Member, TrackedIncident, Verdict};
 pub use results::{Measurement, Outcome, Process, Results, Unmeasured};
-pub use series::{Better, FactsIndex, Labels, Point, Samples, Series, SeriesKey, benchmark_group, median};
+pub use series::{
+    Better, FactsIndex, Labels, Point, Samples, Series, SeriesKey, benchmark_group, has_labels, median,
+};
 pub use trial::{Culprit, Effect, Trial, TrialKind, TrialOutcome};
 pub use unit::{Unit, format_number, format_percent};
 

@@ -8,25 +8,29 @@ impl History {
     pub fn replace_commits(&mut self, commits: Commits, new_indexes: &[CommitIndex]) {
         self.commits = commits;
         for series in &mut self.series {
-            for commit in &mut series.samples.commits {
-                *commit = new_indexes[commit.get()];
-            }
-            if !series.samples.commits.is_sorted() {
-                sort_by_commit(&mut series.samples);
-            }
+            series.samples.renumber(new_indexes);
         }
     }
 }
 
-fn sort_by_commit(samples: &mut Samples) {
-    fn permute<T: Copy>(column: &mut Vec<T>, order: &[u32]) {
-        if !column.is_empty() {
-            *column = order.iter().map(|&sample| column[sample as usize]).collect();
+impl Samples {
+    /// Moves each sample to `new_indexes[commit]`, and sorts by that. The samples of one commit keep their order.
+    pub fn renumber(&mut self, new_indexes: &[CommitIndex]) {
+        for commit in &mut self.commits {
+            *commit = new_indexes[commit.get()];
+        }
+        if !self.commits.is_sorted() {
+            let mut order: Vec<u32> = (0..self.commits.len() as u32).collect();
+            order.sort_by_key(|&sample| self.commits[sample as usize]);
+            permute(&mut self.commits, &order);
+            permute(&mut self.values, &order);
+            permute(&mut self.facts, &order);
         }
     }
-    let mut order: Vec<u32> = (0..samples.commits.len() as u32).collect();
-    order.sort_by_key(|&sample| samples.commits[sample as usize]);
-    permute(&mut samples.commits, &order);
-    permute(&mut samples.values, &order);
-    permute(&mut samples.facts, &order);
+}
+
+fn permute<T: Copy>(column: &mut Vec<T>, order: &[u32]) {
+    if !column.is_empty() {
+        *column = order.iter().map(|&sample| column[sample as usize]).collect();
+    }
 }

@@ -8,6 +8,11 @@ use crate::{CommitIndex, Unit};
 /// `key=value` pairs: a config, or the facts recorded beside a sample.
 pub type Labels = BTreeMap<String, String>;
 
+/// Whether `labels` has each of the `wanted` pairs.
+pub fn has_labels(labels: &Labels, wanted: &Labels) -> bool {
+    wanted.iter().all(|(key, value)| labels.get(key) == Some(value))
+}
+
 /// A place in [`History::facts`](crate::History::facts).
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FactsIndex(pub u32);

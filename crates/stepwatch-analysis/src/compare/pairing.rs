@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use serde::Deserialize;
-use serde::de::value::{Error, StrDeserializer};
 use stepwatch_model::comparison::{SIDES, Unpaired};
 use stepwatch_model::phrases::first_few;
 use stepwatch_model::{Labels, Measurement, Outcome, Results, Unmeasured};
@@ -21,8 +19,8 @@ pub enum CompareError {
         "the {side} has `{benchmark}` in several configs that --ignore-config makes one; ignore fewer keys"
     )]
     Ambiguous { side: &'static str, benchmark: String },
-    #[error("`{pattern}` is not a pattern: {cause}")]
-    Pattern { pattern: String, cause: String },
+    #[error("{0}")]
+    Pattern(String),
 }
 
 pub(super) struct Pair<'a> {
@@ -50,11 +48,7 @@ struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     fn new(options: &'a CompareOptions) -> Result<Self, CompareError> {
-        let compile = |pattern: &String| {
-            Pattern::deserialize(StrDeserializer::<Error>::new(pattern))
-                .map_err(|cause| CompareError::Pattern { pattern: pattern.clone(), cause: cause.to_string() })
-        };
-        let all = |patterns: &[String]| patterns.iter().map(compile).collect::<Result<Vec<_>, _>>();
+        let all = |texts: &[String]| Pattern::all(texts).map_err(CompareError::Pattern);
         let (benchmarks, metrics) = (all(&options.benchmarks)?, all(&options.metrics)?);
         Ok(Self { options, benchmarks, metrics, excluded: all(&options.excluded)? })
     }

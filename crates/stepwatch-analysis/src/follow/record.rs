@@ -56,15 +56,6 @@ pub(super) fn dismissed_state<'a>(members: impl IntoIterator<Item = &'a Member>)
     state
 }
 
-/// The verdict that a state gives to all of an incident.
-pub(super) fn dismissal(state: IncidentState) -> Option<Verdict> {
-    match state {
-        IncidentState::Accepted => Some(Verdict::Accepted),
-        IncidentState::Noise => Some(Verdict::Noise),
-        _ => None,
-    }
-}
-
 pub(super) fn largest_first(a: &Member, b: &Member) -> std::cmp::Ordering {
     b.magnitude().total_cmp(&a.magnitude()).then_with(|| (&a.series, a.point).cmp(&(&b.series, b.point)))
 }

@@ -123,7 +123,7 @@ pub(super) fn merge_as(
         return Err(TriageError::OtherBranch(id, into));
     }
     // Merging a duplicate into a dismissed incident dismisses the duplicate.
-    let inherited = record::dismissal(host.state);
+    let inherited = host.state.dismissal();
     guest.members.iter_mut().for_each(|member| member.pinned = true);
     host.members
         .extend(guest.members.iter().map(|it| Member { verdict: it.verdict.or(inherited), ..it.clone() }));

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use serde::Deserialize;
-use serde::de::value::{Error, StrDeserializer};
 use stepwatch_analysis::Pattern;
 use stepwatch_explain::Metric;
 use stepwatch_model::phrases::first_few;
-use stepwatch_model::{Labels, Unit};
+use stepwatch_model::{Labels, Unit, has_labels};
 use stepwatch_report::wording::labels;
 
 use super::Selection;
@@ -28,14 +26,9 @@ pub(crate) struct Filter {
 
 impl Filter {
     pub(super) fn new(selection: &Selection, settings: &Settings) -> Result<Self, String> {
-        let compile = |pattern: &String| {
-            Pattern::deserialize(StrDeserializer::<Error>::new(pattern))
-                .map_err(|cause| format!("`{pattern}` is not a pattern: {cause}"))
-        };
-        let all = |patterns: &[String]| patterns.iter().map(compile).collect::<Result<Vec<_>, _>>();
         Ok(Self {
-            benchmarks: all(&selection.benchmarks)?,
-            metrics: all(&selection.metrics)?,
+            benchmarks: Pattern::all(&selection.benchmarks)?,
+            metrics: Pattern::all(&selection.metrics)?,
             config: selection.config.clone(),
             branch: selection.branch.as_deref().map(|branch| crate::stored::stored_branch(branch, settings)),
         })
@@ -46,7 +39,7 @@ impl Filter {
     }
 
     pub fn has_config(&self, config: &Labels) -> bool {
-        self.config.iter().all(|(key, value)| config.get(key) == Some(value))
+        has_labels(config, &self.config)
     }
 
     fn has_metric(&self, name: &str) -> bool {

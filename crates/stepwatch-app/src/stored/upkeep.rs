@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use stepwatch_model::{Labels, Timestamp};
+use stepwatch_model::{Labels, Timestamp, has_labels};
 use stepwatch_report::wording;
 use stepwatch_store::{
     Artifact, ArtifactId, Copied, DeclaredMachine, IfMissing, Location, Run, RunId, StoreError, Transaction,
@@ -45,7 +45,7 @@ fn matching(store: &Transaction, filter: &RunFilter, settings: &Settings) -> Res
     let branch = filter.branch.as_ref().map(|branch| main.stored(branch));
     let lanes = view.lanes.iter().filter(|lane| {
         branch.as_ref().is_none_or(|branch| *branch == lane.id.branch)
-            && filter.config.iter().all(|(key, value)| lane.config.get(key) == Some(value))
+            && has_labels(&lane.config, &filter.config)
     });
     let mut runs: Vec<_> =
         lanes.flat_map(|lane| lane.runs.iter().map(move |(rank, run)| (*rank, run, lane))).collect();
@@ -237,8 +237,7 @@ pub fn declare_machine(
     let store = store.write()?;
     let view = View::open(&store)?;
     let commit = view.lineage.id(resolve(&Named::new(&store, &view, repository.as_ref())?, commit)?);
-    let has_labels = |config: &Labels| labels.iter().all(|(key, value)| config.get(key) == Some(value));
-    let configs = store.configs()?.iter().filter(|(_, config)| has_labels(config)).count();
+    let configs = store.configs()?.iter().filter(|(_, config)| has_labels(config, labels)).count();
     match name {
         _ if configs == 0 => {
             return Err(Error::Refused(format!("no config has {}", wording::labels(labels))));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use stepwatch_model::{CommitIndex, DECLARED_MACHINE, IncidentId, Labels, Ledger, SeriesKey};
+use stepwatch_model::{CommitIndex, DECLARED_MACHINE, IncidentId, Labels, Ledger, SeriesKey, has_labels};
 use stepwatch_store::{ConfigId, DeclaredMachine, LaneId, Project, Run, RunId, StoreError, Transaction};
 
 use super::branches::{has_no_incidents, left_behind, left_behind_by};
@@ -174,8 +174,7 @@ fn lost_on_other_branches(runs: &[Run], lineage: &Lineage) -> HashSet<RunId> {
 impl Lane {
     /// Gives each run the machine that a person declared for its commit, as a fact.
     fn declare_machines(&mut self, declared: &[DeclaredMachine], lineage: &Lineage) {
-        let applies =
-            |it: &&DeclaredMachine| it.labels.iter().all(|(key, value)| self.config.get(key) == Some(value));
+        let applies = |it: &&DeclaredMachine| has_labels(&self.config, &it.labels);
         let starts: BTreeMap<_, _> =
             declared.iter().filter(applies).map(|it| (lineage.rank(it.commit), it.name.as_str())).collect();
         for (rank, run) in self.runs.iter_mut().filter(|_| !starts.is_empty()) {

@@ -193,8 +193,11 @@ impl Collector {
                 commits.details_mut(place).subject = Some(subject);
             }
         }
-        for series in &mut series {
-            sort_by_commit(&mut series.samples, &places);
+        for Series { samples, .. } in &mut series {
+            samples.renumber(&places);
+            samples.commits.shrink_to_fit();
+            samples.values.shrink_to_fit();
+            samples.facts.shrink_to_fit();
         }
         series.sort_unstable_by(|a, b| a.key.cmp(&b.key));
 
@@ -291,24 +294,4 @@ pub(crate) fn push_lean<T>(column: &mut Vec<T>, item: T) {
         column.reserve_exact(column.len() / 4 + 8);
     }
     column.push(item);
-}
-
-/// Renumbers the commits and sorts by them. The samples of one commit keep their order.
-fn sort_by_commit(samples: &mut Samples, places: &[CommitIndex]) {
-    fn permute<T: Copy>(column: &mut Vec<T>, order: &[u32]) {
-        *column = order.iter().filter_map(|&from| column.get(from as usize).copied()).collect();
-    }
-    for commit in &mut samples.commits {
-        *commit = places[commit.get()];
-    }
-    if !samples.commits.is_sorted() {
-        let mut order: Vec<u32> = (0..samples.commits.len() as u32).collect();
-        order.sort_by_key(|&sample| samples.commits[sample as usize]);
-        permute(&mut samples.commits, &order);
-        permute(&mut samples.values, &order);
-        permute(&mut samples.facts, &order);
-    }
-    samples.commits.shrink_to_fit();
-    samples.values.shrink_to_fit();
-    samples.facts.shrink_to_fit();
 }

@@ -7,7 +7,6 @@ use stepwatch_model::{Member, SeriesKey, Verdict, benchmark_group};
 
 use crate::follow::case::{Case, Part};
 use crate::follow::matching::has_outgrown;
-use crate::follow::record;
 use crate::follow::view::View;
 
 /// A verdict does not reach to a change this many times as large as any that was dismissed.
@@ -60,7 +59,7 @@ impl<'a> Roster<'a> {
 
     /// The verdict that a newcomer inherits: that on its benchmark, or on the whole incident.
     pub fn dismissal_of(&self, key: &SeriesKey) -> Option<Verdict> {
-        self.dismissed(key).first().and_then(|it| it.verdict).or(record::dismissal(self.case.incident.state))
+        self.dismissed(key).first().and_then(|it| it.verdict).or(self.case.incident.state.dismissal())
     }
 
     /// Whether taking the part in would dismiss no more than the person can have meant to.

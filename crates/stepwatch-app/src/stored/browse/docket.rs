@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use stepwatch_analysis::follow::TriageError;
 use stepwatch_model::{
-    Change, CommitIndex, CommitRange, Direction, IncidentId, IncidentState, Labels, Ledger, Member, SeriesKey,
+    Change, CommitIndex, CommitRange, Direction, IncidentId, IncidentState, Labels, Ledger, Member,
+    SeriesKey, has_labels,
 };
 use stepwatch_report::{Case, wording};
 use stepwatch_store::CommitId;
@@ -86,8 +87,7 @@ impl Docket {
         let direction = filter.direction.as_deref().filter(|it| !it.is_empty());
         let direction = direction.map(|it| choice(it, &directions, Direction::as_str)).transpose()?;
         let words = Words::of(filter.q.as_deref());
-        let has_config =
-            |it: &Member| config.iter().all(|(key, value)| it.series.config.get(key) == Some(value));
+        let has_config = |it: &Member| has_labels(&it.series.config, config);
         let is_wanted = |&&place: &&usize| {
             let incident = &self.cases.cases[place].incident;
             (states.is_empty() || states.contains(&incident.state))

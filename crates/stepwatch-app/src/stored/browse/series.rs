@@ -4,6 +4,7 @@ use serde::Deserialize;
 use stepwatch_analysis::LaneSource;
 use stepwatch_model::{
     Change, CommitIndex, FactsIndex, Findings, History, Labels, Ledger, Series, SeriesKey, SeriesSummary,
+    has_labels,
 };
 use stepwatch_report::Report;
 use stepwatch_report::dashboard::GraphSize;
@@ -77,8 +78,7 @@ impl Browser<'_> {
 
     /// Those on the key's branch whose config has all of the key's.
     pub(super) fn lanes_for<'a>(&'a self, key: &SeriesKey) -> Vec<&'a Lane> {
-        let has_config =
-            |lane: &Lane| key.config.iter().all(|(name, value)| lane.config.get(name) == Some(value));
+        let has_config = |lane: &Lane| has_labels(&lane.config, &key.config);
         self.view.lanes.iter().filter(|lane| lane.id.branch == key.branch && has_config(lane)).collect()
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use stepwatch_model::{
-    Direction, IncidentId, IncidentState, Labels, Member, Timestamp, TrackedIncident, TrialKind,
+    Direction, IncidentId, IncidentState, Labels, Member, Timestamp, TrackedIncident, TrialKind, has_labels,
 };
 use stepwatch_store::Lease;
 
@@ -140,7 +140,7 @@ pub(super) fn is_machine_of(view: &View, own: &Labels, config: &Labels) -> bool 
     if own.is_empty() {
         config.is_empty() || view.lanes.iter().all(|lane| lane.config == *config)
     } else {
-        own.iter().all(|(key, value)| config.get(key) == Some(value))
+        has_labels(config, own)
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use stepwatch_analysis::Past;
 use stepwatch_formats::ReadOptions;
 use stepwatch_git::Repository;
-use stepwatch_model::{CommitIndex, DECLARED_MACHINE, Labels, Measurement, Results, short_id};
+use stepwatch_model::{CommitIndex, DECLARED_MACHINE, Labels, Measurement, Results, has_labels, short_id};
 use stepwatch_report::wording;
 use stepwatch_store::{IfMissing, Run, Slot};
 
@@ -146,8 +146,7 @@ impl<'a> Reader<'a> {
     }
 
     fn lanes(&self) -> impl Iterator<Item = &'a Lane> + Clone {
-        let has_config =
-            |lane: &&Lane| self.config.iter().all(|(key, value)| lane.config.get(key) == Some(value));
+        let has_config = |lane: &&Lane| has_labels(&lane.config, &self.config);
         self.browser.view.lanes.iter().filter(has_config)
     }
 

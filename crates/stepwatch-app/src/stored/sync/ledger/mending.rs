@@ -28,7 +28,7 @@ pub(super) fn mend(ledger: &mut Ledger, sides: Sides<&Members>, now: Timestamp) 
         }
         incident.related.retain(|other| !merged.contains(other));
         incident.members.sort_by(|a, b| b.magnitude().total_cmp(&a.magnitude()));
-        if incident.members.iter().any(|it| it.verdict.is_some()) || dismissal(incident).is_some() {
+        if incident.members.iter().any(|it| it.verdict.is_some()) || incident.state.dismissal().is_some() {
             restate(incident);
         }
     }
@@ -134,14 +134,6 @@ fn hand_on_causes(ledger: &mut Ledger, base: &Ledger) {
     }
 }
 
-fn dismissal(incident: &TrackedIncident) -> Option<Verdict> {
-    match incident.state {
-        IncidentState::Accepted => Some(Verdict::Accepted),
-        IncidentState::Noise => Some(Verdict::Noise),
-        _ => None,
-    }
-}
-
 /// A verdict follows its change to whichever incident has it. Of two, the later holds.
 fn verdict(held: Held, sides: Sides<&Members>) -> Option<Verdict> {
     let old = sides.base.present(held).and_then(|(_, member)| member.verdict);
@@ -151,8 +143,8 @@ fn verdict(held: Held, sides: Sides<&Members>) -> Option<Verdict> {
             // It joined on the other side, while a person dismissed the whole incident on this one.
             None => {
                 let incident = side.ledger.get(held.0.id).filter(|_| held.1.verdict.is_none())?;
-                let before = sides.base.ledger.get(incident.id).and_then(dismissal);
-                (incident, dismissal(incident).filter(|&it| Some(it) != before)?)
+                let before = sides.base.ledger.get(incident.id).and_then(|it| it.state.dismissal());
+                (incident, incident.state.dismissal().filter(|&it| Some(it) != before)?)
             }
         };
         (Some(verdict) != old).then(|| (last(incident, EventKind::Triaged), verdict))
