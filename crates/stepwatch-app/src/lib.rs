@@ -6,6 +6,7 @@
 pub mod code;
 mod comparison;
 mod detection;
+mod digest;
 pub mod explanation;
 mod input;
 pub mod inputs;

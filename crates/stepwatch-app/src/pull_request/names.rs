@@ -4,8 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use stepwatch_model::Labels;
+
+use crate::digest::first_digits;
 
 const LONGEST_GATE: usize = 60;
 
@@ -30,11 +31,7 @@ impl Gate {
         (!config.is_empty()).then(|| {
             name.parse().unwrap_or_else(|_| {
                 let kept: String = name.chars().filter(|&it| is_in_gate(it)).take(LONGEST_GATE - 9).collect();
-                let digest = Sha256::digest(&name);
-                Self(format!(
-                    "{kept}-{:08x}",
-                    u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]])
-                ))
+                Self(format!("{kept}-{}", first_digits(&name, 8)))
             })
         })
     }

@@ -61,8 +61,7 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Sixteen hexadecimal digits, for a file's name.
 fn digest(text: &str) -> String {
-    use sha2::Digest;
-    sha2::Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    crate::digest::first_digits(text, 16)
 }
 
 /// A reason, with the end of what the command printed below it.

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use stepwatch_model::Timestamp;
 use stepwatch_store::{IfMissing, StoredToken, TokenId};
 use utoipa::ToSchema;
 
 use super::{Database, Error, Result};
+use crate::digest::sha256;
 
 /// Lets scanners for leaked secrets know a token.
 const PREFIX: &str = "stepwatch_";
@@ -127,10 +127,6 @@ fn new_secret() -> Result<String> {
     Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
-fn hash(secret: &str) -> String {
-    format!("{:x}", Sha256::digest(secret))
-}
-
 fn after(now: Timestamp, life: Duration) -> Result<Timestamp> {
     now.checked_add(life).map_err(|_| Error::Refused("the token would expire too far in the future".into()))
 }
@@ -155,7 +151,7 @@ pub fn create_token(database: &Database, new: &NewToken, for_all_projects: bool)
     let token = format!("{PREFIX}{}", new_secret()?);
     let mut store = database.open(IfMissing::Create)?;
     let store = store.write_common()?;
-    let id = store.add_token(&stored, &hash(&token))?;
+    let id = store.add_token(&stored, &sha256(&token))?;
     store.commit()?;
     Ok(CreatedToken { token, details: Token::new((id, stored)) })
 }
@@ -182,8 +178,8 @@ pub fn recognise(database: &Database, credential: Option<&Credential>) -> Result
     let mut store = database.open(IfMissing::Fail)?;
     let store = store.read_common()?;
     let found = match credential {
-        Some(Credential::Token(secret)) => store.token_with(&hash(secret))?,
-        Some(Credential::Session(secret)) => store.token_of_session(&hash(secret), Timestamp::now())?,
+        Some(Credential::Token(secret)) => store.token_with(&sha256(secret))?,
+        Some(Credential::Session(secret)) => store.token_of_session(&sha256(secret), Timestamp::now())?,
         None => None,
     };
     Ok(Recognition {
@@ -200,7 +196,7 @@ pub fn sign_in(database: &Database, token: &str) -> Result<Option<String>> {
     let (session, now) = (new_secret()?, Timestamp::now());
     let mut store = database.open(IfMissing::Fail)?;
     let store = store.write_common()?;
-    store.add_session(&hash(&session), TokenId(token.id), [now, after(now, SESSION_LIFE)?])?;
+    store.add_session(&sha256(&session), TokenId(token.id), [now, after(now, SESSION_LIFE)?])?;
     store.commit()?;
     Ok(Some(session))
 }
@@ -208,10 +204,10 @@ pub fn sign_in(database: &Database, token: &str) -> Result<Option<String>> {
 pub fn sign_out(database: &Database, session: &str) -> Result<()> {
     let mut store = database.open(IfMissing::Fail)?;
     // A stranger's request should not keep writers waiting.
-    if store.read_common()?.token_of_session(&hash(session), Timestamp::now())?.is_none() {
+    if store.read_common()?.token_of_session(&sha256(session), Timestamp::now())?.is_none() {
         return Ok(());
     }
     let store = store.write_common()?;
-    store.end_session(&hash(session))?;
+    store.end_session(&sha256(session))?;
     Ok(store.commit()?)
 }

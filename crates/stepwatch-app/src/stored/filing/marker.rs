@@ -7,7 +7,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use stepwatch_git::looks_like_hash;
 use stepwatch_model::{CommitIndex, CommitRange, SeriesKey, TrackedIncident};
 
@@ -72,7 +71,7 @@ impl Claim {
 
 /// Eight hexadecimal digits. Two texts share them once in four billion.
 pub(super) fn hash(text: &str) -> String {
-    Sha256::digest(text)[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+    crate::digest::first_digits(text, 8)
 }
 
 impl Marker {

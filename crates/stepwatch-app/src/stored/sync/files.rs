@@ -10,9 +10,9 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use sha2::{Digest, Sha256};
 use stepwatch_git::{DataBranch, FileReader};
 
+use crate::digest::sha256;
 use crate::stored::{Error, Result};
 
 /// Every file of the log and of samples states the format that it was written in.
@@ -32,10 +32,6 @@ pub(super) struct Files<'a> {
     /// From each path to git's hash of the file.
     listing: BTreeMap<String, String>,
     reader: FileReader,
-}
-
-pub(super) fn sha256(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
 }
 
 impl<'a> Files<'a> {

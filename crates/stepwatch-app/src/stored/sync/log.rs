@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use stepwatch_store::{StoreError, SyncPoint};
 
-use super::files::{FORMAT, Files, sha256};
+use super::files::{FORMAT, Files};
 use super::state::{ArtifactRecord, Change, State};
+use crate::digest::sha256;
 use crate::stored::{Error, Result};
 
 #[derive(Serialize, Deserialize)]

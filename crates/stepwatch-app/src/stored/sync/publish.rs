@@ -7,11 +7,12 @@ use stepwatch_report::wording::count;
 use stepwatch_store::{StoredFile, SyncPoint, SyncedRun, Transaction};
 
 use super::Tally;
-use super::files::{Files, README, sha256};
+use super::files::{Files, README};
 use super::log::{Log, lines, point};
 use super::samples::Slots;
 use super::snapshot::Snapshot;
 use super::state::{ArtifactRecord, Change};
+use crate::digest::sha256;
 use crate::stored::Result;
 
 const README_TEXT: &str = "\

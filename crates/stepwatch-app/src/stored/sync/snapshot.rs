@@ -8,12 +8,12 @@ use stepwatch_store::{
     SyncedRun, Transaction,
 };
 
-use super::files::sha256;
 use super::log::lines;
 use super::samples::Slots;
 use super::state::{
     ArtifactKey, ArtifactRecord, CommitRecord, LaneKey, MachineKey, ProjectRecord, RunRecord, State,
 };
+use crate::digest::first_digits;
 use crate::stored::Result;
 use crate::stored::view::View;
 
@@ -115,7 +115,7 @@ impl Snapshot {
                     let mut name = lines(&[(&commit, &config, &run.branch, &run.label, samples.values())])?;
                     // A history that gained a value that it already had gives two runs that look alike.
                     loop {
-                        name = sha256(name.as_bytes())[..32].to_owned();
+                        name = first_digits(&name, 32);
                         if taken.insert(name.clone()) {
                             break;
                         }
