@@ -1,30 +1,38 @@
 //! Percent-encoding.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+const IN_VALUE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const IN_PATH: &AsciiSet = &IN_VALUE.remove(b'/');
+const IN_ADDRESS: &AsciiSet = &IN_PATH
+    .remove(b':')
+    .remove(b'?')
+    .remove(b'#')
+    .remove(b'@')
+    .remove(b'!')
+    .remove(b'&')
+    .remove(b'+')
+    .remove(b',')
+    .remove(b';')
+    .remove(b'=')
+    .remove(b'%')
+    .remove(b'*')
+    .remove(b'[')
+    .remove(b']');
+
 /// Encodes text as one path segment or query value.
 pub(crate) fn encode_value(text: &str) -> String {
-    encode_except(text, b"")
+    utf8_percent_encode(text, IN_VALUE).to_string()
 }
 
 /// Encodes a relative file path, or a ref name, keeping its slashes.
 pub(crate) fn encode_path(text: &str) -> String {
-    encode_except(text, b"/")
+    utf8_percent_encode(text, IN_PATH).to_string()
 }
 
 /// Keeps an address's meaning, and encodes whatever could end a Markdown link or a table cell.
 pub(crate) fn encode_address(text: &str) -> String {
-    encode_except(text, b":/?#@!&+,;=%*[]")
-}
-
-fn encode_except(text: &str, kept: &[u8]) -> String {
-    let mut encoded = String::with_capacity(text.len());
-    for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) || kept.contains(&byte) {
-            encoded.push(char::from(byte));
-        } else {
-            encoded.push_str(&format!("%{byte:02X}"));
-        }
-    }
-    encoded
+    utf8_percent_encode(text, IN_ADDRESS).to_string()
 }
 
 /// Splits an http(s) address into its scheme and the rest. Any other scheme could run code.
