@@ -4,7 +4,9 @@ use std::cell::{Cell, RefCell};
 
 use crate::error::{ForgeError, Result};
 use crate::types::same_name;
-use crate::{Author, Destination};
+use crate::{Author, Destination, ForgeKind};
+
+pub(crate) const GITHUB_ACTIONS: &str = "github-actions[bot]";
 
 pub(crate) struct Accounts {
     logins: RefCell<Vec<String>>,
@@ -13,8 +15,13 @@ pub(crate) struct Accounts {
 }
 
 impl Accounts {
-    /// `ci_account` is the login that the forge reserves for its CI jobs' tokens.
-    pub fn new(destination: &Destination, ci_account: Option<&str>) -> Self {
+    pub fn new(destination: &Destination) -> Self {
+        // The login that the forge reserves for its CI jobs' tokens.
+        let ci_account = match destination.kind {
+            ForgeKind::GitHub => Some(GITHUB_ACTIONS),
+            ForgeKind::Gitea => Some("gitea-actions"),
+            ForgeKind::GitLab => None,
+        };
         let accounts = Self {
             logins: RefCell::default(),
             are_named_in_settings: !destination.authors.is_empty(),

@@ -36,7 +36,9 @@ pub trait Forge: Send {
     }
 
     /// Takes an account for ours, such as the author of an issue that the store links to.
-    fn trust(&self, login: &str);
+    fn trust(&self, login: &str) {
+        self.transport().accounts.trust(login);
+    }
 
     /// The open and closed issues of all trusted accounts, ascending by number. No search index and no
     /// label is involved, so an issue is listed as soon as it exists.

@@ -5,30 +5,25 @@ use std::cell::RefCell;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::accounts::Accounts;
 use crate::error::{ForgeError, Result, if_allowed, if_found};
 use crate::transport::{Method, Request, Scope, Transport, encode, encode_path};
 use crate::types::{missing, same_name};
 use crate::wire::{
-    self, Asset, Label, Milestone, Repository, User, WireComment, WireCommit, WireIssue, WirePullRequest,
+    Asset, Label, Milestone, Repository, User, WireComment, WireCommit, WireIssue, WirePullRequest,
 };
 use crate::{
     Attachment, CloseReason, Comment, Commit, CreatedIssue, Destination, Forge, Issue, IssueEdit,
-    IssueLookup, NewIssue, PullRequest, Reservation, Status, Thread,
+    IssueLookup, NewIssue, PullRequest, Reservation, Status, Thread, common,
 };
-
-const CI_ACCOUNT: &str = "gitea-actions";
 
 pub(crate) struct Gitea {
     transport: Transport,
-    accounts: Accounts,
     known_labels: RefCell<Vec<Label>>,
 }
 
 impl Gitea {
     pub fn new(transport: Transport) -> Self {
-        let accounts = Accounts::new(&transport.destination, Some(CI_ACCOUNT));
-        Self { transport, accounts, known_labels: RefCell::default() }
+        Self { transport, known_labels: RefCell::default() }
     }
 
     fn url(&self, path: &str) -> String {
@@ -41,7 +36,7 @@ impl Gitea {
 
     fn identify(&self) -> Result<()> {
         let request = Request::get(format!("{}/user", self.destination().api)).needing(Scope::Account);
-        self.accounts.identify(|| Ok(self.transport.read::<User>(request)?.login))
+        self.transport.accounts.identify(|| Ok(self.transport.read::<User>(request)?.login))
     }
 
     fn patch(&self, number: u64, body: Value) -> Request {
@@ -94,7 +89,7 @@ impl Gitea {
 
     /// Gitea takes the same name twice, so the loser of a race removes its own.
     fn create_label(&self, name: &str) -> Result<Option<(Label, Reservation)>> {
-        let body = json!({ "name": name, "color": format!("#{}", wire::LABEL_COLOR) });
+        let body = json!({ "name": name, "color": format!("#{}", common::LABEL_COLOR) });
         let created: Label =
             match if_allowed(self.transport.write(Request::create(self.url("/labels"), body))) {
                 Ok(Some(Some(label))) => label,
@@ -147,25 +142,21 @@ impl Forge for Gitea {
         &self.transport
     }
 
-    fn trust(&self, login: &str) {
-        self.accounts.trust(login);
-    }
-
     fn our_issues(&self, updated_since: Option<Timestamp>) -> Result<Vec<Issue>> {
         self.identify()?;
         // `created_by` takes only a stored user, which the CI account is not.
-        let since = wire::time_filter("since", updated_since);
+        let since = common::time_filter("since", updated_since);
         let request = Request::get(self.url(&format!("/issues?state=all&type=issues&limit=50{since}")));
         let issues: Vec<WireIssue> = self.transport.list(request).map_err(|error| self.explain(error))?;
         let issues = issues.into_iter().filter(|issue| !issue.is_pull_request());
-        Ok(wire::ours_in_order(issues.map(|issue| issue.into_issue(&self.accounts))))
+        Ok(common::ours_in_order(issues.map(|issue| issue.into_issue(&self.transport.accounts))))
     }
 
     fn issue(&self, number: u64) -> Result<IssueLookup> {
         self.identify()?;
         match self.transport.read::<WireIssue>(Request::get(self.url(&format!("/issues/{number}")))) {
             Ok(issue) if issue.is_pull_request() => Ok(IssueLookup::Deleted),
-            Ok(issue) => Ok(IssueLookup::Present(Box::new(issue.into_issue(&self.accounts)))),
+            Ok(issue) => Ok(IssueLookup::Present(Box::new(issue.into_issue(&self.transport.accounts)))),
             Err(ForgeError::NotRead) => Ok(IssueLookup::Unknown),
             Err(ForgeError::NotFound { .. }) => {
                 let any_issue = Request::get(self.url("/issues?type=issues&limit=1"));
@@ -196,8 +187,8 @@ impl Forge for Gitea {
             milestone: milestone.map(|milestone| milestone.title),
             ..wanted.clone()
         };
-        let reply = reply.map(|issue| issue.into_issue(&self.accounts));
-        Ok(CreatedIssue::new(wanted, wire::own_issue(reply, sent, &self.transport, &self.accounts)))
+        let reply = reply.map(|issue| issue.into_issue(&self.transport.accounts));
+        Ok(CreatedIssue::new(wanted, common::own_issue(reply, sent, &self.transport)))
     }
 
     fn edit_issue(&self, number: u64, edit: IssueEdit<'_>) -> Result<()> {
@@ -253,7 +244,7 @@ impl Forge for Gitea {
     fn add_assignees(&self, number: u64, logins: &[String]) -> Result<Vec<String>> {
         // An edit replaces the assignees.
         let issue = if_found(self.transport.read(Request::get(self.url(&format!("/issues/{number}")))))?;
-        let assignees_of = |issue: WireIssue| issue.into_issue(&self.accounts).assignees;
+        let assignees_of = |issue: WireIssue| issue.into_issue(&self.transport.accounts).assignees;
         let mut assignees = issue.map(assignees_of).unwrap_or_default();
         let added = self.assignable(&missing(logins, &assignees))?;
         if !added.is_empty() {
@@ -272,15 +263,15 @@ impl Forge for Gitea {
             Err(ForgeError::NotRead) => Vec::new(),
             comments => comments?,
         };
-        Ok(comments.into_iter().map(|comment| comment.into_comment(&self.accounts)).collect())
+        Ok(comments.into_iter().map(|comment| comment.into_comment(&self.transport.accounts)).collect())
     }
 
     fn comment(&self, thread: Thread, body: &str) -> Result<Comment> {
         let url = self.url(&format!("/issues/{}/comments", thread.number()));
         let reply: Option<WireComment> =
             self.transport.write(Request::create(url, json!({ "body": body })))?;
-        let reply = reply.map(|comment| comment.into_comment(&self.accounts));
-        Ok(wire::own_comment(reply, body, &self.transport, &self.accounts))
+        let reply = reply.map(|comment| comment.into_comment(&self.transport.accounts));
+        Ok(common::own_comment(reply, body, &self.transport))
     }
 
     fn edit_comment(&self, _thread: Thread, id: u64, body: &str) -> Result<()> {
@@ -296,7 +287,7 @@ impl Forge for Gitea {
     fn upload_graph(&self, issue: u64, file_name: &str, svg: &str) -> Result<Option<Attachment>> {
         let request =
             Request::upload(self.url(&format!("/issues/{issue}/assets")), "attachment", file_name, svg);
-        let made_up = || wire::made_up_attachment(file_name, &self.transport);
+        let made_up = || common::made_up_attachment(file_name, &self.transport);
         Ok(if_allowed(self.transport.write::<Asset>(request))?
             .map(|reply| reply.map_or_else(made_up, Into::into)))
     }
@@ -330,7 +321,7 @@ impl Forge for Gitea {
 
     fn set_status(&self, hash: &str, status: &Status) -> Result<()> {
         let url = self.url(&format!("/statuses/{}", encode(hash)));
-        let body = wire::status_body(status, "failure");
+        let body = common::status_body(status, "failure");
         self.transport.change(Request::set(Method::POST, url, body).needing(Scope::Statuses))
     }
 }

@@ -5,32 +5,27 @@ use std::cell::RefCell;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::accounts::Accounts;
+use crate::accounts::GITHUB_ACTIONS;
 use crate::error::{ForgeError, Result, if_allowed, if_found};
 use crate::transport::{Method, Request, Scope, Transport, encode, encode_path};
 use crate::turn::reserve_unique_label;
 use crate::types::{missing, same_name};
-use crate::wire::{
-    self, Label, Milestone, Repository, User, WireComment, WireCommit, WireIssue, WirePullRequest,
-};
+use crate::wire::{Label, Milestone, Repository, User, WireComment, WireCommit, WireIssue, WirePullRequest};
 use crate::{
     Attachment, CloseReason, Comment, Commit, CreatedIssue, Forge, Issue, IssueEdit, IssueLookup, NewIssue,
-    PullRequest, Reservation, Status, Thread,
+    PullRequest, Reservation, Status, Thread, common,
 };
 
-const CI_ACCOUNT: &str = "github-actions[bot]";
 const MAX_ASSIGNEES: usize = 10;
 
 pub(crate) struct GitHub {
     transport: Transport,
-    accounts: Accounts,
     known_labels: RefCell<Vec<String>>,
 }
 
 impl GitHub {
     pub fn new(transport: Transport) -> Self {
-        let accounts = Accounts::new(&transport.destination, Some(CI_ACCOUNT));
-        Self { transport, accounts, known_labels: RefCell::default() }
+        Self { transport, known_labels: RefCell::default() }
     }
 
     fn url(&self, path: &str) -> String {
@@ -43,7 +38,7 @@ impl GitHub {
 
     fn identify(&self) -> Result<()> {
         let request = Request::get(format!("{}/user", self.destination().api)).needing(Scope::Account);
-        self.accounts.identify(|| match self.transport.read::<User>(request) {
+        self.transport.accounts.identify(|| match self.transport.read::<User>(request) {
             Err(refusal @ ForgeError::Permission { .. }) => self.installation_login()?.ok_or(refusal),
             user => Ok(user?.login),
         })
@@ -57,7 +52,7 @@ impl GitHub {
         let viewer = &reply.unwrap_or_default()["data"]["viewer"];
         Ok(match viewer["login"].as_str() {
             Some(login) => Some(format!("{}[bot]", login.trim_end_matches("[bot]"))),
-            None => self.destination().is_in_job.then(|| CI_ACCOUNT.into()),
+            None => self.destination().is_in_job.then(|| GITHUB_ACTIONS.into()),
         })
     }
 
@@ -89,7 +84,7 @@ impl GitHub {
         let lookup = Request::get(self.url(&format!("/labels/{}", encode(name))));
         if if_allowed(self.transport.send(&lookup))?.is_none() {
             // GitHub refuses a second label of one name, so this is safe to repeat.
-            let body = json!({ "name": name, "color": wire::LABEL_COLOR });
+            let body = json!({ "name": name, "color": common::LABEL_COLOR });
             if_allowed(self.transport.change(Request::set(Method::POST, self.url("/labels"), body)))?;
         }
         Ok(())
@@ -121,15 +116,11 @@ impl Forge for GitHub {
         &self.transport
     }
 
-    fn trust(&self, login: &str) {
-        self.accounts.trust(login);
-    }
-
     fn our_issues(&self, updated_since: Option<Timestamp>) -> Result<Vec<Issue>> {
         self.identify()?;
-        let since = wire::time_filter("since", updated_since);
+        let since = common::time_filter("since", updated_since);
         let mut issues: Vec<WireIssue> = Vec::new();
-        for login in self.accounts.logins() {
+        for login in self.transport.accounts.logins() {
             // Oldest first, so that an issue opened meanwhile shifts no page.
             let query =
                 format!("state=all&creator={}&sort=created&direction=asc&per_page=100", encode(&login));
@@ -141,7 +132,7 @@ impl Forge for GitHub {
             }
         }
         let issues = issues.into_iter().filter(|issue| !issue.is_pull_request());
-        Ok(wire::ours_in_order(issues.map(|issue| issue.into_issue(&self.accounts))))
+        Ok(common::ours_in_order(issues.map(|issue| issue.into_issue(&self.transport.accounts))))
     }
 
     fn issue(&self, number: u64) -> Result<IssueLookup> {
@@ -163,7 +154,7 @@ impl Forge for GitHub {
         if issue.is_pull_request() {
             return Ok(IssueLookup::Deleted);
         }
-        Ok(IssueLookup::Present(Box::new(issue.into_issue(&self.accounts))))
+        Ok(IssueLookup::Present(Box::new(issue.into_issue(&self.transport.accounts))))
     }
 
     fn create_issue(&self, wanted: &NewIssue) -> Result<CreatedIssue> {
@@ -183,9 +174,9 @@ impl Forge for GitHub {
         });
         let reply = match self.transport.write::<WireIssue>(Request::create(self.url("/issues"), body)) {
             Err(ForgeError::Refused { status: 410, .. }) => return Err(self.issues_disabled()),
-            reply => reply?.map(|issue| issue.into_issue(&self.accounts)),
+            reply => reply?.map(|issue| issue.into_issue(&self.transport.accounts)),
         };
-        Ok(CreatedIssue::new(wanted, wire::own_issue(reply, sent, &self.transport, &self.accounts)))
+        Ok(CreatedIssue::new(wanted, common::own_issue(reply, sent, &self.transport)))
     }
 
     fn edit_issue(&self, number: u64, edit: IssueEdit<'_>) -> Result<()> {
@@ -229,7 +220,7 @@ impl Forge for GitHub {
     }
 
     fn reserve_label(&self, name: &str) -> Result<Reservation> {
-        reserve_unique_label(&self.transport, self.url("/labels"), name, wire::LABEL_COLOR)
+        reserve_unique_label(&self.transport, self.url("/labels"), name, common::LABEL_COLOR)
     }
 
     fn delete_label(&self, name: &str) -> Result<()> {
@@ -245,33 +236,36 @@ impl Forge for GitHub {
         let url = self.url(&format!("/issues/{number}/assignees"));
         let reply: Option<WireIssue> =
             self.transport.write(Request::set(Method::POST, url, json!({ "assignees": assignable })))?;
-        Ok(missing(logins, &reply.map_or(assignable, |issue| issue.into_issue(&self.accounts).assignees)))
+        Ok(missing(
+            logins,
+            &reply.map_or(assignable, |issue| issue.into_issue(&self.transport.accounts).assignees),
+        ))
     }
 
     fn comments(&self, thread: Thread) -> Result<Vec<Comment>> {
         self.identify()?;
         let url = self.url(&format!("/issues/{}/comments?per_page=100", thread.number()));
-        let comments: Vec<WireComment> =
-            self.transport.list(Request::get(url).needing(wire::scope_of(thread)))?;
-        Ok(comments.into_iter().map(|comment| comment.into_comment(&self.accounts)).collect())
+        let comments: Vec<WireComment> = self.transport.list(Request::get(url).needing(scope_of(thread)))?;
+        Ok(comments.into_iter().map(|comment| comment.into_comment(&self.transport.accounts)).collect())
     }
 
     fn comment(&self, thread: Thread, body: &str) -> Result<Comment> {
         let url = self.url(&format!("/issues/{}/comments", thread.number()));
-        let request = Request::create(url, json!({ "body": body })).needing(wire::scope_of(thread));
-        let reply = self.transport.write::<WireComment>(request)?.map(|it| it.into_comment(&self.accounts));
-        Ok(wire::own_comment(reply, body, &self.transport, &self.accounts))
+        let request = Request::create(url, json!({ "body": body })).needing(scope_of(thread));
+        let reply =
+            self.transport.write::<WireComment>(request)?.map(|it| it.into_comment(&self.transport.accounts));
+        Ok(common::own_comment(reply, body, &self.transport))
     }
 
     fn edit_comment(&self, thread: Thread, id: u64, body: &str) -> Result<()> {
         let url = self.url(&format!("/issues/comments/{id}"));
         let request = Request::set(Method::PATCH, url, json!({ "body": body }));
-        self.transport.change(request.needing(wire::scope_of(thread)))
+        self.transport.change(request.needing(scope_of(thread)))
     }
 
     fn delete_comment(&self, thread: Thread, id: u64) -> Result<()> {
         let request = Request::delete(self.url(&format!("/issues/comments/{id}")));
-        if_found(self.transport.change(request.needing(wire::scope_of(thread)))).map(drop)
+        if_found(self.transport.change(request.needing(scope_of(thread)))).map(drop)
     }
 
     fn upload_graph(&self, _issue: u64, _file_name: &str, _svg: &str) -> Result<Option<Attachment>> {
@@ -302,7 +296,14 @@ impl Forge for GitHub {
 
     fn set_status(&self, hash: &str, status: &Status) -> Result<()> {
         let url = self.url(&format!("/statuses/{}", encode(hash)));
-        let body = wire::status_body(status, "failure");
+        let body = common::status_body(status, "failure");
         self.transport.change(Request::set(Method::POST, url, body).needing(Scope::Statuses))
+    }
+}
+
+fn scope_of(thread: Thread) -> Scope {
+    match thread {
+        Thread::Issue(_) => Scope::Issues,
+        Thread::PullRequest(_) => Scope::PullRequests,
     }
 }

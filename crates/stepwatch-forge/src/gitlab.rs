@@ -1,100 +1,28 @@
 //! GitLab's REST API, version 4.
 
+mod wire;
+
 use jiff::Timestamp;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::accounts::Accounts;
+use self::wire::{Diff, MergeRequest, Note, Upload, User, WireIssue, username};
 use crate::error::{ForgeError, Result, if_allowed, if_found};
 use crate::transport::{Method, Request, Scope, Transport, encode};
 use crate::turn::reserve_unique_label;
 use crate::types::{missing, same_name};
-use crate::wire::{self, Milestone};
+use crate::wire::Milestone;
 use crate::{
     Attachment, CloseReason, Comment, Commit, CreatedIssue, Forge, Issue, IssueEdit, IssueLookup, NewIssue,
-    PullRequest, PullRequestState, Reservation, Status, Thread,
+    PullRequest, Reservation, Status, Thread, common,
 };
-
-#[derive(Deserialize)]
-struct User {
-    id: u64,
-    username: String,
-    public_email: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct WireIssue {
-    iid: u64,
-    web_url: String,
-    title: String,
-    description: Option<String>,
-    author: Option<User>,
-    state: String,
-    discussion_locked: Option<bool>,
-    labels: Vec<String>,
-    #[serde(default)]
-    assignees: Vec<User>,
-    milestone: Option<Milestone>,
-    moved_to_id: Option<u64>,
-    updated_at: String,
-    #[serde(default, rename = "_links")]
-    links: Value,
-}
-
-#[derive(Deserialize)]
-struct Note {
-    id: u64,
-    body: Option<String>,
-    author: Option<User>,
-    system: bool,
-}
-
-#[derive(Deserialize)]
-struct MergeRequest {
-    iid: u64,
-    web_url: String,
-    title: String,
-    author: Option<User>,
-    state: String,
-    sha: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Upload {
-    #[serde(default)]
-    id: u64,
-    url: String,
-}
-
-#[derive(Deserialize)]
-struct Diff {
-    new_path: String,
-}
-
-impl From<MergeRequest> for PullRequest {
-    fn from(wire: MergeRequest) -> Self {
-        let state = match wire.state.as_str() {
-            "merged" => PullRequestState::Merged,
-            "closed" => PullRequestState::Closed,
-            _ => PullRequestState::Open,
-        };
-        let MergeRequest { iid: number, web_url: url, title, author, sha, .. } = wire;
-        Self { number, url, title, author: username(author), head: sha.unwrap_or_default(), state }
-    }
-}
-
-fn username(user: Option<User>) -> String {
-    user.map(|user| user.username).unwrap_or_default()
-}
 
 pub(crate) struct GitLab {
     transport: Transport,
-    accounts: Accounts,
 }
 
 impl GitLab {
     pub fn new(transport: Transport) -> Self {
-        Self { accounts: Accounts::new(&transport.destination, None), transport }
+        Self { transport }
     }
 
     fn url(&self, path: &str) -> String {
@@ -117,7 +45,7 @@ impl GitLab {
     }
 
     fn identify(&self) -> Result<()> {
-        self.accounts.identify(|| Ok(self.transport.read::<User>(self.get("/user"))?.username))
+        self.transport.accounts.identify(|| Ok(self.transport.read::<User>(self.get("/user"))?.username))
     }
 
     fn put(&self, number: u64, body: Value) -> Request {
@@ -131,8 +59,8 @@ impl GitLab {
             number: wire.iid,
             url: wire.web_url,
             title: wire.title,
-            body: wire::text(wire.description),
-            author: self.accounts.author(username(wire.author)),
+            body: common::text(wire.description),
+            author: self.transport.accounts.author(username(wire.author)),
             open,
             close_reason: is_duplicate.then_some(CloseReason::Duplicate),
             transferred: wire.moved_to_id.is_some(),
@@ -147,12 +75,12 @@ impl GitLab {
 
     /// A note carries no address of its own.
     fn to_comment(&self, note: Note, thread_url: &str) -> Comment {
-        let author = self.accounts.author(username(note.author));
+        let author = self.transport.accounts.author(username(note.author));
         Comment {
             id: note.id,
             url: format!("{thread_url}#note_{}", note.id),
             author,
-            body: wire::text(note.body),
+            body: common::text(note.body),
         }
     }
 
@@ -229,20 +157,16 @@ impl Forge for GitLab {
         &self.transport
     }
 
-    fn trust(&self, login: &str) {
-        self.accounts.trust(login);
-    }
-
     fn our_issues(&self, updated_since: Option<Timestamp>) -> Result<Vec<Issue>> {
         self.identify()?;
-        let since = wire::time_filter("updated_after", updated_since);
+        let since = common::time_filter("updated_after", updated_since);
         let mut issues: Vec<WireIssue> = Vec::new();
-        for login in self.accounts.logins() {
+        for login in self.transport.accounts.logins() {
             let query = format!("scope=all&author_username={}&order_by=created_at&sort=asc", encode(&login));
             let request = Request::get(self.url(&format!("/issues?{query}&per_page=100{since}")));
             issues.extend(self.transport.list(request).map_err(|error| self.explain(error))?);
         }
-        Ok(wire::ours_in_order(issues.into_iter().map(|issue| self.to_issue(issue))))
+        Ok(common::ours_in_order(issues.into_iter().map(|issue| self.to_issue(issue))))
     }
 
     fn issue(&self, number: u64) -> Result<IssueLookup> {
@@ -284,7 +208,7 @@ impl Forge for GitLab {
             ..wanted.clone()
         };
         let reply = reply.map(|issue| self.to_issue(issue));
-        Ok(CreatedIssue::new(wanted, wire::own_issue(reply, sent, &self.transport, &self.accounts)))
+        Ok(CreatedIssue::new(wanted, common::own_issue(reply, sent, &self.transport)))
     }
 
     fn edit_issue(&self, number: u64, edit: IssueEdit<'_>) -> Result<()> {
@@ -318,7 +242,7 @@ impl Forge for GitLab {
     }
 
     fn reserve_label(&self, name: &str) -> Result<Reservation> {
-        reserve_unique_label(&self.transport, self.url("/labels"), name, &format!("#{}", wire::LABEL_COLOR))
+        reserve_unique_label(&self.transport, self.url("/labels"), name, &format!("#{}", common::LABEL_COLOR))
     }
 
     fn delete_label(&self, name: &str) -> Result<()> {
@@ -359,7 +283,7 @@ impl Forge for GitLab {
             }
             reply => reply?.map(|note| self.to_comment(note, parent["web_url"].as_str().unwrap_or_default())),
         };
-        Ok(wire::own_comment(reply, body, &self.transport, &self.accounts))
+        Ok(common::own_comment(reply, body, &self.transport))
     }
 
     fn edit_comment(&self, thread: Thread, id: u64, body: &str) -> Result<()> {
@@ -376,7 +300,7 @@ impl Forge for GitLab {
         let request = Request::upload(self.url("/uploads"), "file", file_name, svg);
         Ok(if_allowed(self.transport.write(request))?.map(|reply| match reply {
             Some(Upload { id, url }) => Attachment { id, name: file_name.into(), url },
-            None => wire::made_up_attachment(file_name, &self.transport),
+            None => common::made_up_attachment(file_name, &self.transport),
         }))
     }
 
@@ -411,7 +335,7 @@ impl Forge for GitLab {
 
     fn set_status(&self, hash: &str, status: &Status) -> Result<()> {
         let url = self.url(&format!("/statuses/{}", encode(hash)));
-        let body = wire::status_body(status, "failed");
+        let body = common::status_body(status, "failed");
         self.transport.change(Request::set(Method::POST, url, body).needing(Scope::Statuses))
     }
 }

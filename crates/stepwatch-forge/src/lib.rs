@@ -27,6 +27,7 @@
 //! - Text is sent as given. Escape it, and fit it to [`Forge::limits`], first.
 
 mod accounts;
+mod common;
 mod error;
 mod forge;
 mod gitea;

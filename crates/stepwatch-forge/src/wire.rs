@@ -1,19 +1,12 @@
-//! The JSON of GitHub, which Gitea follows closely, and what all three clients do with a reply.
+//! The JSON of GitHub, which Gitea follows closely.
 
-use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::accounts::Accounts;
-use crate::transport::{Scope, Transport};
-use crate::{
-    Attachment, Author, CloseReason, Comment, Commit, Issue, NewIssue, PullRequest, PullRequestState, Status,
-    StatusState, Thread,
-};
-
-pub(crate) const LABEL_COLOR: &str = "ededed";
-const MAX_STATUS_CHARACTERS: usize = 140;
+use crate::common::text;
+use crate::{Attachment, CloseReason, Comment, Commit, Issue, PullRequest, PullRequestState};
 
 #[derive(Deserialize)]
 pub(crate) struct User {
@@ -172,81 +165,4 @@ impl From<WireCommit> for Commit {
 /// A deleted account has no login.
 fn login(user: Option<User>) -> String {
     user.map(|user| user.login).unwrap_or_default()
-}
-
-pub(crate) fn text(body: Option<String>) -> String {
-    body.unwrap_or_default().replace("\r\n", "\n")
-}
-
-/// `failure` is the forge's word for it.
-pub(crate) fn status_body(status: &Status, failure: &str) -> Value {
-    json!({
-        "state": if status.state == StatusState::Success { "success" } else { failure },
-        "context": status.name,
-        "description": status.description.chars().take(MAX_STATUS_CHARACTERS).collect::<String>(),
-        "target_url": status.url,
-    })
-}
-
-pub(crate) fn scope_of(thread: Thread) -> Scope {
-    match thread {
-        Thread::Issue(_) => Scope::Issues,
-        Thread::PullRequest(_) => Scope::PullRequests,
-    }
-}
-
-/// Pages that shift while they are read repeat an issue.
-pub(crate) fn ours_in_order(issues: impl IntoIterator<Item = Issue>) -> Vec<Issue> {
-    let mut issues: Vec<Issue> = issues.into_iter().filter(|issue| issue.author.trusted).collect();
-    issues.sort_by_key(|issue| issue.number);
-    issues.dedup_by_key(|issue| issue.number);
-    issues
-}
-
-/// Whole seconds in UTC, which every forge reads.
-pub(crate) fn time_filter(key: &str, time: Option<Timestamp>) -> String {
-    time.map(|time| format!("&{key}={time:.0}")).unwrap_or_default()
-}
-
-/// What the forge created, or in a dry run what it would have for `sent`.
-pub(crate) fn own_issue(
-    reply: Option<Issue>,
-    sent: NewIssue,
-    transport: &Transport,
-    accounts: &Accounts,
-) -> Issue {
-    let issue = reply.unwrap_or_else(|| {
-        let number = transport.make_up_number();
-        let NewIssue { title, body, labels, assignees, milestone } = sent;
-        let url = made_up_url(&format!("issues/{number}"));
-        Issue { number, url, title, body, open: true, labels, assignees, milestone, ..Issue::default() }
-    });
-    Issue { author: accounts.own(issue.author), ..issue }
-}
-
-pub(crate) fn own_comment(
-    reply: Option<Comment>,
-    body: &str,
-    transport: &Transport,
-    accounts: &Accounts,
-) -> Comment {
-    let comment = reply.unwrap_or_else(|| {
-        let id = transport.make_up_number();
-        Comment {
-            id,
-            url: made_up_url(&format!("comments/{id}")),
-            author: Author::default(),
-            body: body.into(),
-        }
-    });
-    Comment { author: accounts.own(comment.author), ..comment }
-}
-
-pub(crate) fn made_up_attachment(name: &str, transport: &Transport) -> Attachment {
-    let id = transport.make_up_number();
-    Attachment { id, name: name.into(), url: made_up_url(&format!("attachments/{id}")) }
-}
-
-fn made_up_url(path: &str) -> String {
-    format!("https://dry-run.invalid/{path}")
 }

@@ -18,6 +18,7 @@ use serde::de::DeserializeOwned;
 pub(crate) use ureq::http::Method;
 pub use waiting::Waiting;
 
+use crate::accounts::Accounts;
 use crate::error::{ForgeError, Result};
 use crate::{Destination, ForgeKind, Token};
 
@@ -40,6 +41,7 @@ pub enum Mode {
 /// The requests of one connection. Only this crate can use it.
 pub struct Transport {
     pub(crate) destination: Destination,
+    pub(crate) accounts: Accounts,
     agent: ureq::Agent,
     token: Option<Token>,
     mode: Mode,
@@ -57,6 +59,7 @@ impl Transport {
     pub(crate) fn new(destination: Destination, token: Option<Token>, mode: Mode) -> Result<Self> {
         let transport = Self {
             agent: http::agent(&destination.api, destination.waiting.timeout),
+            accounts: Accounts::new(&destination),
             destination,
             token,
             mode,
