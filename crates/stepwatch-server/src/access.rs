@@ -172,8 +172,7 @@ impl<S> Project<S> {
         &self,
         work: impl FnOnce(&Database, &Settings) -> Result<T, stored::Error> + Send + 'static,
     ) -> Result<T, ApiError> {
-        let turn = turn_at(&self.visitor.app.heavy_work).await?;
-        self.run(move |database, settings| (work(database, settings), turn).0).await
+        self.run_in(turn_at(&self.visitor.app.heavy_work).await?, work).await
     }
 
     /// For a quick answer.
@@ -197,7 +196,15 @@ impl<S> Project<S> {
         &self,
         work: impl FnOnce(&Database, &Settings) -> Result<T, stored::Error> + Send + 'static,
     ) -> Result<T, ApiError> {
-        let turn = self.visitor.app.turn_to_write(&self.name).await?;
+        self.run_in(self.visitor.app.turn_to_write(&self.name).await?, work).await
+    }
+
+    /// The turn lasts until the work ends, even if the client hangs up before.
+    async fn run_in<T: Send + 'static>(
+        &self,
+        turn: impl Send + 'static,
+        work: impl FnOnce(&Database, &Settings) -> Result<T, stored::Error> + Send + 'static,
+    ) -> Result<T, ApiError> {
         self.run(move |database, settings| (work(database, settings), turn).0).await
     }
 }
