@@ -75,6 +75,8 @@ impl Filer {
         if filed.is_some_and(|(revision, at)| revision >= analysed && at.elapsed() < INTERVAL) {
             return;
         }
+        // Triage sets off no analysis, so on other occasions filing carries the incidents on itself.
+        options.follows_analysis = filed.is_some_and(|(revision, _)| revision < analysed);
         let (database, settings) = (self.database.for_project(project), self.app.settings_of(project));
         let file = || {
             let done = stored::file(&database, options, settings).map_err(|it| it.to_string())?;

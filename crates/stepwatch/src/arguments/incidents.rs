@@ -140,6 +140,7 @@ impl FileArguments {
     pub fn options(&self) -> FileOptions {
         FileOptions {
             token: None,
+            follows_analysis: false,
             dry_run: self.dry_run,
             only: self.ids.clone(),
             historical: self.historical,

@@ -44,6 +44,8 @@ pub struct FileOptions {
     pub on_wait: Option<fn(&str)>,
     /// Replaces that of the environment.
     pub token: Option<Token>,
+    /// The caller has just analysed with the same settings, so only a later upload calls for that again.
+    pub follows_analysis: bool,
 }
 
 /// What a run did or, if it was dry, would do.
@@ -109,7 +111,9 @@ pub fn file(database: &Database, options: &FileOptions, settings: &Settings) -> 
     options.on_wait.into_iter().for_each(|tell| forge.announce_waits(tell));
 
     let _turn = if options.dry_run { None } else { Some(store.take_filing_turn()?) };
-    if !options.dry_run {
+    let project = store.read()?.project()?;
+    let is_analysed = options.follows_analysis && project.analysed_revision >= project.revision;
+    if !options.dry_run && !is_analysed {
         analyze(database, settings)?;
     }
     let mut desk = Desk::new(&*forge, store, &database.project, options.dry_run)?;
