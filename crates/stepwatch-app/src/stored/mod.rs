@@ -3,19 +3,24 @@
 //! [`ingest`] writes runs. All others start from a `view` of them in the order of history.
 
 mod analysis;
+mod artifacts;
 mod branches;
 pub(crate) mod browse;
 mod cases;
 mod catalog;
 mod code;
 mod commits;
+mod copy;
 mod export;
 mod filing;
 pub(crate) mod ingest;
 mod jobs;
+mod machines;
 mod memory;
 mod outline;
+mod renames;
 mod report;
+mod runs;
 mod series;
 mod serving;
 mod sides;
@@ -24,7 +29,6 @@ mod streams;
 mod sync;
 mod tokens;
 mod triage;
-mod upkeep;
 mod view;
 
 use std::collections::HashMap;
@@ -33,14 +37,19 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 pub use analysis::{Analysis, analyze};
+pub use artifacts::{artifact_file_name, copy_artifact};
 pub use browse::{Browser, IncidentFilter, SeriesQuery, analysis_state, browse};
 pub use cases::{Cases, incidents};
+pub use copy::copy_store;
 pub use export::export;
 pub use filing::{Action, ActionKind, FileOptions, Filed, file};
 pub use ingest::{GivenArtifact, IngestOptions, Ingested, ingest, receive, upload_context};
 pub use jobs::{Board, StoreBoard, Worked, bisect_incident, work_once};
+pub use machines::declare_machine;
 pub use outline::{Outline, OutlinedSeries, series_name};
+pub use renames::{rename, undo_rename};
 pub use report::{IncidentReport, report};
+pub use runs::{ListedRun, RunFilter, delete_runs, list_runs};
 pub(crate) use series::{gather_series, stored_branch};
 pub use serving::{Fault, ProjectState, analyze_in_turn, filing_options, projects};
 pub use sides::{Compared, Side, StoredSides, exists};
@@ -57,10 +66,6 @@ pub use tokens::{
     recognise, revoke_token, sign_in, sign_out,
 };
 pub use triage::{Triage, triage};
-pub use upkeep::{
-    ListedRun, RunFilter, artifact_file_name, copy_artifact, copy_store, declare_machine, delete_runs,
-    list_runs, rename, undo_rename,
-};
 
 use self::memory::{Memory, locked};
 use crate::{OutputError, ServerError, SettingsError, SidesError};

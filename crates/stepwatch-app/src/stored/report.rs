@@ -1,6 +1,6 @@
 //! Gathers what the report of one stored incident shows: its series with their samples, and its artifacts.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -8,15 +8,14 @@ use std::path::Path;
 use stepwatch_analysis::LaneSource;
 use stepwatch_analysis::follow::TriageError;
 use stepwatch_model::{
-    BadRun, Change, CommitRange, FactsIndex, Findings, History, Incident, IncidentId, Ledger, Series,
-    SeriesKey,
+    BadRun, Change, FactsIndex, Findings, History, Incident, IncidentId, Ledger, Series, SeriesKey,
 };
 use stepwatch_report::{ArtifactLink, ArtifactRow, Case, GraphFormat, Report, ReportFile, ReportSettings};
-use stepwatch_store::{Artifact, ArtifactId, IfMissing, Location, StoreError, Transaction};
+use stepwatch_store::{ArtifactId, IfMissing, StoreError, Transaction};
 
 use super::analysis::{Followed, LaneResult, Numbering, Source, analyse_lanes};
 use super::view::View;
-use super::{Cases, Database, Error, Result, copy_artifact};
+use super::{Cases, Database, Error, Result, artifacts, copy_artifact};
 use crate::{OutputError, Settings};
 
 #[derive(Debug)]
@@ -66,7 +65,7 @@ pub(super) struct Reporter<'a> {
 
 impl Reporter<'_> {
     pub fn artifacts(&self, case: &Case) -> Result<Vec<ArtifactRow>, StoreError> {
-        artifacts(
+        artifacts::of_case(
             self.store,
             self.view,
             case,
@@ -156,44 +155,6 @@ fn load(
         series.samples.facts.iter_mut().for_each(|FactsIndex(index)| *index += first_facts);
     }
     Ok(())
-}
-
-/// Those of each config's last run before the incident and its first run after. `range` has ranks.
-pub(super) fn artifacts(
-    store: &Transaction,
-    view: &View,
-    case: &Case,
-    range: CommitRange,
-) -> Result<Vec<ArtifactRow>, StoreError> {
-    let keys = || case.incident.members.iter().map(|member| &member.series);
-    let lanes: BTreeMap<_, _> = keys().filter_map(|key| Some((&key.config, view.lane_of(key)?))).collect();
-    let mut rows = BTreeMap::new();
-    for (config, lane) in lanes {
-        let benchmarks: BTreeSet<_> =
-            keys().filter(|key| key.config == *config).map(|key| &key.benchmark).collect();
-        for (side, runs) in
-            [lane.runs_up_to(range.last_good), lane.runs_from(range.first_bad)].into_iter().enumerate()
-        {
-            for (_, run) in runs {
-                for (ArtifactId(id), Artifact { name, benchmark, location }) in store.artifacts_of(run.id)? {
-                    let benchmark = benchmark.map(|name| view.renames.get(&name).cloned().unwrap_or(name));
-                    if benchmark.as_ref().is_none_or(|benchmark| benchmarks.contains(benchmark)) {
-                        let sides: &mut [_; 2] = rows.entry((benchmark, name, config.clone())).or_default();
-                        sides[side] = Some(match location {
-                            Location::Link(address) => ArtifactLink::Address(address),
-                            Location::File(file) => {
-                                ArtifactLink::Stored { id, name: file.name, size: file.size, path: None }
-                            }
-                        });
-                    }
-                }
-            }
-        }
-    }
-    Ok(rows
-        .into_iter()
-        .map(|((benchmark, name, config), sides)| ArtifactRow { name, benchmark, config, sides })
-        .collect())
 }
 
 impl IncidentReport {

@@ -7,13 +7,13 @@ use stepwatch_report::{ArtifactRow, CodeRow};
 use super::Browser;
 use crate::stored::analysis::stored_lanes;
 use crate::stored::view::View;
-use crate::stored::{Error, IncidentReport, Result, code, report};
+use crate::stored::{Error, IncidentReport, Result, artifacts, code, report};
 
 impl Browser<'_> {
     pub(crate) fn artifacts(&self, id: IncidentId) -> Result<Vec<ArtifactRow>> {
         let docket = self.docket()?;
         let case = docket.case(id)?;
-        Ok(report::artifacts(
+        Ok(artifacts::of_case(
             &self.store,
             &self.view,
             case,
