@@ -8,7 +8,8 @@ use crate::source::Source;
 use crate::template::{CommandTemplate, UrlTemplate, Values};
 use crate::{Report, ReportSettings, explanation, url, wording};
 
-pub const COMMON_SCRIPT: &str = include_str!("html/assets/common.js");
+pub const COMMON_SCRIPT: &str =
+    concat!(include_str!("html/assets/common.js"), include_str!("html/assets/surface.js"));
 pub const COMMON_STYLE: &str = include_str!("html/assets/common.css");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

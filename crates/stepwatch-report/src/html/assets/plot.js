@@ -1,21 +1,12 @@
 // Paints one series on a canvas. Points are evenly spaced, in the order of history.
 
 const MARGIN = { top: 20, right: 8, bottom: 22 };
-const FONT = "11px system-ui, sans-serif";
 
-class Plot {
+class Plot extends Surface {
   /** `from` and `to` bound the visible points; `to` is not one of them. */
   constructor(canvas, series, points, { from, to, scale }) {
-    Object.assign(this, { canvas, series, points, from, to });
-    this.width = canvas.clientWidth;
-    this.bottom = canvas.clientHeight - MARGIN.bottom;
-    this.right = this.width - MARGIN.right;
-    canvas.width = Math.round(this.width * devicePixelRatio);
-    canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
-    this.pen = canvas.getContext("2d");
-    this.pen.scale(devicePixelRatio, devicePixelRatio);
-    this.pen.font = FONT;
-    this.style = getComputedStyle(canvas);
+    super(canvas, MARGIN);
+    Object.assign(this, { series, points, from, to });
 
     const isVisible = (side) => side.points[0] < to && side.points[1] > from;
     const sides = series.changes.flatMap((change) => [change.before, change.after]).filter(isVisible);
@@ -35,37 +26,15 @@ class Plot {
     return this.left + ((point - this.from + 0.5) / (this.to - this.from)) * (this.right - this.left);
   }
 
-  y(value) {
-    const [low, high] = this.extent;
-    return this.bottom - clamp((value - low) / (high - low), 0, 1) * (this.bottom - MARGIN.top);
-  }
-
   pointAt(x) {
     const point =
       this.from + Math.floor(((x - this.left) / (this.right - this.left)) * (this.to - this.from));
     return clamp(point, this.from, this.to - 1);
   }
 
-  textWidth(text) {
-    return this.pen.measureText(text).width;
-  }
-
-  use(colour, { alpha = 1, width = 1, dashes = [], align = "center" } = {}) {
-    const { pen } = this;
-    pen.fillStyle = pen.strokeStyle = this.style.getPropertyValue(`--${colour}`);
-    Object.assign(pen, { globalAlpha: alpha, lineWidth: width, textAlign: align });
-    pen.setLineDash(dashes);
-  }
-
-  line(corners) {
-    this.pen.beginPath();
-    for (const [x, y] of corners) this.pen.lineTo(x, y);
-    this.pen.stroke();
-  }
-
   paint({ cursor, selection, emphasis }) {
     const { pen } = this;
-    pen.clearRect(0, 0, this.width, this.canvas.clientHeight);
+    pen.clearRect(0, 0, this.width, this.height);
     this.paintAxes();
     pen.save();
     pen.beginPath();
@@ -91,28 +60,11 @@ class Plot {
   }
 
   paintAxes() {
-    for (const { value, label } of this.ticks) {
-      const y = Math.round(this.y(value)) + 0.5;
-      this.use("grid");
-      this.line([
-        [this.left, y],
-        [this.right, y],
-      ]);
-      this.use("faint", { align: "right" });
-      this.pen.fillText(label, this.left - 6, y + 4);
-    }
-    const labels = Math.max(2, Math.floor((this.right - this.left) / 150));
-    let previous = null;
-    this.use("faint");
-    for (let index = 0; index < labels; index++) {
-      const point = this.from + Math.round((index / (labels - 1)) * (this.to - this.from - 1));
+    this.paintGrid(6);
+    this.paintCommits(this.from, this.to - 1, (point) => {
       const commit = this.points.commits[point];
-      const label = commitDate(commit) || data.commitIds[commit].slice(0, 16);
-      const half = this.textWidth(label) / 2;
-      if (label !== previous)
-        this.pen.fillText(label, clamp(this.x(point), this.left + half, this.right - half), this.bottom + 16);
-      previous = label;
-    }
+      return commitDate(commit) || data.commitIds[commit].slice(0, 16);
+    });
   }
 
   paintRange(change, isEmphasised) {
@@ -132,10 +84,7 @@ class Plot {
     const radius = clamp((this.right - this.left) / (this.to - this.from) / 2, 1.1, 2.4);
     this.use(colour);
     for (let point = this.from; point < this.to; point++) {
-      if (!this.isOnAxis(values[point])) continue;
-      this.pen.beginPath();
-      this.pen.arc(this.x(point), this.y(values[point]), radius, 0, 2 * Math.PI);
-      this.pen.fill();
+      if (this.isOnAxis(values[point])) this.dot(this.x(point), this.y(values[point]), radius);
     }
   }
 
@@ -146,28 +95,15 @@ class Plot {
       .map((value, index) => [this.x(this.from + index), this.y(value)]);
     // With less than a pixel for each point, a line through them is only a smear.
     this.use("point", { alpha: 0.25 });
-    if (corners.length < this.width) this.line(corners);
+    if (corners.length < this.width) this.stroke(corners);
     this.paintDots(values, "point");
     corners.forEach(([x, y], index) => {
       const point = this.from + index;
       if (badRuns.size && badRunAt(this.series, commits[point])) {
-        this.use("bad-run", { width: 1.8 });
-        this.line([
-          [x - 4, y - 4],
-          [x + 4, y + 4],
-        ]);
-        this.line([
-          [x - 4, y + 4],
-          [x + 4, y - 4],
-        ]);
+        this.crossOutBadRun(x, y);
       } else if (!this.isOnAxis(values[point])) {
-        const base = y + (values[point] > this.extent[1] ? 5 : -5);
         this.use("point", { width: 1.5 });
-        this.line([
-          [x - 3.5, base],
-          [x, y],
-          [x + 3.5, base],
-        ]);
+        this.arrow(x, values[point]);
       }
     });
   }
@@ -182,11 +118,11 @@ class Plot {
       if (side === before && this.series.changes.some(isLedTo) && change.kind !== "drift") continue;
       this.use(side === before ? "dismissed" : toneOf(change), { width: 2, dashes });
       for (const level of side.modes.length ? side.modes : [side.value]) {
-        if (this.isOnAxis(level)) this.line(ends(side).map((x) => [x, this.y(level)]));
+        if (this.isOnAxis(level)) this.stroke(ends(side).map((x) => [x, this.y(level)]));
       }
     }
     if (change.kind === "drift")
-      this.line([
+      this.stroke([
         [ends(before)[1], this.y(before.value)],
         [ends(after)[0], this.y(after.value)],
       ]);
@@ -198,25 +134,16 @@ class Plot {
     for (const change of new Set([emphasis, ...this.series.changes].filter(Boolean))) {
       if (change.point < this.from || change.point >= this.to) continue;
       const label = (change.machine ? "◆ " : "") + change.size;
-      const half = this.textWidth(label) / 2 + 3;
-      const x = clamp(this.x(change.point - 0.5), this.left + half, this.right - half);
-      if (taken.some(([from, to]) => x + half > from && x - half < to)) continue;
-      taken.push([x - half, x + half]);
-      this.use(change.machine ? "machine" : toneOf(change));
-      this.pen.fillText(label, x, MARGIN.top - 6);
+      const colour = change.machine ? "machine" : toneOf(change);
+      this.paintLabel({ place: change.point, label, colour }, MARGIN.top - 6, taken);
     }
   }
 
   paintCursor(point) {
     const x = this.x(point);
     this.use("faint", { alpha: 0.6 });
-    this.line([
-      [x, MARGIN.top],
-      [x, this.bottom],
-    ]);
+    this.upright(x);
     this.use("ink", { width: 1.5 });
-    this.pen.beginPath();
-    this.pen.arc(x, this.y(this.points.values[point]), 4.5, 0, 2 * Math.PI);
-    this.pen.stroke();
+    this.ring(x, this.y(this.points.values[point]));
   }
 }

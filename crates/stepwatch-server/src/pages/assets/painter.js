@@ -17,17 +17,11 @@ function firstFrom(numbers, wanted) {
 }
 
 /** A line is a series of the API with `name`, `colour`, the `shown` values, and what those were divided `by`. */
-class Painter {
+class Painter extends Surface {
   constructor(canvas, axis, lines, { scale, unit, band, leastSpan = 0 }) {
-    Object.assign(this, { axis, lines, band, width: canvas.clientWidth, height: canvas.clientHeight });
-    canvas.width = Math.round(this.width * devicePixelRatio);
-    canvas.height = Math.round(this.height * devicePixelRatio);
-    this.pen = canvas.getContext("2d");
-    this.pen.scale(devicePixelRatio, devicePixelRatio);
-    this.pen.font = "11px system-ui, sans-serif";
-    this.style = getComputedStyle(canvas);
+    super(canvas, MARGIN);
+    Object.assign(this, { axis, lines, band });
     this.left = this.width > 500 ? MARGIN.left : NARROW_LEFT;
-    [this.right, this.bottom] = [this.width - MARGIN.right, this.height - MARGIN.bottom];
 
     const extents = lines.flatMap((line) => {
       const values = line.shown.slice(...this.visible(line));
@@ -62,33 +56,9 @@ class Painter {
     return this.left + ((place - from + 0.5) / (to - from + 1)) * (this.right - this.left);
   }
 
-  y(value) {
-    const [low, high] = this.extent;
-    return this.bottom - clamp((value - low) / (high - low), 0, 1) * (this.bottom - MARGIN.top);
-  }
-
   placeAt(x) {
     const { from, to } = this.axis;
     return clamp(from + Math.floor(((x - this.left) / (this.right - this.left)) * (to - from + 1)), from, to);
-  }
-
-  use(colour, { alpha = 1, width = 1, dashes = [], align = "center" } = {}) {
-    this.pen.fillStyle = this.pen.strokeStyle = this.style.getPropertyValue(`--${colour}`);
-    Object.assign(this.pen, { globalAlpha: alpha, lineWidth: width, textAlign: align });
-    this.pen.setLineDash(dashes);
-  }
-
-  stroke(...corners) {
-    this.pen.beginPath();
-    for (const [x, y] of corners.flat()) this.pen.lineTo(x, y);
-    this.pen.stroke();
-  }
-
-  upright(x) {
-    this.stroke([
-      [x, MARGIN.top],
-      [x, this.bottom],
-    ]);
   }
 
   shade([from, to], colour, alpha) {
@@ -115,28 +85,10 @@ class Painter {
   }
 
   paintAxes() {
-    for (const { value, label } of this.ticks) {
-      const y = Math.round(this.y(value)) + 0.5;
-      this.use("grid");
-      this.stroke([
-        [this.left, y],
-        [this.right, y],
-      ]);
-      this.use("faint", { align: "right" });
-      this.pen.fillText(label, this.left - 5, y + 4, this.left - 6);
-    }
     const { from, to, commits } = this.axis;
-    const count = Math.max(2, Math.floor((this.right - this.left) / 150));
-    let previous = null;
-    this.use("faint");
-    for (let index = 0; index < count; index++) {
-      const place = from + Math.round((index / (count - 1)) * (to - from));
-      const label = commits[place].time?.slice(0, 10) ?? shortId(commits[place].commit).slice(0, 16);
-      const half = this.pen.measureText(label).width / 2;
-      const x = clamp(this.x(place), this.left + half, this.right - half);
-      if (label !== previous) this.pen.fillText(label, x, this.bottom + 16);
-      previous = label;
-    }
+    const labelOf = ({ time, commit }) => time?.slice(0, 10) ?? shortId(commit).slice(0, 16);
+    this.paintGrid(5, this.left - 6);
+    this.paintCommits(from, to, (place) => labelOf(commits[place]));
   }
 
   paintPoints(line) {
@@ -153,24 +105,12 @@ class Painter {
     corners.forEach(([x, y], at) => {
       const value = line.shown[first + at];
       if (badRuns.has(line.places[first + at])) {
-        this.use("bad-run", { width: 1.8 });
-        for (const sign of [1, -1])
-          this.stroke([
-            [x - 4, y - 4 * sign],
-            [x + 4, y + 4 * sign],
-          ]);
+        this.crossOutBadRun(x, y);
         this.use(line.colour, { width: 1.5 });
       } else if (value < this.extent[0] || value > this.extent[1]) {
-        const base = y + (value > this.extent[1] ? 5 : -5);
-        this.stroke([
-          [x - 3.5, base],
-          [x, y],
-          [x + 3.5, base],
-        ]);
+        this.arrow(x, value);
       } else {
-        this.pen.beginPath();
-        this.pen.arc(x, y, radius, 0, 2 * Math.PI);
-        this.pen.fill();
+        this.dot(x, y, radius);
       }
     });
   }
@@ -213,12 +153,7 @@ class Painter {
     for (const { place, label, colour } of marks.filter(({ place }) => this.isVisible(place))) {
       this.use(colour, { alpha: 0.5, dashes: [2, 3] });
       this.upright(this.x(place - 0.5));
-      const half = this.pen.measureText(label).width / 2 + 3;
-      const x = clamp(this.x(place - 0.5), this.left + half, this.right - half);
-      if (taken.some(([from, to]) => x + half > from && x - half < to)) continue;
-      taken.push([x - half, x + half]);
-      this.use(colour);
-      this.pen.fillText(label, x, MARGIN.top - 7);
+      this.paintLabel({ place, label, colour }, MARGIN.top - 7, taken);
     }
   }
 
@@ -228,10 +163,7 @@ class Painter {
     this.use("ink", { width: 1.5 });
     for (const { places, shown } of this.lines) {
       const at = firstFrom(places, place);
-      if (places[at] !== place) continue;
-      this.pen.beginPath();
-      this.pen.arc(this.x(place), this.y(shown[at]), 4.5, 0, 2 * Math.PI);
-      this.pen.stroke();
+      if (places[at] === place) this.ring(this.x(place), this.y(shown[at]));
     }
   }
 }
