@@ -1,4 +1,6 @@
 //! Connections that a long-lived process uses again and again.
+//!
+//! A general pool such as `r2d2` would make a thread wait for a second connection while it holds its first.
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,6 @@
 //! Brings a database's schema up to date.
+//!
+//! No migration crate is used, since these run on our own thin layer, with one text for both databases.
 
 use crate::Transaction;
 use crate::error::{Result, StoreError};

@@ -102,6 +102,7 @@ impl Request {
             Body::None => None,
             Body::Json(value) => Some(("application/json".into(), ascii_json(value))),
             Body::Svg { field, name, text } => {
+                // ureq's own multipart is outside its promise of compatibility.
                 let boundary = (0u64..)
                     .map(|count| format!("stepwatch-{count}-boundary"))
                     .find(|it| !text.contains(it))?;

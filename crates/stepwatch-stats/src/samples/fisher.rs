@@ -1,4 +1,6 @@
 //! Fisher's exact test of a two-by-two table.
+//!
+//! That of `statrs` takes an upper tail as one minus the rest, which loses small chances.
 
 use statrs::function::factorial::ln_binomial;
 

@@ -1,4 +1,6 @@
 //! Terminal escape sequences (ECMA-48): colours, cursor movement, links and hidden notes.
+//!
+//! A general stripper would leave in the notes that Jenkins hides between two sequences.
 
 pub(super) const ESCAPE: u8 = 0x1b;
 
