@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -44,7 +43,10 @@ class Server:
         process, self.process = self.process, None
         if process is None:
             return 0
-        process.send_signal(signal.SIGKILL if kill else signal.SIGTERM)
+        if kill:
+            process.kill()
+        else:
+            process.terminate()
         return process.wait()
 
     def api(self, route: str, body: Any = None) -> Any:
