@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Lints action.yml and the CI examples, then runs their steps in throwaway clones, against a real Gitea."""
+"""Lints action.yml, the workflows and the CI examples, then runs their steps against a real Gitea."""
 
 import argparse
 import base64
+import csv
 import itertools
 import json
 import random
@@ -23,7 +24,7 @@ from programs import ROOT, TARGET
 
 QUIET_COMMITS = 30
 SLOW_COMMITS = 6
-# Stands in for the examples' `cargo bench`.
+# Stands in for the workflows' `cargo bench` and `cargo build`.
 CARGO = """\
 #!/usr/bin/env bash
 echo "test parse ... bench: $(($(cat nanoseconds.txt) + RANDOM % 200)) ns/iter (+/- 100)"
@@ -57,6 +58,8 @@ def lint(folder: Path) -> None:
     examples["docs.yml"] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[0]
     for name, text in examples.items():
         (workflows / name).write_text(text.replace("OWNER/stepwatch@main", "./"))
+    for path in (ROOT / ".github/workflows").iterdir():
+        shutil.copy(path, workflows / f"own-{path.name}")
     action = load(ROOT / "action.yml")
     as_workflow = {
         "on": {"workflow_call": {"inputs": {name: {"type": "string"} for name in action["inputs"]}}},
@@ -140,8 +143,9 @@ class Project:
         return json.loads(runner.run("stepwatch", command, "--json"))[command]
 
     def github_job(
-        self, commit: str, inputs: dict[str, str], user: str = BOT, **context: Any
+        self, commit: str, inputs: dict[str, str], user: str = BOT, workflow: Any = None, **context: Any
     ) -> tuple[bool, Runner]:
+        """Runs the workflow, or without one measures and runs the action."""
         github = {
             "event_name": "push",
             "event": {"repository": {"default_branch": "main"}},
@@ -157,12 +161,14 @@ class Project:
             runner.check_out(
                 self.url, commit, "main" if github["event_name"] == "push" else None, self.header(user)
             )
+            if workflow:
+                return runner.run_workflow(workflow, github, self.scratch / "artifacts"), runner
             for run in range(3):
                 (runner.workspace / f"the results {run}.txt").write_text(runner.run("cargo", "bench"))
         return runner.run_action(github, inputs, self.scratch / "artifacts"), runner
 
     def github_pull_request(
-        self, request: tuple[int, str], inputs: dict[str, str], is_fork: bool = False
+        self, request: tuple[int, str], inputs: dict[str, str], is_fork: bool = False, workflow: Any = None
     ) -> tuple[bool, Runner]:
         number, head = request
         source = {"sha": head, "repo": {"full_name": f"{STRANGER}/fork" if is_fork else self.repository}}
@@ -170,6 +176,7 @@ class Project:
             head,
             inputs,
             STRANGER if is_fork else BOT,
+            workflow,
             event_name="pull_request",
             event={
                 "repository": {"default_branch": "main"},
@@ -273,6 +280,32 @@ def check_gitlab_jobs(project: Project) -> None:
     expect(all(project.gitea.tokens[BOT] not in it for it in traces), "no log or checkout has the token")
 
 
+def check_own_benchmarks(project: Project, binaries: Path) -> None:
+    workflow, checkout = load(ROOT / ".github/workflows/benchmarks.yml"), project.developer.workspace
+    workflow["env"] = {"SERIES": 10, "RUNS": 2}
+    for folder in ("benchmarks", "scripts"):
+        shutil.copytree(ROOT / folder, checkout / folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    # Stands in for what `cargo build` makes.
+    (checkout / "target").mkdir()
+    (checkout / "target/release").symlink_to(binaries)
+
+    [commit] = project.push(100_000, 1)
+    runners = expect_success([project.github_job(commit, {}, workflow=workflow)], "our own workflow passes")
+    project.developer.run("stepwatch", "sync", "--pull-only")
+    rows = csv.DictReader(project.developer.run("stepwatch", "export").splitlines())
+    timed = {row["benchmark"] for row in rows if row["metric"] == "time"}
+    wanted = {"parse", *load(ROOT / "benchmarks/commands.yaml")["benchmarks"]}
+    expect(timed == wanted, "each of our benchmarks is on the data branch", *runners)
+
+    request = project.open_pull_request(200_000)
+    [runner] = expect_success(
+        [project.github_pull_request(request, {}, workflow=workflow)], "it passes on a pull request"
+    )
+    comments = "".join(it["body"] for it in project.get(f"issues/{request[0]}/comments"))
+    expect(all(f"`{name}` time" in comments for name in wanted), "its comment compares each", runner)
+    expect("_faults" not in comments, "the policy leaves the counters out", runner)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stepwatch", type=Path, help="the program")
@@ -287,6 +320,7 @@ def main() -> None:
         with running_gitea() as gitea:
             check_action(Project(gitea, "action", scratch, tools))
             check_gitlab_jobs(Project(gitea, "gitlab", scratch, tools))
+            check_own_benchmarks(Project(gitea, "own", scratch, tools), program.parent)
 
 
 if __name__ == "__main__":

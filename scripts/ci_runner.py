@@ -1,4 +1,4 @@
-"""Runs the shell steps of action.yml and of a GitLab job, as a runner that keeps nothing would."""
+"""Runs the shell steps of action.yml, a workflow or a GitLab job, as a runner that keeps nothing would."""
 
 import json
 import os
@@ -98,10 +98,20 @@ class Runner:
     def run_action(self, github: dict[str, Any], inputs: dict[str, str], artifacts: Path) -> bool:
         """`github` is the context of that name, and `artifacts` stands in for GitHub's storage."""
         action = load(ROOT / "action.yml")
-        context: dict[str, Any] = {"github": github, "runner": {"temp": self.home / "temp"}, "steps": {}}
-        defaults = {name: expand(it["default"], context) for name, it in action["inputs"].items()}
-        context["inputs"] = defaults | inputs
-        event, outputs = self.home / "event.json", self.home / "outputs"
+        defaults = {name: expand(it["default"], {"github": github}) for name, it in action["inputs"].items()}
+        return self.run_steps(action["runs"]["steps"], github, defaults | inputs, artifacts)
+
+    def run_workflow(self, workflow: Any, github: dict[str, Any], artifacts: Path) -> bool:
+        """Runs its only job, after `check_out`."""
+        [job] = workflow["jobs"].values()
+        self.variables |= {name: str(value) for name, value in workflow.get("env", {}).items()}
+        steps = [it for it in job["steps"] if not it.get("uses", "").startswith("actions/checkout@")]
+        return self.run_steps(steps, github, {}, artifacts)
+
+    def run_steps(self, steps: Any, github: dict[str, Any], inputs: dict[str, str], artifacts: Path) -> bool:
+        context: dict[str, Any] = {"github": github, "inputs": inputs, "steps": {}}
+        context["runner"] = {"temp": self.home / "temp"}
+        event, outputs, paths = self.home / "event.json", self.home / "outputs", self.home / "paths"
         event.write_text(json.dumps(github["event"]))
         self.variables |= {
             **{f"GITHUB_{name.upper()}": it for name, it in github.items() if name not in ("event", "token")},
@@ -109,19 +119,24 @@ class Runner:
             "GITHUB_ACTION_PATH": str(ROOT),
             "GITHUB_EVENT_PATH": str(event),
             "GITHUB_OUTPUT": str(outputs),
+            "GITHUB_PATH": str(paths),
             "GITHUB_STEP_SUMMARY": str(self.home / "summary.md"),
             "RUNNER_TEMP": str(self.home / "temp"),
         }
         has_failed = False
-        for step in action["runs"]["steps"]:
+        for step in steps:
             if not holds(step.get("if", ""), context, has_failed):
                 continue
-            self.log += f"--- {step['name']}\n"
+            self.log += f"--- {step.get('name', 'a step')}\n"
             if "uses" in step:
                 options = {name: expand(value, context) for name, value in step["with"].items()}
-                imitate(step["uses"].split("@")[0], options, artifacts)
+                if step["uses"] == "./":
+                    has_failed |= not self.run_action(github, options, artifacts)
+                else:
+                    imitate(step["uses"].split("@")[0], options, artifacts)
                 continue
             outputs.write_text("")
+            paths.write_text("")
             has_failed |= not self.attempt(
                 *("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]),
                 folder=expand(step.get("working-directory", "."), context),
@@ -129,6 +144,8 @@ class Runner:
             )
             given = dict(line.split("=", 1) for line in outputs.read_text().splitlines())
             context["steps"][step.get("id")] = {"outputs": given}
+            for folder in paths.read_text().splitlines():
+                self.variables["PATH"] = f"{folder}{os.pathsep}{self.variables['PATH']}"
         return not has_failed
 
     def run_gitlab_job(self, name: str) -> bool:
