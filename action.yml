@@ -10,6 +10,12 @@ inputs:
       The result files, folders or patterns, one on each line. Without any, a workflow_run job posts the
       comparisons of the run that started it, and any other job only analyses and files.
     default: ""
+  measure:
+    description: Whether to build and run the benchmarks with the commands in stepwatch.toml, in place of `results`
+    default: "false"
+  work:
+    description: How long confirming or bisecting one regression may take, such as 20m. Without it, neither is done.
+    default: ""
   config:
     description: KEY=VALUE pairs that make separate series, such as os=linux, one on each line
     default: ""
@@ -41,7 +47,7 @@ inputs:
 outputs:
   comparison:
     description: The path of a pull request's saved comparison, if there is one
-    value: ${{ steps.compare.outputs.file }}
+    value: ${{ steps.ci.outputs.file }}
 
 runs:
   using: composite
@@ -51,14 +57,17 @@ runs:
       shell: bash
       env:
         RESULTS: ${{ inputs.results }}
+        MEASURE: ${{ inputs.measure }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
       run: |
-        if [[ -n $PULL_REQUEST ]]; then
-          task=compare
-        elif [[ -z $RESULTS && $GITHUB_EVENT_NAME == workflow_run ]]; then
+        if [[ -n $RESULTS || $MEASURE == true ]]; then
+          task=ci
+        elif [[ -n $PULL_REQUEST ]]; then
+          task=none
+        elif [[ $GITHUB_EVENT_NAME == workflow_run ]]; then
           task=post
         else
-          task=record
+          task=ci
         fi
         echo "task=$task" >> "$GITHUB_OUTPUT"
         if ! command -v stepwatch; then
@@ -90,71 +99,20 @@ runs:
         path: ${{ runner.temp }}/stepwatch/bin
         key: ${{ steps.plan.outputs.build }}
 
-    - name: Record and analyse
-      if: steps.plan.outputs.task == 'record'
+    - name: Record a push, or compare a pull request
+      id: ci
+      if: steps.plan.outputs.task == 'ci'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         RESULTS: ${{ inputs.results }}
+        MEASURE: ${{ inputs.measure }}
         CONFIG: ${{ inputs.config }}
         FACTS: ${{ inputs.facts }}
         ARTIFACTS: ${{ inputs.artifacts }}
-        REMOTE: ${{ inputs.remote }}
-        DATA_BRANCH: ${{ inputs.data-branch }}
-      run: |
-        source "$GITHUB_ACTION_PATH/action/inputs.sh"
-        sync_store --pull-only
-        if [[ -n $RESULTS ]]; then
-          add_flags --config "$CONFIG"
-          add_flags --fact "$FACTS"
-          add_flags --artifact "$ARTIFACTS"
-          add_files "" "$RESULTS"
-          stepwatch ingest "${arguments[@]}"
-          # Saves the run whatever follows, and lets the analysis see those of the jobs beside this one.
-          sync_store
-        fi
-        stepwatch analyze
-        # Gives new incidents their final ids, and learns of the issues that other jobs have just filed.
-        sync_store
-
-    - name: File issues
-      if: steps.plan.outputs.task == 'record' && inputs.file-issues == 'true'
-      shell: bash
-      working-directory: ${{ inputs.working-directory }}
-      env:
+        WORK: ${{ inputs.work }}
         STEPWATCH_FORGE_TOKEN: ${{ inputs.token }}
-        REMOTE: ${{ inputs.remote }}
-        DATA_BRANCH: ${{ inputs.data-branch }}
-      run: |
-        source "$GITHUB_ACTION_PATH/action/inputs.sh"
-        # A forge may refuse an edit because a job beside this one is making it.
-        for attempt in 1 2 3; do
-          status=0
-          stepwatch file || status=$?
-          # Filing that fails halfway has links to keep too.
-          sync_store
-          if [[ $status == 0 || $attempt == 3 ]]; then
-            exit "$status"
-          fi
-          sleep $((1 + RANDOM % 8))
-        done
-
-    - name: Fail on an open regression
-      if: steps.plan.outputs.task == 'record' && inputs.fail-on-regression == 'true'
-      shell: bash
-      working-directory: ${{ inputs.working-directory }}
-      run: stepwatch analyze --fail-on-regression
-
-    - name: Compare with the base branch
-      id: compare
-      if: steps.plan.outputs.task == 'compare' && inputs.results != ''
-      shell: bash
-      working-directory: ${{ inputs.working-directory }}
-      env:
-        RESULTS: ${{ inputs.results }}
-        CONFIG: ${{ inputs.config }}
-        FACTS: ${{ inputs.facts }}
-        STEPWATCH_FORGE_TOKEN: ${{ inputs.token }}
+        FILE_ISSUES: ${{ inputs.file-issues }}
         FAIL_ON_REGRESSION: ${{ inputs.fail-on-regression }}
         HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
@@ -162,23 +120,20 @@ runs:
         DATA_BRANCH: ${{ inputs.data-branch }}
       run: |
         source "$GITHUB_ACTION_PATH/action/inputs.sh"
-        sync_store --pull-only
         add_flags --config "$CONFIG"
-        runs=$(stepwatch runs --json --branch="$GITHUB_BASE_REF" ${arguments[@]+"${arguments[@]}"})
-        if [[ $runs != *stored_at* ]]; then
-          echo "::notice::The base branch has no benchmark results yet, so there is nothing to compare with."
-          exit 0
-        fi
         add_flags --fact "$FACTS"
-        add_files --diff= "$RESULTS"
-        if [[ $FAIL_ON_REGRESSION == true ]]; then
-          arguments+=(--fail-on-regression)
-        fi
+        add_flags --artifact "$ARTIFACTS"
+        add_flags --work "$WORK"
+        add_files "$RESULTS"
+        [[ $MEASURE != true ]] || arguments+=(--measure)
+        [[ $FILE_ISSUES == true ]] || arguments+=(--no-issues)
+        [[ $FAIL_ON_REGRESSION != true ]] || arguments+=(--fail-on-regression)
         folder=$(mktemp -d "$RUNNER_TEMP/stepwatch-comparison-XXXXXXXX")
+        saved=$folder/$PULL_REQUEST.json
         status=0
-        stepwatch compare --base-commit="$GITHUB_BASE_REF" "${arguments[@]}" --pr "$PULL_REQUEST" --save "$folder/$PULL_REQUEST.json" || status=$?
-        if [[ -s $folder/$PULL_REQUEST.json ]]; then
-          echo "file=$folder/$PULL_REQUEST.json" >> "$GITHUB_OUTPUT"
+        stepwatch ci --remote="$REMOTE" --data-branch="$DATA_BRANCH" --save="$saved" ${arguments[@]+"${arguments[@]}"} || status=$?
+        if [[ -s $saved ]]; then
+          echo "file=$saved" >> "$GITHUB_OUTPUT"
           # These jobs have a token that cannot comment.
           if [[ $HEAD_REPOSITORY != "$GITHUB_REPOSITORY" || $GITHUB_ACTOR == 'dependabot[bot]' ]]; then
             echo "artifact=${folder##*/}" >> "$GITHUB_OUTPUT"
@@ -187,11 +142,11 @@ runs:
         exit "$status"
 
     - name: Leave the comparison for a trusted job
-      if: always() && steps.compare.outputs.artifact != ''
+      if: always() && steps.ci.outputs.artifact != ''
       uses: actions/upload-artifact@v4
       with:
-        name: ${{ steps.compare.outputs.artifact }}
-        path: ${{ steps.compare.outputs.file }}
+        name: ${{ steps.ci.outputs.artifact }}
+        path: ${{ steps.ci.outputs.file }}
         retention-days: 1
 
     - name: Fetch the comparisons

@@ -14,7 +14,7 @@ add_flags() {
     done <<< "$2"
 }
 
-# add_files PREFIX LINES. A pattern that matches nothing stays, for stepwatch to report.
+# add_files LINES. A pattern that matches nothing stays, for stepwatch to report.
 add_files() {
     local line path paths
     while read -r line; do
@@ -31,11 +31,7 @@ add_files() {
             continue
         fi
         for path in "${paths[@]}"; do
-            arguments+=("$1${path/#-/./-}")
+            arguments+=("${path/#-/./-}")
         done
-    done <<< "$2"
-}
-
-sync_store() {
-    stepwatch sync --remote="$REMOTE" --branch="$DATA_BRANCH" "$@"
+    done <<< "$1"
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use stepwatch_formats::{ReadError, ReadOptions, Reading};
+use stepwatch_formats::{ReadError, ReadOptions, Reading, ResultsReading};
 use stepwatch_git::{FirstParentLine, GitError, Repository, web_url};
 use stepwatch_model::{History, Labels, Measurement, Point, Results, Series};
 
@@ -46,6 +46,15 @@ impl Input {
         settings: &Settings,
     ) -> Result<(Self, Results), InputError> {
         Self::read_with(|options| stepwatch_formats::read_any(files, options), options, settings)
+    }
+
+    /// Takes every file for further processes of one commit, as `compare` does. The history stays empty.
+    pub fn read_results(files: &[PathBuf], settings: &Settings) -> Result<(Self, Results), InputError> {
+        let read = |options: &ReadOptions| {
+            let ResultsReading { results, notes } = stepwatch_formats::read_results(files, options)?;
+            Ok((Reading { history: History::default(), notes }, results))
+        };
+        Self::read_with(read, ReadOptions::default(), settings)
     }
 
     pub(crate) fn read_with(

@@ -16,6 +16,7 @@ pub mod pull_request;
 mod remote;
 pub mod revisions;
 mod settings;
+pub mod setup;
 pub mod stored;
 mod suspects;
 pub mod wire;

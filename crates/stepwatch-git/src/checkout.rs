@@ -12,6 +12,11 @@ impl Repository {
         Some(answer.trim().to_owned()).filter(|hash| crate::looks_like_hash(hash))
     }
 
+    pub fn has_file(&self, revision: &str, path: &str) -> bool {
+        let kind = self.run(&["cat-file", "--batch-check=%(objecttype)"], &format!("{revision}:{path}\n"));
+        kind.is_ok_and(|kind| kind.trim() == "blob")
+    }
+
     pub fn current_branch(&self) -> Option<String> {
         self.line(&["symbolic-ref", "--quiet", "HEAD"])?.strip_prefix("refs/heads/").map(str::to_owned)
     }

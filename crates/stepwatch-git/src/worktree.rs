@@ -16,6 +16,11 @@ impl Repository {
         self.path("--git-common-dir")
     }
 
+    /// The top folder of this checkout.
+    pub fn root(&self) -> Result<PathBuf, GitError> {
+        self.path("--show-toplevel")
+    }
+
     fn path(&self, which: &str) -> Result<PathBuf, GitError> {
         Ok(self.run(&["rev-parse", "--path-format=absolute", which], "")?.trim_end_matches('\n').into())
     }
@@ -25,7 +30,7 @@ impl Repository {
         // Forced, since git still lists a worktree whose folder was deleted.
         let mut add = self.checking_out(&["worktree", "add", "--quiet", "--force", "--force", "--detach"]);
         finished(add.arg(folder).arg(hash).output()?)?;
-        Self::open(folder)?.add_submodules(self.path("--show-toplevel").ok().as_deref())
+        Self::open(folder)?.add_submodules(self.root().ok().as_deref())
     }
 
     /// It is no error if there is none.

@@ -1,9 +1,11 @@
 //! The command line. Doc comments here are the text of `--help`.
 
+pub mod ci;
 pub mod codediff;
 pub mod compare;
 pub mod explain;
 pub mod incidents;
+pub mod init;
 pub mod inputs;
 pub mod manual;
 pub mod place;
@@ -25,6 +27,7 @@ use stepwatch_model::Rules;
 
 const EXAMPLES: &str = "\
 Examples:
+  stepwatch init
   stepwatch detect history.csv
   stepwatch detect history.csv --markdown issues --html report.html
   stepwatch compare old.txt new.txt
@@ -72,6 +75,15 @@ pub struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Write settings and a CI workflow for this repository
+    #[command(after_help = init::EXAMPLES)]
+    Init(Box<init::InitArguments>),
+    /// Do all that a CI job needs: record and file on a push, compare on a pull request
+    #[command(after_help = ci::EXAMPLES)]
+    Ci(Box<ci::CiArguments>),
+    /// Build and measure this checkout with the settings' commands
+    #[command(after_help = ci::MEASURE_EXAMPLES)]
+    Measure(ci::MeasureArguments),
     /// Find the changes in a history, and group them into incidents
     #[command(after_help = DETECT_EXAMPLES)]
     Detect(DetectArguments),
@@ -161,7 +173,8 @@ impl Command {
     pub fn reach(&self) -> place::Reach {
         use place::Reach;
         match self {
-            Self::Ingest(_)
+            Self::Ci(_)
+            | Self::Ingest(_)
             | Self::Compare(_)
             | Self::Analyze(_)
             | Self::Incidents(_)
@@ -182,7 +195,9 @@ impl Command {
             | Self::Delete(_)
             | Self::Rename(_)
             | Self::DeclareMachine(_) => Reach::Store,
-            Self::Detect(_)
+            Self::Init(_)
+            | Self::Measure(_)
+            | Self::Detect(_)
             | Self::Explain(_)
             | Self::Run(_)
             | Self::Versus(_)

@@ -7,6 +7,8 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Context;
 use serde::Serialize;
 
+use crate::waiting;
+
 /// Prints for a person. Colours are dropped unless the terminal and `NO_COLOR` allow them.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     print_to(AutoStream::auto(io::stdout().lock()), write)
@@ -36,6 +38,11 @@ pub fn wrote(message: &str) {
     tell("wrote", AnsiColor::Green.on_default(), message);
 }
 
+/// Heads the output of one of several commands.
+pub fn step(message: &str) {
+    tell("==>", AnsiColor::Blue.on_default(), message);
+}
+
 pub fn progress(message: &str) {
     tell("progress:", Style::new(), message);
 }
@@ -48,7 +55,7 @@ fn tell(label: &str, style: Style, message: &str) {
     let style = style.bold();
     let message = message.lines().map(printable).collect::<Vec<_>>().join("\n");
     // If standard error is closed, there is nowhere left to say so.
-    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#} {message}");
+    waiting::aside(|| drop(writeln!(anstream::stderr(), "{style}{label}{style:#} {message}")));
 }
 
 /// Text from the input, with nothing in it that a terminal would obey.

@@ -6,6 +6,7 @@ mod console;
 mod man_pages;
 mod progress;
 mod terminal;
+mod waiting;
 
 use std::process::ExitCode;
 

@@ -11,7 +11,7 @@ use crate::console;
 /// Drawing competes with the benchmark, so it is rare.
 const REDRAW: Duration = Duration::from_millis(500);
 /// Often enough that a CI service does not take the job for dead.
-const LOG_EVERY: Duration = Duration::from_secs(60);
+pub const LOG_EVERY: Duration = Duration::from_secs(60);
 
 /// The line goes when this is dropped.
 pub struct Progress {

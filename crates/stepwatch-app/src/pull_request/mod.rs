@@ -9,7 +9,7 @@ use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::Path;
 
-pub use job::Job;
+pub use job::{Job, gitlab_push_variables};
 pub use names::{Gate, Head};
 pub use saved::{ResultFile, SavedError, SavedResult};
 use stepwatch_codediff::{Budget, Summary};

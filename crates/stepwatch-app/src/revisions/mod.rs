@@ -2,9 +2,10 @@
 //!
 //! The `workshop` keeps one build of each commit, made by the `recipe`. `versus` hands two of them to the
 //! lab's engine, compares their `listings`, and leaves `keepsakes`. `bisection` lets the search ask the `line` of
-//! commits for runs, which a `gauge` reads and the `journal` remembers.
+//! commits for runs, which a `gauge` reads and the `journal` remembers. The `checkout` is measured in place.
 
 mod bisection;
+mod checkout;
 mod gauge;
 mod journal;
 mod keepsakes;
@@ -20,6 +21,7 @@ use std::io;
 use std::path::PathBuf;
 
 pub use bisection::{Bisection, Question, Suspect};
+pub use checkout::{Audience, Measured, measure_checkout};
 pub use gauge::{Gauge, Gauged};
 pub use stepwatch_bisect::{Difference, Ending, Verdict};
 use stepwatch_git::GitError;

@@ -7,7 +7,8 @@
 pub(super) fn filter(names: &[String]) -> String {
     let spellings = |name: &String| {
         let whole = format!("^{}$", literal(name));
-        let method = without_parameters(name).map(|method| format!(r"(^|\.){}$", literal(method)));
+        // asv matches on the parameters too, but without their names.
+        let method = without_parameters(name).map(|method| format!(r"(^|\.){}($|\()", literal(method)));
         // Go splits the expression at each `/` and `|` outside brackets, so these may not be grouped.
         let go = go_path(name).map(|path| {
             let (path, processors) = split_processors(path);
@@ -80,7 +81,7 @@ mod tests {
             ),
             (
                 "demo.BenchmarkMaps.get(n=1)",
-                r"^demo\.BenchmarkMaps\.get\(n=1\)$|(^|\.)demo\.BenchmarkMaps\.get$",
+                r"^demo\.BenchmarkMaps\.get\(n=1\)$|(^|\.)demo\.BenchmarkMaps\.get($|\()",
             ),
         ] {
             assert_eq!(filter(&[name.into()]), expected);

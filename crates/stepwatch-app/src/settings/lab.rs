@@ -1,5 +1,6 @@
-//! The `[lab]` table: how `versus`, `bisect` and `work` build and measure a commit.
+//! The `[lab]` table: how `measure`, `versus`, `bisect` and `work` build and measure a commit.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -22,6 +23,8 @@ pub struct LabSettings {
     pub wall: bool,
     /// This machine's.
     pub config: Labels,
+    /// Of `measure` and `ci --measure`. The other commands run as often as their verdicts need.
+    pub runs: Option<NonZeroUsize>,
     pub warmup: Option<usize>,
     /// Of one run.
     #[serde(deserialize_with = "read_duration")]

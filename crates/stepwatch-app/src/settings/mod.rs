@@ -8,7 +8,6 @@ mod server;
 mod tables;
 
 use std::fmt::Display;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use code::CodeSettings;
@@ -19,12 +18,13 @@ pub use lab::{CommandLine, LabSettings, parse_duration, parse_size};
 pub use server::{ServedProject, ServerSettings};
 use stepwatch_analysis::AnalysisSettings;
 use stepwatch_forge::ForgeSettings;
+use stepwatch_formats::read_handwritten;
 use stepwatch_model::Rules;
 use stepwatch_report::ReportSettings;
 use tables::{SettingsFile, Source};
 use unicode_normalization::UnicodeNormalization;
 
-const FILE_NAME: &str = "stepwatch.toml";
+pub(crate) const FILE_NAME: &str = "stepwatch.toml";
 
 #[derive(Debug, Default)]
 pub struct Settings {
@@ -50,7 +50,7 @@ impl Settings {
         let Some(file) = file.map(Path::to_owned).or_else(nearest_file) else {
             return Ok(Self::default());
         };
-        let bytes = fs::read(&file)
+        let bytes = read_handwritten(&file)
             .map_err(|error| SettingsError::new(&file, None, format!("cannot read the settings: {error}")))?;
         Self::parse(&decode(&bytes, &file)?, file)
     }

@@ -67,7 +67,7 @@ use crate::{OutputError, ServerError, SettingsError, SidesError};
 
 /// The fact that holds the benchmarks' own revision, where they live in another repository.
 pub const BENCHMARKS_COMMIT: &str = "benchmarks_commit";
-const DEFAULT_FOLDER: &str = ".stepwatch";
+pub(crate) const DEFAULT_FOLDER: &str = ".stepwatch";
 pub const DEFAULT_DATABASE: &str = ".stepwatch/history.db";
 
 #[derive(Debug, thiserror::Error)]
@@ -103,6 +103,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the store, its project or the commit that was asked for is not there.
+    pub fn is_absence(&self) -> bool {
+        matches!(
+            self,
+            Self::Absent(_)
+                | Self::Store(StoreError::Missing | StoreError::NoSuchProject { .. })
+                | Self::Server(ServerError::Refused { status: 404, .. })
+        )
+    }
+
     /// Whether the same work may succeed later with nothing changed: the database is busy, full or away.
     pub fn is_temporary(&self) -> bool {
         matches!(self, Self::Store(error) if error.is_temporary())
@@ -110,6 +120,15 @@ impl Error {
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The folder ignores itself, so that it does not turn up in `git status`.
+pub(crate) fn create_default_folder() -> std::io::Result<()> {
+    if !Path::new(DEFAULT_FOLDER).exists() {
+        fs::create_dir_all(DEFAULT_FOLDER)?;
+        fs::write(Path::new(DEFAULT_FOLDER).join(".gitignore"), "*\n")?;
+    }
+    Ok(())
+}
 
 /// One project of one store.
 #[derive(Clone)]
@@ -149,14 +168,11 @@ impl Database {
     }
 
     pub(crate) fn open(&self, if_missing: IfMissing) -> Result<Store, StoreError> {
-        let is_new_default =
-            self.location == Path::new(DEFAULT_DATABASE) && !Path::new(DEFAULT_FOLDER).exists();
-        let store = self.pool.open(&self.project, if_missing)?;
-        if is_new_default {
-            // A courtesy, so that the store does not turn up in `git status`.
-            let _ = fs::write(Path::new(DEFAULT_FOLDER).join(".gitignore"), "*\n");
+        if if_missing == IfMissing::Create && self.location == Path::new(DEFAULT_DATABASE) {
+            // The store says why, if it cannot be made.
+            let _ = create_default_folder();
         }
-        Ok(store)
+        self.pool.open(&self.project, if_missing)
     }
 
     /// Whether it is reached at an address, and is no file.

@@ -72,6 +72,10 @@ pub struct StoreArguments {
     #[arg(long, value_name = "COMMIT", value_parser = text, conflicts_with = "diff")]
     diff_commit: Option<String>,
 
+    /// If the store has no run of the base yet, say so and succeed
+    #[arg(long, requires = "base_commit", conflicts_with = "diff_commit")]
+    pub allow_no_base: bool,
+
     #[command(flatten)]
     pub labels: LabelArguments,
 }

@@ -219,8 +219,17 @@ fn at_least_one() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=1_000_000)
 }
 
-fn command(line: &str) -> Result<CommandLine, &'static str> {
+pub(super) fn command(line: &str) -> Result<CommandLine, &'static str> {
     text(line).map(|_| CommandLine::Shell(line.into()))
+}
+
+/// What follows `--`. One word with spaces in it is a shell line.
+pub(super) fn command_of_words(words: &[String]) -> Option<CommandLine> {
+    match words {
+        [] => None,
+        [line] if line.contains(char::is_whitespace) => Some(CommandLine::Shell(line.clone())),
+        words => Some(CommandLine::Words(words.into())),
+    }
 }
 
 impl MachineArguments {
@@ -241,12 +250,8 @@ impl MachineArguments {
 impl CommandArguments {
     pub fn over(&self, lab: &LabSettings) -> anyhow::Result<LabSettings> {
         let mut lab = self.machine.over(lab.clone())?;
-        match &self.command[..] {
-            [] => {}
-            [line] if line.contains(char::is_whitespace) => {
-                lab.replace_measure(CommandLine::Shell(line.clone()))
-            }
-            words => lab.replace_measure(CommandLine::Words(words.into())),
+        if let Some(command) = command_of_words(&self.command) {
+            lab.replace_measure(command);
         }
         if self.build.is_some() || self.fetch.is_some() {
             (lab.build, lab.fetch) = (self.build.clone(), self.fetch.clone());

@@ -58,6 +58,10 @@ pub struct IngestArguments {
     #[command(flatten)]
     labels: LabelArguments,
 
+    /// This machine measured even files that name their commits, as asv's do, so add its facts
+    #[arg(long, conflicts_with = "measured_elsewhere")]
+    measured_here: bool,
+
     /// A file to store with the run, or a link to keep (repeatable)
     #[arg(long, value_name = "NAME=PATH|URL")]
     artifact: Vec<String>,
@@ -138,6 +142,7 @@ impl IngestArguments {
             code_methods: self.code_method.clone(),
             run_id: self.run_id.clone(),
             measured_elsewhere: self.labels.measured_elsewhere,
+            measured_here: self.measured_here,
         })
     }
 }

@@ -17,7 +17,7 @@ use super::post::Delivery;
 use super::{Invocation, Outcome};
 use crate::arguments::compare::{CompareArguments, OutputArguments};
 use crate::arguments::post::PullRequestArguments;
-use crate::{console, terminal};
+use crate::{console, terminal, waiting};
 
 pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let Invocation { settings, database, .. } = invocation;
@@ -47,16 +47,30 @@ pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Res
         let (config, facts, measured_elsewhere) =
             (&labels.config()?, &labels.facts()?, labels.measured_elsewhere);
         let sides = StoredSides { base, diff, config, facts, measured_elsewhere };
+        let may_lack_base = arguments.store.allow_no_base && matches!(diff, Side::Files(_));
         if let Some(server) = &invocation.server {
-            let answer = server.compare(&sides, (reading, arguments.judging.options()), settings)?;
+            let answer = match server.compare(&sides, (reading, arguments.judging.options()), settings) {
+                Err(error) if may_lack_base && error.is_absence() => return no_base(&error, invocation),
+                answer => answer?,
+            };
             answer.notes.iter().for_each(|note| console::note(note));
             return verdicts.give(Some(&answer.table), &Builds::default(), &answer.json);
         }
-        sides.read(database, reading, settings)?
+        match sides.read(database, reading, settings) {
+            Err(error) if may_lack_base && error.is_absence() => return no_base(&error, invocation),
+            sides => sides?,
+        }
     };
     sides.notes.iter().for_each(|note| console::note(note));
-    let table = sides.compare(settings, &arguments.judging.options())?;
+    let table = waiting::during("comparing", || sides.compare(settings, &arguments.judging.options()))?;
     verdicts.give(Some(&table), &Builds::default(), &json::comparison(&table, &sides.notes))
+}
+
+/// A project's first pull request comes before its first run.
+fn no_base(reason: &stored::Error, invocation: &Invocation) -> anyhow::Result<Outcome> {
+    let notes = [format!("the base has no results yet, so there is nothing to compare with ({reason})")];
+    console::note(&notes[0]);
+    invocation.show(&json::comparison(&ComparisonTable::default(), &notes), |_| Ok(()))
 }
 
 /// Where a comparison goes. It is settled before the work starts.

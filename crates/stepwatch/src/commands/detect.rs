@@ -6,7 +6,7 @@ use stepwatch_app::{Detection, ReportPaths, Settings, json};
 
 use super::{Outcome, read_input};
 use crate::arguments::DetectArguments;
-use crate::{console, terminal};
+use crate::{console, terminal, waiting};
 
 pub fn run(arguments: &DetectArguments, settings: &Settings, as_json: bool) -> anyhow::Result<Outcome> {
     let inputs: Vec<&Path> =
@@ -14,10 +14,12 @@ pub fn run(arguments: &DetectArguments, settings: &Settings, as_json: bool) -> a
     let reports = ReportPaths::prepare(arguments.markdown.clone(), arguments.html.clone(), &inputs)?;
 
     let input = read_input(&arguments.input, settings)?;
-    let detection = Detection::new(input, settings, arguments.rules.map(Into::into));
+    let detection = waiting::during("looking for changes", || {
+        Detection::new(input, settings, arguments.rules.map(Into::into))
+    });
 
     // Reports come first, so that an error leaves nothing on standard output.
-    reports.write(&detection)?;
+    waiting::during("writing the reports", || reports.write(&detection))?;
     if as_json {
         console::print_json(&json::detection(&detection))?;
     } else {

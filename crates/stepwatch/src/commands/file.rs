@@ -9,11 +9,13 @@ use stepwatch_report::wording::count;
 
 use super::{Invocation, Outcome};
 use crate::arguments::incidents::FileArguments;
-use crate::console;
+use crate::{console, waiting};
 
 pub fn run(arguments: &FileArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let options = arguments.options();
-    let filed = stored::file(&invocation.database, &options, &invocation.settings)?;
+    let filed = waiting::during("bringing the issues up to date", || {
+        stored::file(&invocation.database, &options, &invocation.settings)
+    })?;
     filed.notes.iter().for_each(|note| console::note(note));
     if filed.errors.is_empty() || !filed.actions.is_empty() {
         invocation.show(&json::filed(&filed, options.dry_run), |out| print(out, &filed, options.dry_run))?;

@@ -8,7 +8,7 @@ use super::{Invocation, Outcome};
 use crate::arguments::incidents::{
     AnalyzeArguments, IncidentsArguments, ReportArguments, StatusArguments, TriageArguments,
 };
-use crate::{console, terminal};
+use crate::{console, terminal, waiting};
 
 /// How many of the noisiest series JSON lists without `--all`.
 const NOISIEST_IN_JSON: usize = 100;
@@ -18,7 +18,8 @@ fn tell(notes: &[String]) {
 }
 
 pub fn analyze(arguments: &AnalyzeArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
-    let analysis = stored::analyze(&invocation.database, &invocation.settings)?;
+    let analysis =
+        waiting::during("analysing", || stored::analyze(&invocation.database, &invocation.settings))?;
     tell(&analysis.cases.notes);
     invocation
         .show(&json::analysis(&analysis), |out| terminal::print_analysis(out, &analysis, arguments.all))?;
@@ -67,7 +68,8 @@ pub fn report(arguments: &ReportArguments, invocation: &Invocation) -> anyhow::R
 }
 
 pub fn status(arguments: &StatusArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
-    let status = stored::status(&invocation.database, &invocation.settings)?;
+    let status =
+        waiting::during("reading the store", || stored::status(&invocation.database, &invocation.settings))?;
     tell(&status.cases.notes);
     let most_noisy = if arguments.all { usize::MAX } else { NOISIEST_IN_JSON };
     invocation

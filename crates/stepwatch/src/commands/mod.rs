@@ -1,13 +1,16 @@
 //! One module for each command.
 
+mod ci;
 mod codediff;
 mod compare;
 mod detect;
 mod explain;
 mod file;
 mod incidents;
+mod init;
 mod inputs;
 mod manual;
+mod measure;
 mod post;
 mod read;
 mod remote;
@@ -24,7 +27,7 @@ use stepwatch_app::stored::{self, Database};
 use stepwatch_app::{Input, Server, Settings};
 
 use crate::arguments::{Arguments, Command, InputArguments};
-use crate::console;
+use crate::{console, waiting};
 
 pub enum Outcome {
     Done,
@@ -46,6 +49,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
     let settings = match arguments.command {
         // A shell asks for completions as it starts, in whatever folder that is.
         Command::Completions(_) | Command::Man(_) => Settings::default(),
+        // It may be replacing broken ones.
+        Command::Init(_) => Settings::default(),
         _ => Settings::load(arguments.settings.as_deref())?,
     };
     let has_json_file = matches!(&arguments.command, Command::Codediff(it) if it.json_file.is_some());
@@ -61,6 +66,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
         _ => {}
     }
     let outcome = match &arguments.command {
+        Command::Init(it) => init::run(it, &arguments.database, invocation),
+        Command::Ci(it) => ci::run(it, &arguments.database, invocation),
+        Command::Measure(it) => measure::run(it, invocation),
         Command::Detect(it) => detect::run(it, &invocation.settings, arguments.json),
         Command::Compare(it) => compare::run(it, invocation),
         Command::Explain(it) => explain::run(it, invocation),
@@ -115,7 +123,9 @@ impl Invocation {
 }
 
 fn read_input(arguments: &InputArguments, settings: &Settings) -> anyhow::Result<Input> {
-    let input = Input::read(&arguments.files, arguments.read_options(), settings)?;
+    let input = waiting::on_files("reading", &arguments.files, || {
+        Input::read(&arguments.files, arguments.read_options(), settings)
+    })?;
     for note in &input.notes {
         console::note(note);
     }

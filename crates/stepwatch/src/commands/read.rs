@@ -21,22 +21,20 @@ pub fn run(arguments: &ReadArguments, settings: &Settings, as_json: bool) -> any
     if as_json {
         console::print_json(&json::reading(&input, &results, arguments.all))?;
     } else {
-        console::print(|out| {
-            if !input.history.series.is_empty() {
-                if arguments.all {
-                    print_points(out, &input.history)
-                } else {
-                    print_series(out, &input.history)
-                }?;
-                print_totals(out, &input.history)?;
-                if results != Results::default() {
-                    writeln!(out)?;
-                }
-            }
-            results::print(out, &results, arguments.all)
-        })?;
+        console::print(|out| print(out, &input, &results, arguments.all))?;
     }
     Ok(Outcome::Done)
+}
+
+pub fn print(out: &mut dyn Write, input: &Input, results: &Results, all: bool) -> io::Result<()> {
+    if !input.history.series.is_empty() {
+        if all { print_points(out, &input.history) } else { print_series(out, &input.history) }?;
+        print_totals(out, &input.history)?;
+        if *results != Results::default() {
+            writeln!(out)?;
+        }
+    }
+    results::print(out, results, all)
 }
 
 fn print_series(out: &mut dyn Write, history: &History) -> io::Result<()> {

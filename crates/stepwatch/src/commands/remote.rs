@@ -9,7 +9,7 @@ use stepwatch_model::IncidentState;
 
 use super::{Invocation, Outcome};
 use crate::arguments::incidents::{AnalyzeArguments, IncidentsArguments, ReportArguments, TriageArguments};
-use crate::{console, terminal};
+use crate::{console, terminal, waiting};
 
 /// A list is still of use without the newest uploads.
 const WAIT_TO_LIST: Duration = Duration::from_secs(20);
@@ -17,8 +17,8 @@ const WAIT_TO_JUDGE: Duration = Duration::from_secs(15 * 60);
 
 /// Gives the notes of `--json`.
 fn wait_briefly(server: &Server) -> anyhow::Result<Vec<&'static str>> {
-    let note =
-        (!server.await_analysis(WAIT_TO_LIST)?).then_some("the server is still analysing the newest uploads");
+    let note = (!waiting::during("waiting for the analysis", || server.await_analysis(WAIT_TO_LIST))?)
+        .then_some("the server is still analysing the newest uploads");
     note.into_iter().for_each(console::note);
     Ok(Vec::from_iter(note))
 }
@@ -29,7 +29,7 @@ pub fn analyze(
     invocation: &Invocation,
 ) -> anyhow::Result<Outcome> {
     ensure!(
-        server.await_analysis(WAIT_TO_JUDGE)?,
+        waiting::during("waiting for the analysis", || server.await_analysis(WAIT_TO_JUDGE))?,
         "the server has not analysed its uploads in 15 minutes; see its log"
     );
     let notes = server.notes()?;

@@ -16,17 +16,17 @@ use crate::arguments::store::{
     ArtifactArguments, CopyArguments, DeclareMachineArguments, IngestArguments, RenameArguments,
     RunFilterArguments, RunsArguments,
 };
-use crate::{console, terminal};
+use crate::{console, terminal, waiting};
 
 const ANALYZE_NEXT: &str = "`stepwatch analyze` brings the incidents up to date.";
 
 pub fn ingest(arguments: &IngestArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let Invocation { database, settings, .. } = invocation;
     let (input, options) = (&arguments.input, arguments.options()?);
-    let done = match &invocation.server {
+    let done = waiting::on_files("storing", &input.files, || match &invocation.server {
         Some(server) => server.ingest(&input.files, input.read_options(), &options, settings),
         None => stored::ingest(database, &input.files, input.read_options(), &options, settings),
-    }?;
+    })?;
     done.notes.iter().for_each(|note| console::note(note));
     if let Some(first) = done.unmeasured.first() {
         let benchmarks = count(done.unmeasured.len(), "benchmark");
@@ -144,7 +144,10 @@ pub fn declare_machine(
 
 pub fn copy(arguments: &CopyArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let destination = arguments.destination();
-    let rows: BTreeMap<_, _> = stored::copy_store(&invocation.database, &destination)?.into_iter().collect();
+    let rows: BTreeMap<_, _> =
+        waiting::during("copying the store", || stored::copy_store(&invocation.database, &destination))?
+            .into_iter()
+            .collect();
     let parts = [
         ("projects", "project"),
         ("runs", "run"),

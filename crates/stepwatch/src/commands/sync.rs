@@ -6,11 +6,12 @@ use stepwatch_report::wording::count;
 
 use super::{Invocation, Outcome};
 use crate::arguments::sync::SyncArguments;
-use crate::console;
+use crate::{console, waiting};
 
 pub fn run(arguments: &SyncArguments, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let options = arguments.options();
-    let done = stored::sync(&invocation.database, &options)?;
+    let done =
+        waiting::during("syncing with the data branch", || stored::sync(&invocation.database, &options))?;
     done.notes.iter().for_each(|note| console::note(note));
     let renumbered: Vec<Value> =
         done.renumbered.iter().map(|(from, to)| json!({"from": from, "to": to})).collect();

@@ -36,6 +36,6 @@ impl<'a> Named<'a> {
 /// The rank of a commit that must be in the store.
 pub(crate) fn resolve(named: &Named, name: &str) -> Result<CommitIndex> {
     named.find(name)?.ok_or_else(|| {
-        Error::Refused(format!("the store has no commit `{name}`; `stepwatch runs` lists the measured ones"))
+        Error::Absent(format!("the store has no commit `{name}`; `stepwatch runs` lists the measured ones"))
     })
 }

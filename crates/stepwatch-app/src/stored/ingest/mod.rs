@@ -51,6 +51,8 @@ pub struct IngestOptions {
     pub run_id: Option<String>,
     /// The results were measured on another machine, so this one's facts are not theirs.
     pub measured_elsewhere: bool,
+    /// This machine measured even the files that name their commits.
+    pub measured_here: bool,
 }
 
 /// What an upload did.

@@ -99,7 +99,8 @@ impl<'a> Parcel<'a> {
             facts.entry(BENCHMARKS_COMMIT.into()).or_insert_with(|| commit.clone());
         }
         done.benchmarks_commit = facts.get(BENCHMARKS_COMMIT).cloned();
-        let added = AddedFacts::new(facts, is_own_run && !options.measured_elsewhere);
+        let added =
+            AddedFacts::new(facts, options.measured_here || is_own_run && !options.measured_elsewhere);
         done.notes.extend(placing.note_on_missing_commits(&site));
         let parcel = Self { options, site, upload, placing, branch, added, artifacts, streams, done };
         parcel.check_artifacts(&lanes(&parcel.upload, &options.config, &parcel.branch, &parcel.site)?)?;

@@ -238,7 +238,7 @@ impl<'a> Reader<'a> {
         } else {
             format!(" with {}", wording::labels(self.config))
         };
-        Error::Refused(format!(
+        Error::Absent(format!(
             "the store has no run{config} {when} {}; `stepwatch runs` lists them",
             self.name(rank)
         ))

@@ -1,0 +1,141 @@
+//! The commands that a CI job runs, in their order.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use stepwatch_lab::process::quoted;
+use stepwatch_model::Labels;
+
+use crate::arguments::ci::{CiArguments, DataBranchArguments};
+
+pub struct PullRequest {
+    pub number: u64,
+    pub base: String,
+}
+
+pub struct Plan<'a> {
+    pub arguments: &'a CiArguments,
+    pub config: &'a Labels,
+    pub facts: &'a Labels,
+    pub pull_request: Option<PullRequest>,
+    pub has_server: bool,
+}
+
+/// What becomes of the job when a step fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnError {
+    Stop,
+    /// A commit that no longer builds says nothing about the push that is being recorded.
+    GoOn,
+    /// A forge may refuse an edit because a job beside this one is making it. The sync after it is repeated too, and
+    /// is never left out: filing that fails halfway has links to keep.
+    TryAgain,
+}
+
+pub struct Step {
+    pub words: Vec<OsString>,
+    pub on_error: OnError,
+}
+
+impl Step {
+    fn new(command: &str) -> Self {
+        Self { words: vec![command.into()], on_error: OnError::Stop }
+    }
+
+    fn switch(mut self, flag: &str, is_on: bool) -> Self {
+        self.words.extend(is_on.then(|| flag.into()));
+        self
+    }
+
+    /// Joined by `=`, so that no value is taken for a flag.
+    fn each(mut self, flag: &str, values: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        for value in values {
+            self.words.push([flag.into(), "=".into(), value.into()].into_iter().collect::<OsString>());
+        }
+        self
+    }
+
+    fn labels(self, flag: &str, labels: &Labels) -> Self {
+        self.each(flag, labels.iter().map(|(key, value)| format!("{key}={value}")))
+    }
+
+    fn on_error(self, on_error: OnError) -> Self {
+        Self { on_error, ..self }
+    }
+
+    pub fn is_sync(&self) -> bool {
+        self.words[0] == "sync"
+    }
+
+    /// As it would be typed.
+    pub fn line(&self) -> String {
+        self.words.iter().fold("stepwatch".into(), |line, word| line + " " + &quoted(&word.to_string_lossy()))
+    }
+}
+
+impl Plan<'_> {
+    pub fn steps(&self, results: &[PathBuf]) -> Vec<Step> {
+        let pull = self.sync().map(|sync| sync.switch("--pull-only", true));
+        let steps = match &self.pull_request {
+            Some(request) => vec![pull, Some(self.compare(request, results))],
+            None => [pull].into_iter().chain(self.record(results)).collect(),
+        };
+        steps.into_iter().flatten().collect()
+    }
+
+    pub fn syncs(&self) -> bool {
+        !self.has_server && !self.arguments.branch.no_sync
+    }
+
+    fn sync(&self) -> Option<Step> {
+        let DataBranchArguments { remote, data_branch, .. } = &self.arguments.branch;
+        self.syncs().then(|| Step::new("sync").each("--remote", remote).each("--branch", data_branch))
+    }
+
+    fn labelled(&self, command: &str) -> Step {
+        let step = Step::new(command).labels("--config", self.config).labels("--fact", self.facts);
+        step.switch("--measured-elsewhere", self.arguments.labels.measured_elsewhere)
+    }
+
+    fn compare(&self, PullRequest { number, base }: &PullRequest, results: &[PathBuf]) -> Step {
+        self.labelled("compare")
+            .each("--base-commit", [base])
+            .switch("--allow-no-base", true)
+            .each("--diff", results)
+            .each("--pr", [number.to_string()])
+            .each("--save", &self.arguments.save)
+            .switch("--fail-on-regression", self.arguments.fail_on_regression)
+    }
+
+    /// A server analyses and files by itself.
+    fn record(&self, results: &[PathBuf]) -> Vec<Option<Step>> {
+        let CiArguments { measure, artifact, work, no_issues, fail_on_regression, .. } = self.arguments;
+        let mut steps = Vec::new();
+        if !results.is_empty() {
+            let mut ingest =
+                self.labelled("ingest").switch("--measured-here", *measure).each("--artifact", artifact);
+            ingest.words.extend(results.iter().map(|path| as_argument(path)));
+            // The run is saved before anything else can fail, and those of jobs beside this one come in.
+            steps.extend([Some(ingest), self.sync()]);
+        }
+        if !self.has_server {
+            // New incidents get their final ids, and other jobs' issues become known.
+            steps.extend([Some(Step::new("analyze")), self.sync()]);
+        }
+        if let Some(budget) = work {
+            let budget = format!("{}s", budget.as_secs_f64());
+            let work = Step::new("work").labels("--config", self.config).each("--max-time", [budget]);
+            steps.extend([Some(work.on_error(OnError::GoOn)), self.sync()]);
+        }
+        if !self.has_server && !no_issues {
+            steps.extend([Some(Step::new("file").on_error(OnError::TryAgain)), self.sync()]);
+        }
+        steps.push(fail_on_regression.then(|| Step::new("analyze").switch("--fail-on-regression", true)));
+        steps
+    }
+}
+
+fn as_argument(path: &Path) -> OsString {
+    let looks_like_flag = path != Path::new("-") && path.as_os_str().as_encoded_bytes().starts_with(b"-");
+    if looks_like_flag { Path::new(".").join(path).into() } else { path.into() }
+}
