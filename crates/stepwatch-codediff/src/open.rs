@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use flate2::read::MultiGzDecoder;
+use stepwatch_formats::Gzip;
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::file::CodeFile;
@@ -14,6 +14,8 @@ const GZIP: &[u8] = b"\x1f\x8b";
 const HEAD: u64 = 64;
 /// A larger listing was written by a program, and is not worth reading twice.
 const LONGEST_PASTED: u64 = 256 << 10;
+/// A pipe may never end, and would fill the disk.
+const LARGEST_COPY: u64 = 4 << 30;
 
 /// A file that can be read at any place: the user's own, or a plain copy of it.
 pub(crate) struct Plain {
@@ -27,9 +29,11 @@ impl Plain {
         File::open(self.copy.as_deref().unwrap_or(&self.path))
     }
 
-    fn replace(&mut self, mut content: impl Read) -> io::Result<()> {
+    fn replace(&mut self, content: impl Read) -> io::Result<()> {
         let mut copy = NamedTempFile::new()?;
-        io::copy(&mut content, &mut copy)?;
+        if io::copy(&mut content.take(LARGEST_COPY + 1), &mut copy)? > LARGEST_COPY {
+            return Err(io::Error::other("it gives more than 4 GiB; save it as a plain UTF-8 file first"));
+        }
         self.copy = Some(copy.into_temp_path());
         Ok(())
     }
@@ -43,7 +47,7 @@ impl Plain {
             plain.replace(File::open(path)?)?;
         }
         if head_of(plain.open()?)?.starts_with(GZIP) {
-            plain.replace(MultiGzDecoder::new(plain.open()?))?;
+            plain.replace(Gzip::new(plain.open()?))?;
         }
         let head = head_of(plain.open()?)?;
         if is_utf16(&head) {
@@ -98,7 +102,7 @@ pub fn may_be_code(head: &[u8]) -> bool {
     let mut unpacked = Vec::new();
     if head.starts_with(GZIP) {
         // It ends early, as it is only the start.
-        let _ = MultiGzDecoder::new(head).take(4 * head.len() as u64 + (1 << 16)).read_to_end(&mut unpacked);
+        let _ = Gzip::new(head).take(4 * head.len() as u64 + (1 << 16)).read_to_end(&mut unpacked);
     }
     let head = if unpacked.is_empty() { head } else { &unpacked };
     native::is_native(head) || listing::has_listing(&encoding_rs::UTF_8.decode(head).0)

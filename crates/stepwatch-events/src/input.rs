@@ -6,7 +6,8 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::Compression;
-use flate2::read::{GzEncoder, MultiGzDecoder};
+use flate2::read::GzEncoder;
+use stepwatch_formats::Gzip;
 
 use crate::{Format, Stream, dotnet, json_lines, nettrace};
 
@@ -78,7 +79,7 @@ pub(crate) fn unreadable(error: &io::Error) -> String {
 fn unpack(bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
     let (head, bytes) = peek(bytes)?;
     if head.starts_with(&[0x1f, 0x8b]) {
-        peek(Box::new(MultiGzDecoder::new(bytes)))
+        peek(Box::new(Gzip::new(bytes)))
     } else {
         Ok((head, bytes))
     }

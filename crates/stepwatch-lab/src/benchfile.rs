@@ -7,20 +7,22 @@ mod values;
 mod written;
 mod yaml;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use overrides::Overrides;
 use serde::de::IgnoredAny;
-use stepwatch_formats::{Place, ReadError};
+use stepwatch_formats::{Place, ReadError, read_handwritten};
 pub use values::parse_duration;
 use xxhash_rust::xxh3::xxh3_128;
 
-use self::yaml::{Named, Problem};
+use self::yaml::{Name, Named, Problem};
 use crate::bench::Job;
 use crate::engine::Plan;
 use crate::process::Launch;
 use crate::scores::Score;
+
+/// A few lines can ask for billions, and each takes some kilobytes.
+const MOST_CELLS: usize = 100_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Benchfile {
@@ -62,6 +64,21 @@ impl Origin {
     }
 }
 
+/// Each benchmark comes with its `only_configs`, and has `variants` cells in each config that it runs in.
+fn check_cell_count<'a>(
+    benchmarks: impl Iterator<Item = Option<&'a [Name]>>,
+    configs: usize,
+    variants: usize,
+) -> Result<(), Problem> {
+    let pairs: usize = benchmarks.map(|only| only.map_or(configs, <[_]>::len)).sum();
+    match pairs.saturating_mul(variants) {
+        ..=MOST_CELLS => Ok(()),
+        cells => Err(Problem::anywhere(format!(
+            "its variants, configs and benchmarks make {cells} combinations, and 100,000 are the most; split it"
+        ))),
+    }
+}
+
 impl Benchfile {
     pub fn read(path: &Path) -> Result<Self, ReadError> {
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
@@ -70,7 +87,8 @@ impl Benchfile {
             folder: absolute.parent().unwrap_or(&absolute).into(),
             stem: path.file_stem().unwrap_or_default().to_string_lossy().into(),
         };
-        let bytes = fs::read(path).map_err(|error| Problem::anywhere(format!("cannot be read: {error}")));
+        let bytes =
+            read_handwritten(path).map_err(|error| Problem::anywhere(format!("cannot be read: {error}")));
         bytes.and_then(|bytes| Self::parse(&bytes, &origin)).map_err(|problem| origin.error(problem))
     }
 

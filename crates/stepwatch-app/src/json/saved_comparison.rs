@@ -117,7 +117,7 @@ impl SavedComparison {
         }
         let keys: HashSet<&String> = self.comparisons.iter().flat_map(|row| row.config.keys()).collect();
         if keys.len() > MOST_CONFIG_KEYS {
-            return Err("the result has too many config keys");
+            return Err("the result has more than 100 config keys; what does not split series is a fact");
         }
         let mut table = ComparisonTable::default();
         let compared: HashSet<&String> = self.comparisons.iter().map(|row| &row.benchmark).collect();

@@ -204,7 +204,7 @@ impl SentRun {
         }
         if footprint(&self.config) > LARGEST_CONFIG {
             return Err(Error::Refused(
-                "a run's config is too large; what does not split series is a fact".into(),
+                "a run's config is too large, at over 60 keys or 2,000 bytes; what does not split series is a fact".into(),
             ));
         }
         if self.footprint_of_facts() > LARGEST_FACTS {

@@ -43,7 +43,9 @@ pub(crate) fn read(plain: Plain) -> Result<CodeFile, Error> {
     let (mut buffer, mut filled) = (vec![0; CHUNK], 0);
     loop {
         if filled == LONGEST_LISTING {
-            return Err(flawed(scanner.foreign()));
+            let mut flaw = scanner.foreign();
+            flaw.problem += ". One method's listing may take 64 MiB";
+            return Err(flawed(flaw));
         } else if filled == buffer.len() {
             buffer.resize(2 * filled, 0);
         }

@@ -218,7 +218,10 @@ impl Transport {
 
     /// `Ok` once it is time to try again.
     fn outlast_silence(&self, request: &Request, error: &ureq::Error, failures: u32) -> Result<()> {
-        let cause = self.printable(&format!("no usable reply ({error})"));
+        let cause = match error {
+            ureq::Error::BodyExceedsLimit(most) => format!("the reply is larger than {} MiB", most >> 20),
+            _ => self.printable(&format!("no usable reply ({error})")),
+        };
         if request.effect == Effect::Creates && !http::was_never_sent(error) {
             return Err(self.may_have_happened(request, cause));
         }

@@ -6,8 +6,6 @@ use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
-use super::Stream;
-
 /// Less than this is no burden, however well it compresses.
 const GRACE_BYTES: u64 = 32 << 20;
 
@@ -16,25 +14,25 @@ const MAX_RATIO: u64 = 600;
 
 const BOMB: &str = "it expands more than 600-fold, as no results do; if it is genuine, decompress it first";
 
-pub(super) struct Gzip {
-    decoder: MultiGzDecoder<Counted>,
+pub struct Gzip<R> {
+    decoder: MultiGzDecoder<Counted<R>>,
     /// What was read before the stretch whose ratio is watched, and what that stretch has given.
     packed_before: u64,
     unpacked: u64,
 }
 
-struct Counted {
-    stream: Stream,
+struct Counted<R> {
+    stream: R,
     bytes: u64,
 }
 
-impl Gzip {
-    pub fn new(stream: Stream) -> Self {
+impl<R: Read> Gzip<R> {
+    pub fn new(stream: R) -> Self {
         Self { decoder: MultiGzDecoder::new(Counted { stream, bytes: 0 }), packed_before: 0, unpacked: 0 }
     }
 }
 
-impl Read for Gzip {
+impl<R: Read> Read for Gzip<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // Each stretch is judged alone, so that an honest start excuses nothing.
         if self.unpacked >= GRACE_BYTES {
@@ -50,7 +48,7 @@ impl Read for Gzip {
     }
 }
 
-impl Read for Counted {
+impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // Small reads keep the count close to what has been decompressed.
         let len = buffer.len().min(4096);
@@ -73,7 +71,7 @@ pub(super) fn is_bound_to_exceed(path: &Path, limit: u64) -> io::Result<bool> {
     file.seek(SeekFrom::End(-4))?;
     file.read_exact(&mut stated)?;
     file.rewind()?;
-    let mut start = Gzip::new(Box::new(file));
+    let mut start = Gzip::new(file);
     let unpacked = io::copy(&mut start.by_ref().take(GRACE_BYTES / 2), &mut io::sink())?;
     let projected = unpacked as f64 / start.decoder.get_ref().bytes as f64 * size as f64;
     let stated = u64::from(u32::from_le_bytes(stated));
@@ -101,7 +99,7 @@ mod tests {
     }
 
     fn unpacked(bytes: Vec<u8>) -> io::Result<u64> {
-        io::copy(&mut Gzip::new(Box::new(Cursor::new(bytes))), &mut io::sink())
+        io::copy(&mut Gzip::new(Cursor::new(bytes)), &mut io::sink())
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! An input as a stream of text, whatever it was compressed or encoded with.
 
 mod gzip;
+mod handwritten;
 
 use std::fs::{self, File};
 use std::io::{self, Cursor, Read};
@@ -8,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use self::gzip::Gzip;
+pub use self::gzip::Gzip;
+pub use self::handwritten::read_handwritten;
 use crate::{Place, ReadError, text};
 
 /// How much of a file its format is recognised by.

@@ -134,7 +134,8 @@ impl Contexts {
                 .then_some(seen)
         });
         if let Some(most_varied) = undeclared.max_by_key(|seen| seen.values.len()) {
-            let values = most_varied.values.len();
+            // The empty cell has a place too.
+            let values = most_varied.values.len() - 1;
             most_varied.dropped = values > MAX_VALUES
                 || self.all.len().is_multiple_of(MAX_COMBINATIONS) && values > MAX_VALUES / 10;
         }

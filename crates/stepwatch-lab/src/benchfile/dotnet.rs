@@ -21,7 +21,7 @@ use self::keys::{Axis, Benchmark, File};
 use super::values::{self, Collected, Count, Time};
 use super::written::Written;
 use super::yaml::{self, Problem};
-use super::{Benchfile, Origin};
+use super::{Benchfile, Origin, check_cell_count};
 use crate::bench::Job;
 use crate::engine::{Cell, Runs};
 use crate::process::{self, Cpus, Launch};
@@ -51,6 +51,8 @@ pub(super) fn read(text: &str, origin: &Origin) -> Result<Benchfile, Problem> {
     let only_config = Config::default();
     let configs = file.configs.or((ONLY_CONFIG, &only_config));
     let benchmarks: Vec<_> = file.benchmarks.iter().map(|(name, it)| (name.value.as_str(), it)).collect();
+    let only_configs = benchmarks.iter().map(|(_, it)| it.only_configs.as_deref());
+    check_cell_count(only_configs, configs.len(), hosts.len() * executables.len())?;
 
     // In the order of `Axis`.
     let axes = [names(&hosts), names(&configs), names(&executables), names(&benchmarks)];

@@ -16,7 +16,7 @@ use self::keys::{Benchmark, Config, File, Variant, Words, in_full};
 use self::launches::{command, placed, rival_launches};
 use super::values::{self, Count, Parsed, Percentage, Time};
 use super::yaml::{self, Problem};
-use super::{Benchfile, Origin};
+use super::{Benchfile, Origin, check_cell_count};
 use crate::bench::{Job, Output};
 use crate::engine::{Cell, Runs};
 use crate::process::Launch;
@@ -32,8 +32,12 @@ pub(super) fn read(text: &str, origin: &Origin) -> Result<Benchfile, Problem> {
     let all_variants = variants.or(("default", &only_variant));
     let (mut read, template) = (settings(&file)?, template(&file)?);
     read.plan.variants = all_variants.iter().map(|&(name, _)| name.into()).collect();
-    for (benchmark_name, benchmark) in benchmarks.or((&origin.stem, &only_benchmark)) {
-        for (config_name, config) in configs.or(("", &only_config)) {
+    let all_benchmarks = benchmarks.or((&origin.stem, &only_benchmark));
+    let all_configs = configs.or(("", &only_config));
+    let only_configs = all_benchmarks.iter().map(|(_, it)| it.only_configs.as_deref());
+    check_cell_count(only_configs, all_configs.len(), all_variants.len())?;
+    for (benchmark_name, benchmark) in all_benchmarks {
+        for &(config_name, config) in &all_configs {
             if benchmark
                 .only_configs
                 .as_ref()

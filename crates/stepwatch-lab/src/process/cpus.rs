@@ -27,7 +27,9 @@ impl FromStr for Cpus {
             Some(number(first)?..=number(last)?).filter(|range| !range.is_empty())
         };
         let ranges: Option<Vec<_>> = text.split(',').map(range).collect();
-        let ranges = ranges.ok_or_else(|| format!("`{text}` is not a list of CPUs such as 2, 0,2 or 4-7"))?;
+        let ranges = ranges.ok_or_else(|| {
+            format!("`{text}` is not a list of CPUs such as 2, 0,2 or 4-7, up to {}", MOST - 1)
+        })?;
         Ok(Self(ranges.into_iter().flatten().collect()))
     }
 }
