@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -64,15 +65,18 @@ class Programs:
         return median_cost([self.time("detect", history, "--json") for _ in range(repeats)])
 
     def time(self, *arguments: str | Path) -> Cost:
-        command: list[str | Path] = [self.binaries / "stepwatch", *arguments]
-        start = time.perf_counter()
-        with subprocess.Popen(command, cwd=self.scratch, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        wall_seconds = time.perf_counter() - start
-        if status != 0:
-            sys.exit(f"stepwatch {' '.join(map(str, arguments))} failed")
-        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Cost(wall_seconds, usage.ru_utime + usage.ru_stime, peak_bytes)
+        return cost_of([self.binaries / "stepwatch", *arguments], self.scratch)
+
+
+def cost_of(command: Sequence[str | Path], folder: Path) -> Cost:
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    wall_seconds = time.perf_counter() - start
+    if status != 0:
+        sys.exit(f"{' '.join(map(str, command))} failed")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(wall_seconds, usage.ru_utime + usage.ru_stime, peak_bytes)
 
 
 def median_cost(costs: list[Cost]) -> Cost:

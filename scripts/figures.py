@@ -1,0 +1,120 @@
+#!/usr/bin/env python3
+"""Reproduces docs/figures.md: runs the commands of each section, and keeps what they print."""
+
+import argparse
+import os
+import platform
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from checks import expect, require
+from compare_peers import install_peers
+from programs import ROOT
+
+PAGE = ROOT / "docs/figures.md"
+# The page's commands name `target` outright.
+REPORT = ROOT / "target/figures/report.md"
+BUILD = "cargo build --release --workspace --bins --examples"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    commands: list[str]
+
+
+def sections() -> list[Section]:
+    _, *parts = re.split(r"^### (.*)\n", PAGE.read_text(), flags=re.MULTILINE)
+    return [
+        Section(title, "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines())
+        for title, text in zip(parts[::2], parts[1::2], strict=True)
+    ]
+
+
+def check_page() -> None:
+    """That no figure lacks its command, and no command its program."""
+    expect("each section of figures has a command", [it.title for it in sections() if not it.commands], [])
+    places = {
+        r"(scripts/\S+\.py)": ["{}"],
+        r"--test (\S+)": ["crates/*/tests/{}.rs", "crates/*/tests/{}/main.rs"],
+        r"release/examples/(\S+)": ["crates/*/examples/{}.rs"],
+    }
+    commands = "\n".join(command for section in sections() for command in section.commands)
+    for pattern, globs in places.items():
+        for name in re.findall(pattern, commands):
+            require(any(any(ROOT.glob(it.format(name))) for it in globs), f"{name} is in the repository")
+
+
+def machine() -> str:
+    cpus = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", cpus.read_text()) if cpus.exists() else None
+    commit = subprocess.check_output(["git", "describe", "--always", "--dirty"], cwd=ROOT, text=True).strip()
+    compiler = subprocess.check_output(["rustc", "--version"], text=True).strip()
+    cpu = named[1] if named else platform.machine()
+    return f"{commit}, on {os.cpu_count()} cores of {cpu}, {platform.system()}, {compiler}"
+
+
+def run(command: str, variables: dict[str, str]) -> tuple[bool, str]:
+    """Shows the output as it comes, and gives it as Markdown."""
+    print(f"$ {command}", flush=True)
+    started, lines = time.monotonic(), []
+    with subprocess.Popen(
+        ["bash", "-c", command], cwd=ROOT, env=variables, stdout=subprocess.PIPE, text=True
+    ) as job:
+        for line in job.stdout or []:
+            print(line, end="", flush=True)
+            lines.append(line)
+    ending = f"failed with status {job.returncode}" if job.returncode else "done"
+    return (
+        not job.returncode,
+        f"\n```text\n$ {command}\n{''.join(lines)}({ending} in {time.monotonic() - started:.0f} s)\n```\n",
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    titles = [section.title.lower() for section in sections()]
+    parser.add_argument(
+        "--only", action="append", choices=titles, type=str.lower, metavar="NAME", help="repeatable"
+    )
+    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data", help="the reference data")
+    parser.add_argument(
+        "--list", action="store_true", help="check the page, print its commands, and run none"
+    )
+    arguments = parser.parse_args()
+    chosen = [it for it in sections() if it.title.lower() in (arguments.only or titles)]
+    check_page()
+    if arguments.list:
+        print("\n".join(f"{it.title}\n" + "\n".join(f"    {line}" for line in it.commands) for it in chosen))
+        return
+
+    commands = "\n".join(command for section in chosen for command in section.commands)
+    require(
+        "$DATA" not in commands or arguments.data.is_dir(),
+        f"--data names the reference data: {arguments.data}",
+    )
+    variables = os.environ | {"DATA": str(arguments.data.resolve()), "CARGO_TARGET_DIR": str(ROOT / "target")}
+    if "peers-venv" in commands:
+        install_peers()
+    subprocess.run(BUILD.split(), cwd=ROOT, env=variables, check=True)
+    REPORT.parent.mkdir(exist_ok=True)
+    failed = []
+    with REPORT.open("w", buffering=1) as report:
+        report.write(f"# Figures\n\n{machine()}\n")
+        for section in chosen:
+            report.write(f"\n## {section.title}\n")
+            for command in section.commands:
+                passed, text = run(command, variables)
+                report.write(text)
+                failed += [] if passed else [command]
+    print(f"Wrote {REPORT}")
+    if failed:
+        sys.exit("\n".join(["These failed:", *failed]))
+
+
+if __name__ == "__main__":
+    main()
