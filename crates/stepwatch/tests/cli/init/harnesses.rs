@@ -1,0 +1,146 @@
+//! Which harness a repository's files show, and the commands that follow.
+
+use super::{CRATE, lines, repository};
+use crate::sandbox::assert_contains;
+
+const PROJECT: &str = "<Project><OutputType>Exe</OutputType><TargetFrameworks>net48;net10.0;net8.0</TargetFrameworks>\
+                       <PackageReference Include=\"BenchmarkDotNet\" /></Project>";
+
+/// Gives the notes.
+#[track_caller]
+fn check(files: &[(&str, &str)], harness: &str, expected: &[&str]) -> String {
+    let sandbox = repository("https://github.com/acme/widget", files);
+    let setup = sandbox.json("init");
+    assert_eq!(setup["harness"], harness);
+    let written = sandbox.read("stepwatch.toml") + &sandbox.read(".github/workflows/stepwatch.yml");
+    expected.iter().for_each(|text| assert_contains(&written, text));
+    sandbox.write("run.csv", "benchmark,value\na,1\n");
+    sandbox.text("read run.csv");
+    lines(&setup["notes"])
+}
+
+#[track_caller]
+fn check_none(files: &[(&str, &str)]) {
+    assert_contains(&repository("", files).error("init"), "found no benchmarks");
+}
+
+#[test]
+fn cargo_is_told_the_packages_and_features_that_have_benchmarks() {
+    check(
+        &[("Cargo.toml", CRATE)],
+        "criterion",
+        &[r#"["cargo", "bench", "--target-dir=target", "--", "{filter}"]"#],
+    );
+    check(&[("rust/Cargo.toml", CRATE)], "criterion", &["--manifest-path=rust/Cargo.toml"]);
+    let (a, b) = (CRATE.replace("widget", "a") + "required-features = ['x']", CRATE.replace("widget", "b"));
+    let workspace = ("Cargo.toml", "[workspace]\nmembers = ['crates/*']");
+    let notes = check(
+        &[workspace, ("crates/a/Cargo.toml", &a), ("crates/b/Cargo.toml", &b), ("apart/Cargo.toml", CRATE)],
+        "criterion",
+        &[r#""--package=a", "--package=b", "--features=a/x""#],
+    );
+    assert_contains(&notes, "apart/Cargo.toml is in another workspace");
+    check(
+        &[("Cargo.toml", &CRATE.replace("criterion = '0.7'", "fast = { package = 'divan' }"))],
+        "divan",
+        &[],
+    );
+}
+
+#[test]
+fn a_mention_is_no_use_of_a_harness() {
+    check_none(&[("Cargo.toml", &CRATE.replace("criterion", "# criterion"))]);
+    check_none(&[("Cargo.toml", "[workspace.dependencies]\ncriterion = '0.7'")]);
+    check_none(&[("vendor/a/Cargo.toml", CRATE), ("out/Cargo.toml", CRATE), (".gitignore", "/out")]);
+    check_none(&[("go.mod", ""), ("a_test.go", "// func BenchmarkA(b *testing.B)")]);
+    check_none(&[("requirements.txt", "pytest  # not pytest-benchmark"), ("NEWS.txt", "pytest-benchmark")]);
+    check_none(&[("a.csproj", "<!-- <PackageReference Include=\"BenchmarkDotNet\" /> -->")]);
+    check_none(&[("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("a.test.js", "")]);
+    check_none(&[("CMakeLists.txt", "add_library(a a.cc)\ntarget_link_libraries(a benchmark::benchmark)")]);
+}
+
+#[test]
+fn of_two_harnesses_the_one_nearer_the_root_is_taken_and_the_other_named() {
+    let files =
+        [("go.mod", ""), ("a/a_test.go", "func BenchmarkA(b *testing.B) {}"), ("ffi/Cargo.toml", CRATE)];
+    assert_contains(
+        &check(&files, "go", &["go-version-file: \"go.mod\""]),
+        "`--harness criterion` takes that",
+    );
+    assert_eq!(repository("", &files).json("init --harness criterion")["harness"], "criterion");
+}
+
+#[test]
+fn asv_keeps_its_own_folders_and_its_python() {
+    let settings =
+        "{\n// \"results_dir\": \"old\",\n\"pythons\": [\"3.11\"], \"results_dir\" : \".asv/results\"}";
+    let expected = [
+        "results = \"my bench/.asv/results\"",
+        "--config 'my bench/asv.conf.json'",
+        "python-version: \"3.11\"",
+    ];
+    check(&[("my bench/asv.conf.json", settings)], "asv", &expected);
+}
+
+#[test]
+fn pytest_gets_the_list_that_has_its_plugin() {
+    let extra =
+        "[project]\nname = 'a'\n[project.optional-dependencies]\ndocs = []\nspeed = ['pytest_benchmark>=4']";
+    check(&[("pyproject.toml", extra)], "pytest-benchmark", &["pytest pytest-benchmark './[speed]'"]);
+    check(
+        &[("requirements/dev.txt", "Pytest-Benchmark")],
+        "pytest-benchmark",
+        &["pytest-benchmark -r requirements/dev.txt"],
+    );
+}
+
+#[test]
+fn dotnet_runs_the_program_on_its_newest_framework() {
+    let library = PROJECT.replace("Exe", "Library");
+    let notes = check(
+        &[
+            ("A.csproj", &library),
+            ("bench/B.csproj", PROJECT),
+            ("bench/Program.cs", "BenchmarkRunner.Run<B>();"),
+        ],
+        "benchmarkdotnet",
+        &[r#""--project", "bench/B.csproj""#, "--framework=net10.0", "dotnet-version: \"10.0.x\""],
+    );
+    assert_contains(&notes, "must hand its arguments to the harness");
+    let files = [("B.csproj", PROJECT), ("Program.cs", "BenchmarkSwitcher.FromAssembly(a).Run(args);")];
+    assert!(!check(&files, "benchmarkdotnet", &[]).contains("arguments"));
+}
+
+#[test]
+fn files_from_windows_read_like_any_other() {
+    let marked = format!("\u{feff}{}", CRATE.replace('\n', "\r\n"));
+    check(&[("Cargo.toml", &marked)], "criterion", &[]);
+    let sandbox = repository("", &[]);
+    let wide: Vec<u8> = "\u{feff}pytest-benchmark==5\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(sandbox.path("requirements.txt"), wide).unwrap();
+    assert_eq!(sandbox.json("init")["harness"], "pytest-benchmark");
+}
+
+#[test]
+fn the_other_build_tools_are_told_what_to_make() {
+    let list = "option(BUILD_BENCH \"x (y)\" OFF)\nADD_EXECUTABLE (b b.cc) # add_executable(c)\n\
+                target_link_libraries(b\n  PRIVATE benchmark::benchmark)";
+    check(
+        &[("CMakeLists.txt", list)],
+        "google-benchmark",
+        &["-DBUILD_BENCH=ON", "--target b'", "bin/b --benchmark_format"],
+    );
+    let module = "<uberjar.name>speed</uberjar.name><mainClass>org.openjdk.jmh.Main</mainClass>";
+    check(
+        &[("pom.xml", ""), ("jmh/pom.xml", module)],
+        "jmh",
+        &[r#""--file", "pom.xml""#, "jmh/target/speed.jar", "\nruns = 1"],
+    );
+    check(
+        &[("gradlew", ""), ("a/build.gradle.kts", "id(\"me.champeau.jmh\")")],
+        "jmh",
+        &["./a/build/libs/*-jmh.jar"],
+    );
+    let files = [("pnpm-lock.yaml", ""), ("web/package.json", "{\"vitest\": 3}"), ("web/a.bench.ts", "")];
+    check(&files, "vitest", &["pnpm install", "cd ./web/ && npx vitest bench"]);
+}
