@@ -78,11 +78,7 @@ pub(crate) fn unreadable(error: &io::Error) -> String {
 
 fn unpack(bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
     let (head, bytes) = peek(bytes)?;
-    if head.starts_with(&[0x1f, 0x8b]) {
-        peek(Box::new(Gzip::new(bytes)))
-    } else {
-        Ok((head, bytes))
-    }
+    if head.starts_with(&[0x1f, 0x8b]) { peek(Box::new(Gzip::new(bytes))) } else { Ok((head, bytes)) }
 }
 
 /// The first bytes, and a stream that still starts with them.

@@ -5,6 +5,9 @@ mod commands;
 mod console;
 mod man_pages;
 mod progress;
+#[cfg(test)]
+#[path = "../tests/cli/promises/command_line.rs"]
+mod promises;
 mod terminal;
 mod waiting;
 

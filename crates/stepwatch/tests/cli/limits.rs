@@ -9,15 +9,19 @@ use flate2::write::GzEncoder;
 use crate::sandbox::{Sandbox, assert_contains};
 
 fn packed(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
 
 #[test]
 fn a_gzip_bomb_is_refused_as_code_and_as_events() {
-    let (sandbox, line_ends) = (Sandbox::new(), packed(&[b'\n'; 1 << 20]).repeat(40));
-    fs::write(sandbox.path("bomb.gz"), [packed(b"{\"event\": \"start\"}\n"), line_ends].concat()).unwrap();
+    let (sandbox, blank_line) = (Sandbox::new(), packed((" ".repeat(1 << 18) + "\n").as_bytes()));
+    fs::write(
+        sandbox.path("bomb.gz"),
+        [packed(b"{\"event\": \"start\"}\n"), blank_line.repeat(140)].concat(),
+    )
+    .unwrap();
     for command in ["codediff --base bomb.gz --diff bomb.gz", "explain bomb.gz"] {
         assert_contains(&sandbox.error(command), "cannot be read: it expands more than 600-fold");
     }

@@ -4,7 +4,7 @@ mod access;
 mod changing_store;
 mod commands;
 mod description;
-mod http;
+pub mod http;
 mod limits;
 mod operating;
 mod reading;
@@ -24,6 +24,9 @@ use crate::sandbox::{Sandbox, eventually};
 pub struct Served {
     pub home: Sandbox,
     pub url: String,
+    /// What `serve --json` printed.
+    #[cfg_attr(not(unix), expect(dead_code))]
+    pub announcement: Value,
     process: Child,
 }
 
@@ -43,7 +46,7 @@ impl Served {
             serde_json::from_str::<Value>(&text).ok()
         });
         let announced = { announced }.next().unwrap_or_else(|| panic!("{}", home.read("server.log")));
-        Self { url: announced["url"].as_str().unwrap().into(), home, process }
+        Self { url: announced["url"].as_str().unwrap().into(), announcement: announced, home, process }
     }
 
     /// A command's arguments, sent through this server.
@@ -52,12 +55,12 @@ impl Served {
     }
 
     /// A path that does not start with a slash is within the default project.
-    fn request(&self, method: &'static str, path: &str) -> Request {
+    pub fn request(&self, method: &'static str, path: &str) -> Request {
         let project = if path.starts_with('/') { "" } else { "/api/v1/projects/default/" };
         Request::new(method, format!("{}{project}{path}", self.url))
     }
 
-    fn get(&self, path: &str) -> Request {
+    pub fn get(&self, path: &str) -> Request {
         self.request("GET", path)
     }
 
@@ -66,7 +69,7 @@ impl Served {
     }
 
     #[track_caller]
-    fn read(&self, path: &str) -> Value {
+    pub fn read(&self, path: &str) -> Value {
         self.get(path).send().json()
     }
 

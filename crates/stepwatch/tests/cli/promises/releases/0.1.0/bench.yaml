@@ -1,0 +1,3 @@
+folder: /
+variants: {old: echo old, new: echo new}
+runs: 3
