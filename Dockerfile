@@ -3,6 +3,8 @@
 FROM docker.io/library/rust:1-bookworm AS build
 WORKDIR /source
 COPY . .
+# Where a release is tagged, for `stepwatch init`.
+ARG STEPWATCH_REPOSITORY
 RUN cargo install --locked --path crates/stepwatch --root /installed
 
 FROM docker.io/library/debian:bookworm-slim

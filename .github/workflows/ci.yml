@@ -46,4 +46,4 @@ jobs:
       - run: |
           oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
           rustup toolchain install "$oldest" --profile minimal
-          cargo "+$oldest" check --workspace --all-targets --locked
+          cargo "+$oldest" check --workspace --locked

@@ -11,6 +11,8 @@ defaults:
     shell: bash
 env:
   TAG: ${{ github.event_name == 'push' && github.ref_name || '' }}
+  # Built in, so that the workflow which `stepwatch init` writes installs this very release.
+  STEPWATCH_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
 jobs:
   binary:
     strategy:
@@ -65,7 +67,7 @@ jobs:
       packages: write
     steps:
       - uses: actions/checkout@v4
-      - run: docker build --tag stepwatch --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
+      - run: docker build --tag stepwatch --build-arg STEPWATCH_REPOSITORY --label "org.opencontainers.image.source=$STEPWATCH_REPOSITORY" .
       - name: Try it
         run: |
           docker run --rm --interactive stepwatch detect - < examples/history.csv
