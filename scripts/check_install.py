@@ -20,9 +20,8 @@ from smoke import expect, smoke_test
 
 DOCUMENTED_URL = "https://github.com/OWNER/stepwatch"
 LARGEST_CRATE = 10_000_000
-# Dependencies that the tests built are used again. What cargo makes for the user goes to --target-dir, so the
-# programs in target/debug stay as they are.
-SHARING = {"CARGO_BUILD_BUILD_DIR": str(TARGET), "CARGO_PROFILE_DEV_DEBUG": "0", "CARGO_INCREMENTAL": "0"}
+# As .ci/run builds the tests, so that their dependencies can be used again.
+CHEAP = {"CARGO_PROFILE_DEV_DEBUG": "0", "CARGO_INCREMENTAL": "0"}
 
 
 def run(*command: str | Path, folder: Path) -> None:
@@ -45,12 +44,25 @@ def copy_head(repository: Path) -> None:
         run(*git, *arguments, folder=repository)
 
 
-def install(command: list[str], root: Path) -> Path:
+def borrow_dependencies(target: Path) -> None:
+    """Copies what the tests built of other people's crates. Cargo would take ours for HEAD's, however old."""
+    for pattern in (".fingerprint/*", "build/*", "deps/lib*"):
+        for built in (TARGET / "debug").glob(pattern):
+            if "stepwatch" not in built.name:
+                copy = target / built.relative_to(TARGET)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                if built.is_dir():
+                    shutil.copytree(built, copy)
+                else:
+                    shutil.copy2(built, copy)
+
+
+def install(command: list[str], root: Path, target: Path) -> Path:
     root.mkdir()
     tuned = read_toml(ROOT / "Cargo.toml")["profile"]["dev"]["package"]
     unoptimised = ["--debug", *(f"--config=profile.dev.package.{name}.opt-level=0" for name in tuned)]
-    places = [f"--root={root}", f"--target-dir={root / 'target'}"]
-    subprocess.run([*command, *unoptimised, *places], cwd=root, env=os.environ | SHARING, check=True)
+    places = [f"--root={root}", f"--target-dir={target}"]
+    subprocess.run([*command, *unoptimised, *places], cwd=root, env=os.environ | CHEAP, check=True)
     expect(os.listdir(root / "bin") == ["stepwatch"], "it installs stepwatch, and nothing else")
     return root / "bin/stepwatch"
 
@@ -121,13 +133,14 @@ def main() -> None:
     copy_head(repository)
     version = read_toml(repository / "Cargo.toml")["workspace"]["package"]["version"]
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
+        scratch, target = Path(folder), Path(folder, "target")
+        borrow_dependencies(target)
         crates = package(repository, scratch / "crates")
-        from_git = install(documented_command(repository), scratch / "from-git")
+        from_git = install(documented_command(repository), scratch / "from-git", target)
         shutil.rmtree(repository)
         smoke_test(from_git, version)
 
-        from_crates = install(packaged_command(crates), scratch / "from-crates")
+        from_crates = install(packaged_command(crates), scratch / "from-crates", target)
         shutil.rmtree(scratch / "crates")
         smoke_test(from_crates, version)
 
