@@ -15,8 +15,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from checks import expect_that
 from programs import ROOT, TARGET
-from smoke import expect, smoke_test
+from smoke import smoke_test
 
 DOCUMENTED_URL = "https://github.com/OWNER/stepwatch"
 LARGEST_CRATE = 10_000_000
@@ -63,14 +64,14 @@ def install(command: list[str], root: Path, target: Path) -> Path:
     unoptimised = ["--debug", *(f"--config=profile.dev.package.{name}.opt-level=0" for name in tuned)]
     places = [f"--root={root}", f"--target-dir={target}"]
     subprocess.run([*command, *unoptimised, *places], cwd=root, env=os.environ | CHEAP, check=True)
-    expect(os.listdir(root / "bin") == ["stepwatch"], "it installs stepwatch, and nothing else")
+    expect_that(os.listdir(root / "bin") == ["stepwatch"], "it installs stepwatch, and nothing else")
     return root / "bin/stepwatch"
 
 
 def documented_command(repository: Path) -> list[str]:
     page = (repository / "docs/install.md").read_text()
     command: str = re.findall(r"^ *(cargo install .*--git .*)$", page, re.MULTILINE)[0]
-    expect(DOCUMENTED_URL in command, f"the docs say `{command}`")
+    expect_that(DOCUMENTED_URL in command, f"the docs say `{command}`")
     return [word.replace(DOCUMENTED_URL, repository.as_uri()) for word in shlex.split(command)]
 
 
@@ -91,10 +92,10 @@ def package(repository: Path, folder: Path) -> dict[str, Path]:
         crates[manifest["name"]] = crate
         checksums[manifest["name"]] = hashlib.sha256(file.read_bytes()).hexdigest()
         faults += [f"{file.name} {fault}" for fault in faults_of(crate, manifest, file.stat().st_size)]
-    expect(not faults, f"{len(crates)} crates are fit to publish", *faults)
+    expect_that(not faults, f"{len(crates)} crates are fit to publish", "\n".join(faults))
 
     locked = {it["name"]: it.get("checksum") for it in locked_packages(crates["stepwatch"])}
-    expect(
+    expect_that(
         checksums.items() - locked.items() == {("stepwatch", checksums["stepwatch"])}, "its lock names them"
     )
     return crates
@@ -122,7 +123,7 @@ def packaged_command(crates: dict[str, Path]) -> list[str]:
     before = [(it["name"], it["version"]) for it in locked_packages(program)]
     run("cargo", "update", "--workspace", "--quiet", *patches, folder=program)
     after = [(it["name"], it["version"]) for it in locked_packages(program)]
-    expect(before == after, "the unpacked crates stand in for the registry's, and no version moves")
+    expect_that(before == after, "the unpacked crates stand in for the registry's, and no version moves")
     return ["cargo", "install", "--locked", f"--path={program}", *patches]
 
 

@@ -13,8 +13,9 @@ import tomllib
 from collections import defaultdict
 from pathlib import Path
 
+from checks import expect_that
 from programs import ROOT, TARGET
-from smoke import expect, smoke_test
+from smoke import smoke_test
 
 COMPLETIONS = {
     "bash": "stepwatch.bash",
@@ -35,7 +36,7 @@ def check_glibc(program: Path, oldest: str) -> None:
         return [int(part) for part in version.split(".")]
 
     needed = max(re.findall(r"GLIBC_(\d[\d.]*)", output("readelf", "--version-info", program)), key=numbers)
-    expect(numbers(needed) <= numbers(oldest), f"it runs on glibc {oldest}", f"It needs glibc {needed}.")
+    expect_that(numbers(needed) <= numbers(oldest), f"it runs on glibc {oldest}", f"It needs glibc {needed}.")
 
 
 def third_party_notices(target: str) -> str:
@@ -82,7 +83,7 @@ def main() -> None:
         sys.exit(f"There is no program at {program}.")
     version = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
     if arguments.tag:
-        expect(arguments.tag == f"v{version}", f"the tag {arguments.tag} names the version, {version}")
+        expect_that(arguments.tag == f"v{version}", f"the tag {arguments.tag} names the version, {version}")
     if arguments.glibc:
         check_glibc(program, arguments.glibc)
 

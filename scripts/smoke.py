@@ -3,18 +3,12 @@
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
+from checks import expect_that
 from programs import ROOT, Programs
 from serving import OPENER, running_server
-
-
-def expect(is_true: object, claim: str, *details: str) -> None:
-    if not is_true:
-        sys.exit("\n".join([*details, f"FAILED: {claim}"]))
-    print(f"ok: {claim}", flush=True)
 
 
 def fetch(url: str) -> tuple[str, str]:
@@ -25,24 +19,26 @@ def fetch(url: str) -> tuple[str, str]:
 
 def smoke_test(stepwatch: Path, version: str) -> None:
     said = subprocess.check_output([stepwatch, "--version"], text=True).strip()
-    expect(said == f"stepwatch {version}", f"{stepwatch} is version {version}", said)
+    expect_that(said == f"stepwatch {version}", f"{stepwatch} is version {version}", said)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)
         programs = Programs(stepwatch.parent, folder)
         shutil.copy(ROOT / "examples/history.csv", folder)
 
         found = programs.stepwatch("detect", "history.csv", "--html=report.html")["incidents"]
-        expect(found, "`detect` finds the example's incidents")
-        expect("<script" in (folder / "report.html").read_text(encoding="utf-8"), "it writes its page")
+        expect_that(found, "`detect` finds the example's incidents")
+        expect_that("<script" in (folder / "report.html").read_text(encoding="utf-8"), "it writes its page")
 
         # Named, so that no STEPWATCH_DB or STEPWATCH_SERVER of the caller's applies.
         store = "--db=history.db"
         programs.stepwatch("ingest", "history.csv", store)
         with running_server(stepwatch, folder, store) as server:
             kind, page = fetch(f"{server.url}/p/default/incidents")
-            expect(kind == "text/html", "`serve` gives a page")
+            expect_that(kind == "text/html", "`serve` gives a page")
             assets = dict(fetch(server.url + it) for it in re.findall(r'"(/assets/[^"]+)"', page))
-            expect(assets.get("text/javascript") and assets.get("text/css"), "it has its script and style")
+            expect_that(
+                assets.get("text/javascript") and assets.get("text/css"), "it has its script and style"
+            )
             server.await_analysis()
             served = server.api("/projects/default/incidents")["items"]
-            expect(len(served) == len(found), "its API lists as many incidents")
+            expect_that(len(served) == len(found), "its API lists as many incidents")
