@@ -2,6 +2,7 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde::de::Error as _;
+use serde::de::value::{self, StrDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use stepwatch_model::Series;
 use xxhash_rust::xxh3::xxh3_128;
@@ -95,24 +96,12 @@ impl PolicyRule {
 pub struct Pattern(GlobMatcher);
 
 impl Pattern {
-    fn new(text: &str) -> Result<Self, globset::Error> {
-        // Benchmark names are full of brackets and braces, so those are plain text here.
-        let mut glob = String::new();
-        for character in text.chars() {
-            match character {
-                '*' if glob.ends_with('*') => {}
-                '[' | ']' | '{' | '}' | '\\' => glob.extend(['\\', character]),
-                _ => glob.push(character),
-            }
-        }
-        let glob = GlobBuilder::new(&glob).backslash_escape(true).build()?;
-        Ok(Self(glob.compile_matcher()))
-    }
-
-    /// Those of a flag. An error names the text at fault.
+    /// Those of a flag, read as the settings' are. An error names the text at fault.
     pub fn all(texts: &[String]) -> Result<Vec<Self>, String> {
-        let compile =
-            |text: &String| Self::new(text).map_err(|cause| format!("`{text}` is not a pattern: {cause}"));
+        let compile = |text: &String| {
+            Self::deserialize(StrDeserializer::<value::Error>::new(text))
+                .map_err(|cause| format!("`{text}` is not a pattern: {cause}"))
+        };
         texts.iter().map(compile).collect()
     }
 
@@ -129,7 +118,17 @@ impl Serialize for Pattern {
 
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::new(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+        // Benchmark names are full of brackets and braces, so those are plain text here.
+        let mut glob = String::new();
+        for character in String::deserialize(deserializer)?.chars() {
+            match character {
+                '*' if glob.ends_with('*') => {}
+                '[' | ']' | '{' | '}' | '\\' => glob.extend(['\\', character]),
+                _ => glob.push(character),
+            }
+        }
+        let glob = GlobBuilder::new(&glob).backslash_escape(true).build().map_err(D::Error::custom)?;
+        Ok(Self(glob.compile_matcher()))
     }
 }
 
