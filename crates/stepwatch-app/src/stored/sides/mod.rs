@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
     }
 
     fn lanes(&self) -> impl Iterator<Item = &'a Lane> + Clone {
-        let has_config = |lane: &&Lane| has_labels(&lane.config, &self.config);
+        let has_config = |lane: &&Lane| has_labels(&lane.config, self.config);
         self.browser.view.lanes.iter().filter(has_config)
     }
 
