@@ -4,10 +4,9 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::Compression;
 use flate2::read::GzEncoder;
-use stepwatch_formats::Gzip;
+use stepwatch_formats::{Gzip, as_utf8};
 
 use crate::{Format, Stream, dotnet, json_lines, nettrace};
 
@@ -32,7 +31,7 @@ pub fn recognise(path: &Path) -> Option<Format> {
     if nettrace::is_trace(&head) {
         return Some(Format::NetTrace);
     }
-    let (text, _) = peek(decode(&head, Box::new(&head[..]))).ok()?;
+    let (text, _) = peek(Box::new(as_utf8(&head, &head[..]))).ok()?;
     json_lines::is_stream(&text).then_some(Format::JsonLines)
 }
 
@@ -54,7 +53,7 @@ pub fn read_from(name: &str, bytes: impl Read) -> Result<Stream, StreamError> {
         if head.is_empty() && name.ends_with(".nettrace") {
             return Err("is empty; the process ended before the runtime wrote anything".into());
         }
-        json_lines::read(BufReader::with_capacity(1 << 16, decode(&head, bytes)))
+        json_lines::read(BufReader::with_capacity(1 << 16, as_utf8(&head, bytes)))
     });
     stream.map_err(|problem| StreamError { file: name.into(), problem })
 }
@@ -100,14 +99,4 @@ impl Read for CutShort {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
         Err(io::ErrorKind::UnexpectedEof.into())
     }
-}
-
-fn decode<'a>(head: &[u8], bytes: Bytes<'a>) -> Bytes<'a> {
-    let without_mark = match head {
-        [1..=127, 0, 1..=127, 0, ..] => Some(encoding_rs::UTF_16LE),
-        [0, 1..=127, 0, 1..=127, ..] => Some(encoding_rs::UTF_16BE),
-        _ => None,
-    };
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    Box::new(decoder.encoding(without_mark).utf8_passthru(true).strip_bom(true).build(bytes))
 }

@@ -31,7 +31,7 @@ use stepwatch_model::{History, Results};
 pub use message::{Note, Place, ReadError};
 pub use options::{ColumnSort, DateOrder, DecimalMark, Format, ReadOptions, UnknownChoice};
 use route::{Router, Wanted};
-pub use source::{Gzip, read_handwritten};
+pub use source::{Gzip, as_utf8, read_handwritten};
 pub use table::{inert_cell, text_cell};
 pub use upload::{Provenance, Upload, clean_text, parse_time, parse_unit, read_upload};
 

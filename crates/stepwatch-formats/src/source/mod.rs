@@ -106,14 +106,17 @@ fn unpack(raw: Stream) -> io::Result<(Vec<u8>, Stream, bool)> {
     if is_compressed {
         (head, stream) = peek(Box::new(Gzip::new(stream)))?;
     }
-    let without_mark = match head[..] {
+    peek(Box::new(as_utf8(&head, stream))).map(|(head, stream)| (head, stream, is_compressed))
+}
+
+/// Decodes UTF-16, with a byte-order mark or without, and drops the mark. `head` is how the stream starts.
+pub fn as_utf8<R: Read>(head: &[u8], stream: R) -> impl Read + use<R> {
+    let without_mark = match head {
         [1..=127, 0, 1..=127, 0, ..] => Some(encoding_rs::UTF_16LE),
         [0, 1..=127, 0, 1..=127, ..] => Some(encoding_rs::UTF_16BE),
         _ => None,
     };
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.encoding(without_mark).utf8_passthru(true).strip_bom(true);
-    peek(Box::new(decoder.build(stream))).map(|(head, stream)| (head, stream, is_compressed))
+    DecodeReaderBytesBuilder::new().encoding(without_mark).utf8_passthru(true).strip_bom(true).build(stream)
 }
 
 /// The first bytes, and a stream that still starts with them.
