@@ -60,6 +60,7 @@ fn ingest_says_which_streams_it_leaves_out() {
     sandbox.write("out/settings.json", "{\"password\": \"x\"}");
     sandbox.write("out/long.jsonl", &EVENT.repeat(300_000));
     let absolute = sandbox.path("private.jsonl").display().to_string();
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut paths = vec!["../private.jsonl", &absolute, "gone.jsonl", "settings.json", "long.jsonl"];
     #[cfg(unix)]
     {

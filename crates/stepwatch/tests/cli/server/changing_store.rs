@@ -1,15 +1,13 @@
 //! A server whose store, or whose history, turns out to be another than it was.
 
-use std::fs;
-
-use serde_json::json;
-
 use super::{Served, upload};
 use crate::sandbox::{Sandbox, assert_contains, json};
 
 #[test]
 #[cfg(unix)]
 fn uploads_go_to_the_file_that_replaced_the_store() {
+    use std::fs;
+
     let server = Served::start(Sandbox::on_sqlite(), "--db served.db");
     let copy_of = |benchmark: &str| {
         let home = &server.home;
@@ -22,7 +20,7 @@ fn uploads_go_to_the_file_that_replaced_the_store() {
     for (copy, benchmark) in ["lex", "render"].map(|name| (copy_of(name), name)) {
         ["served.db-wal", "served.db-shm"].iter().for_each(|log| _ = fs::remove_file(server.home.path(log)));
         fs::rename(copy, server.home.path("served.db")).unwrap();
-        assert_eq!(super::each(&server.read("search")["items"], "benchmark"), json!([benchmark]));
+        assert_eq!(super::each(&server.read("search")["items"], "benchmark"), serde_json::json!([benchmark]));
     }
     server.post("uploads", &upload("c1", 7.0)).send().json();
     assert_contains(&server.home.text("export --db served.db"), "parse,time,ns");

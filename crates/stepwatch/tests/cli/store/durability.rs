@@ -4,9 +4,8 @@ use std::time::Instant;
 
 use assert_cmd::assert::OutputAssertExt;
 
-use super::flat;
 use crate::database::Database;
-use crate::sandbox::{Sandbox, assert_contains, regression, stderr};
+use crate::sandbox::{Sandbox, assert_contains, regression};
 
 const BENCHMARKS: usize = 1000;
 
@@ -104,6 +103,9 @@ fn a_kill_at_any_moment_keeps_every_acknowledged_run_and_no_part_of_another() {
 #[cfg(unix)]
 #[test]
 fn a_write_that_is_refused_at_any_point_loses_nothing_and_says_so() {
+    use super::flat;
+    use crate::sandbox::stderr;
+
     let sandbox = Sandbox::on_sqlite();
     sandbox.import(0..5, &[("a", flat)], "");
     write_large_run(&sandbox);
