@@ -1,5 +1,7 @@
 //! The real binary, run as a user runs it.
 
+#[cfg(unix)]
+mod ci;
 mod codediff;
 mod compare;
 mod database;
@@ -8,8 +10,14 @@ mod events;
 mod everywhere;
 mod explain;
 mod git;
+mod init;
 mod inputs;
+mod limits;
 mod manual;
+#[cfg(unix)]
+mod measure;
+#[cfg(unix)]
+mod promises;
 mod pull_requests;
 mod read;
 mod reports;
