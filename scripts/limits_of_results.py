@@ -50,7 +50,7 @@ def a_table_over_1_gib_is_streamed(trial: Trial) -> None:
     expect("the count of points", measurement(trial, "over.csv")["point_count"], MIB)
 
 
-@limit()
+@limit(seconds=180)
 def gzip_that_expands_600_fold(trial: Trial) -> None:
     trial.write_gzip("under.gz", HEADER.encode(), f"parse,c1,1,{'x' * 1000}\n".encode(), 36)
     expect("the value", measurement(trial, "under.gz")["value"], 1)

@@ -18,6 +18,8 @@ const OVERHEAD: usize = 100;
 const LARGEST_CONFIG: usize = 2000 + 64 * OVERHEAD;
 /// For all the sets of one run, each with the facts that they share.
 const LARGEST_FACTS: usize = 64 << 20;
+/// A sample may take two bytes of a body, and some dozens while it is told from a repeat.
+const MOST_SAMPLES: usize = 10_000_000;
 
 fn footprint(labels: &Labels) -> usize {
     labels.iter().map(|(key, value)| key.len() + value.len() + OVERHEAD).sum()
@@ -186,11 +188,14 @@ impl SentRun {
 
     /// About the memory that it takes to compare, where each measurement gets `added_config` too.
     pub(crate) fn footprint(&self, added_config: &Labels) -> usize {
-        let groups = self.measurements.iter().flat_map(|it| &it.groups).map(|it| &it.samples);
-        let samples: usize = self.measurements.iter().map(|it| &it.samples).chain(groups).map(Vec::len).sum();
         let configs =
             (footprint(&self.config) + footprint(added_config)).saturating_mul(self.measurements.len());
-        self.footprint_of_facts().saturating_add(configs).saturating_add(samples * OVERHEAD)
+        self.footprint_of_facts().saturating_add(configs).saturating_add(self.sample_count() * OVERHEAD)
+    }
+
+    fn sample_count(&self) -> usize {
+        let groups = self.measurements.iter().flat_map(|it| &it.groups).map(|it| &it.samples);
+        self.measurements.iter().map(|it| &it.samples).chain(groups).map(Vec::len).sum()
     }
 
     fn footprint_of_facts(&self) -> usize {
@@ -201,6 +206,9 @@ impl SentRun {
     pub(crate) fn content(&self, mut slot_of: impl FnMut(StoredSeries) -> Result<Slot>) -> Result<Content> {
         if self.measurements.is_empty() {
             return Err(Error::Refused("a run has no measurements".into()));
+        }
+        if self.sample_count() > MOST_SAMPLES {
+            return Err(Error::Refused("a run has more than 10 million samples; send it as several".into()));
         }
         if footprint(&self.config) > LARGEST_CONFIG {
             return Err(Error::Refused(
@@ -281,5 +289,19 @@ impl SentMeasurement {
         };
         let metric = self.metric.as_deref().map_or(Ok(TIME.into()), |it| name(it, "a metric's name"))?;
         Ok((StoredSeries { benchmark, metric, meaning: Meaning { unit, better, exact: self.exact } }, factor))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_whose_samples_would_fill_memory_is_refused() {
+        let group = SentGroup { samples: vec![0.0; MOST_SAMPLES], ..SentGroup::default() };
+        let measurement = SentMeasurement { samples: vec![0.0], groups: vec![group], ..Default::default() };
+        let run = SentRun { measurements: vec![measurement], ..SentRun::default() };
+        let refusal = run.content(|_| Ok(Slot(0))).err().unwrap();
+        assert!(refusal.to_string().contains("10 million samples"), "{refusal}");
     }
 }

@@ -24,6 +24,9 @@ pub(super) fn novelty(
     first_slots: &[Slot],
     is_history: bool,
 ) -> Result<Novelty, StoreError> {
+    if stored.is_empty() {
+        return Ok(Novelty::New(content));
+    }
     let series_of = |slot: Slot| first_slots.get(slot.0 as usize).copied().unwrap_or(slot);
     let samples_of = |content: &Content| {
         let of_group = |group| {
