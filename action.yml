@@ -13,8 +13,11 @@ inputs:
   measure:
     description: Whether to build and run the benchmarks with the commands in stepwatch.toml, in place of `results`
     default: "false"
+  versus:
+    description: With `measure`, how long a pull request may take to build its base too and run both in turns, such as 30m
+    default: ""
   work:
-    description: How long confirming or bisecting one regression may take, such as 20m. Without it, neither is done.
+    description: About how long confirming and bisecting may take, such as 20m. Without it, neither is done.
     default: ""
   config:
     description: KEY=VALUE pairs that make separate series, such as os=linux, one on each line
@@ -111,6 +114,7 @@ runs:
         FACTS: ${{ inputs.facts }}
         ARTIFACTS: ${{ inputs.artifacts }}
         WORK: ${{ inputs.work }}
+        VERSUS: ${{ inputs.versus }}
         STEPWATCH_FORGE_TOKEN: ${{ inputs.token }}
         FILE_ISSUES: ${{ inputs.file-issues }}
         FAIL_ON_REGRESSION: ${{ inputs.fail-on-regression }}
@@ -124,6 +128,7 @@ runs:
         add_flags --fact "$FACTS"
         add_flags --artifact "$ARTIFACTS"
         add_flags --work "$WORK"
+        add_flags --versus "$VERSUS"
         add_files "$RESULTS"
         [[ $MEASURE != true ]] || arguments+=(--measure)
         [[ $FILE_ISSUES == true ]] || arguments+=(--no-issues)

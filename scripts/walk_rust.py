@@ -9,7 +9,7 @@ from gitea import Gitea
 from walking import Guide, Team, add_tool
 
 FAST, SLOW = 100, 400
-QUIET_COMMITS = 20
+QUIET_COMMITS = 26
 MOST_SLOW_PUSHES = 10
 # Stands for a cache of built dependencies. The project's own crate is built for each checkout.
 CARGO = """\
@@ -40,7 +40,7 @@ def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
     printed = guide.run("stepwatch versus", developer)
     expect_that("regression" in printed.splitlines()[0] or "Regression" in printed, "versus sees it", printed)
     comment = team.open_pull_request()
-    expect_that("`sum`" in comment, "its pull request gets a comparison", comment)
+    expect_that("1 regression" in comment, "its pull request is proven slower", comment)
 
     team.git("switch", "main")
     _, culprit, _ = [team.commit(work) for work in (FAST, SLOW, SLOW)]

@@ -10,7 +10,7 @@
     paths: [.tools]
   before_script:
     - export PATH="$PATH:$CI_PROJECT_DIR/.tools/bin"
-    - command -v stepwatch || cargo install --locked --root .tools --git https://github.com/OWNER/stepwatch stepwatch
+    - command -v stepwatch || (cd / && cargo install --locked --root "$CI_PROJECT_DIR/.tools" --git https://github.com/OWNER/stepwatch stepwatch)
     - for run in 1 2 3; do cargo bench > "results-$run.txt"; done
 
 benchmarks:

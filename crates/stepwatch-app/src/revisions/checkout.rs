@@ -11,6 +11,7 @@ use std::time::Duration;
 use stepwatch_git::Repository;
 use stepwatch_lab::output;
 use stepwatch_lab::process::{self, Ending, Interrupt, Launch};
+use stepwatch_model::Measurement;
 
 use self::written::Snapshot;
 use super::gauge::WHOLE_COMMAND;
@@ -28,6 +29,8 @@ pub trait Audience: Sync {
     fn starting(&self, what: &str, command: &str);
     /// What it has printed since the last call, on either stream.
     fn printed(&self, bytes: &[u8]);
+    /// What the user should know.
+    fn note(&self, text: &str);
 }
 
 #[derive(Debug, Default)]
@@ -168,7 +171,18 @@ impl Checkout<'_> {
             (Some(results), Some(_)) => output::written(results).map(Some),
         };
         match read {
-            Ok(Some(results)) if !results.measurements.is_empty() => None,
+            Ok(Some(results)) if !results.measurements.is_empty() => {
+                // Harnesses that start several processes give samples. Two summaries are of two benchmarks.
+                let is_doubled =
+                    |it: &&Measurement| it.processes.iter().filter(|it| it.is_estimate).count() > 1;
+                if let Some(Measurement { benchmark, .. }) = results.measurements.iter().find(is_doubled) {
+                    self.audience.note(&format!(
+                        "one run reports `{benchmark}` more than once, and all count as one benchmark; if they are \
+                         not, give them different names"
+                    ));
+                }
+                None
+            }
             Ok(Some(_)) => Some("reported only failed or skipped benchmarks".into()),
             Ok(None) => Some(
                 "printed no results that stepwatch reads; under `[lab]`, `results` names a file that it \

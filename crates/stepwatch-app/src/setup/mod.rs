@@ -14,7 +14,7 @@ mod workflow;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use harnesses::harness_names;
+pub use harnesses::{Recognised, harness_names};
 pub use stepwatch_forge::ForgeKind;
 use stepwatch_git::{GitError, Repository};
 
@@ -26,6 +26,8 @@ use crate::CommandLine;
 use crate::settings::FILE_NAME;
 
 const DATA_JS: &str = "dev/bench/data.js";
+const UNKNOWN_ORIGIN: &str = "This stepwatch cannot tell where it came from. Unless your runners have it or the crate is \
+                              published, name its repository: stepwatch init --force --install-from URL";
 
 #[derive(Debug, Default)]
 pub struct SetupOptions {
@@ -64,8 +66,8 @@ pub struct PlannedFile {
 #[derive(Debug)]
 pub struct Setup {
     root: PathBuf,
-    /// Its name, and the file that showed it. There is none for a command of the user's own.
-    pub harness: Option<(&'static str, String)>,
+    /// There is none for a command of the user's own.
+    pub harness: Option<Recognised>,
     pub forge: Option<ForgeKind>,
     pub files: Vec<PlannedFile>,
     /// What is left for the user to do, in order.
@@ -87,7 +89,10 @@ impl Setup {
         next.extend(import(&repository, &tree, &recipe, options));
         match host.kind {
             Some(kind) => {
-                let origin = Origin::find(options.install_from.as_deref(), &mut notes)?;
+                let origin = Origin::find(options.install_from.as_deref())?.unwrap_or_else(|| {
+                    next.extend(options.queues.is_empty().then(|| UNKNOWN_ORIGIN.into()));
+                    Origin::Registry
+                });
                 let workflow = workflow::plan(kind, &workflow::Parts { tree: &tree, host: &host, recipe: &recipe, origin, options })?;
                 files.push(workflow.file);
                 next.extend(workflow.next);

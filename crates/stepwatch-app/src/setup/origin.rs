@@ -1,7 +1,10 @@
 //! Where this stepwatch came from, so that CI can install the same one.
 
+use std::path::Path;
 use std::{env, fs};
 
+use percent_encoding::percent_decode_str;
+use stepwatch_git::Repository;
 use toml::Table;
 
 use super::SetupError;
@@ -17,9 +20,9 @@ pub(super) enum Origin {
 }
 
 impl Origin {
-    pub fn find(given: Option<&str>, notes: &mut Vec<String>) -> Result<Self, SetupError> {
+    pub fn find(given: Option<&str>) -> Result<Option<Self>, SetupError> {
         if let Some(given) = given {
-            return Self::git(given).ok_or_else(|| {
+            return Self::git(given).map(Some).ok_or_else(|| {
                 SetupError::Refused(
                     "--install-from takes an address such as https://HOST/OWNER/stepwatch, with no password, and \
                      optionally `#` and a commit or tag"
@@ -28,13 +31,16 @@ impl Origin {
             });
         }
         let released = || Self::git(&format!("{}#v{VERSION}", RELEASED_FROM?));
-        Ok(cargo_record().as_deref().and_then(Self::recorded).or_else(released).unwrap_or_else(|| {
-            notes.push(format!(
-                "this stepwatch does not know where it came from, so CI installs the published crate {VERSION}; \
-                 --install-from names a git repository instead"
-            ));
-            Self::Registry
-        }))
+        Ok(cargo_record().as_deref().and_then(Self::recorded).or_else(released))
+    }
+
+    /// The newest commit of a local checkout that its remote has too.
+    fn of_checkout(address: &str) -> Option<Self> {
+        let folder = percent_decode_str(address.strip_prefix("file://")?).decode_utf8().ok()?;
+        let folder = folder.strip_prefix('/').filter(|_| cfg!(windows)).unwrap_or(&folder);
+        let checkout = Repository::open(Path::new(folder)).ok()?;
+        let published = checkout.merge_base(&checkout.hash_of("HEAD")?, &checkout.hash_of("origin/HEAD")?)?;
+        Self::git(&format!("{}#{published}", checkout.origin_url()?))
     }
 
     /// The text goes into a shell line and a workflow, so only an address that needs no quoting is taken.
@@ -64,6 +70,7 @@ impl Origin {
             .find_map(|key| key.strip_prefix(&start)?.strip_suffix(')'))?;
         match source.split_once('+')? {
             ("git", address) => Self::git(address),
+            ("path", address) => Self::of_checkout(address),
             ("registry" | "sparse", _) => Some(Self::Registry),
             _ => None,
         }
@@ -117,7 +124,7 @@ mod tests {
     #[test]
     fn a_place_that_ci_cannot_reach_or_a_secret_is_not_written_down() {
         for source in
-            ["path+file:///src", "git+file:///src#4f2a9c1", "git+https://me:secret@example.com/a#4f2a9c1"]
+            ["path+file:///nowhere", "git+file:///src#4f2a9c1", "git+https://me:secret@example.com/a#4f2a9c1"]
         {
             assert_eq!(installed_from(source), None, "{source}");
         }

@@ -68,8 +68,10 @@ fn lab(recipe: &Recipe) -> String {
             &format!("# The series that this machine measures.\nconfig = {{ {key} = {} }}\n", string(value));
     }
     text += &match recipe.runs {
-        Some(runs) => format!("# Runs for each commit. This harness starts several processes by itself.\nruns = {runs}\n"),
-        None => "# Runs for each commit. With fewer, a pull request's regression cannot be told from a spike.\n#runs = 3\n".into(),
+        Some(runs) => format!(
+            "# Runs for each commit. This harness starts several processes by itself.\nruns = {runs}\n"
+        ),
+        None => "# Runs for each commit, whose median is its point in the history.\n#runs = 3\n".into(),
     };
     text + "# A longer run fails.\n#timeout = \"30m\"\n"
 }

@@ -11,7 +11,7 @@ use super::store::{LabelArguments, label, labels, text};
 
 pub const EXAMPLES: &str = "\
 Examples:
-  stepwatch ci --measure --work 20m
+  stepwatch ci --measure --work 20m --versus 30m
   stepwatch ci results-*.txt --config os=linux
   stepwatch ci --measure --server https://perf.example.com
   stepwatch ci results.json --pr 17 --base main
@@ -68,7 +68,7 @@ pub struct CiArguments {
     #[arg(long, value_name = "NAME=PATH|URL")]
     pub artifact: Vec<String>,
 
-    /// Confirm and bisect new incidents, giving each job this long, such as 20m
+    /// Confirm and bisect new incidents, for about this long and at most twice that, such as 20m
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     pub work: Option<Duration>,
 
@@ -91,6 +91,10 @@ pub struct CiArguments {
     /// The branch that it is for [default: the CI job's]
     #[arg(long, value_name = "BRANCH", help_heading = "On a pull request", value_parser = text)]
     pub base: Option<String>,
+
+    /// Build the base too, and run the two in turns for at most this long. That needs no history
+    #[arg(long, value_name = "TIME", help_heading = "On a pull request", value_parser = parse_duration, requires = "measure")]
+    pub versus: Option<Duration>,
 
     /// Write the comparison's JSON to FILE, for `stepwatch post`
     #[arg(long, value_name = "FILE", help_heading = "On a pull request")]

@@ -141,6 +141,10 @@ pub struct WorkArguments {
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     pub every: Option<Duration>,
 
+    /// Start no further job after this long
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, conflicts_with = "every")]
+    pub stop_after: Option<Duration>,
+
     /// Try the jobs that have failed again
     #[arg(long)]
     pub retry: bool,

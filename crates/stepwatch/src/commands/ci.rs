@@ -52,7 +52,8 @@ pub fn run(
     let interrupt = &Interrupt::on_signals()?;
     let mut runner = Runner::new(&plan, place, invocation, interrupt)?;
 
-    let measured = arguments.measure.then(|| measure::measure(settings, &lab, interrupt)).transpose()?;
+    runner.take(plan.pull().as_slice())?;
+    let measured = plan.measures().then(|| measure::measure(settings, &lab, interrupt)).transpose()?;
     let outcome = runner.take(&plan.steps(measured.as_ref().map_or(&arguments.files, |it| &it.results)))?;
     if !matches!(outcome, Outcome::Interrupted) {
         measured.iter().try_for_each(measure::fail_if_a_run_did)?;
@@ -79,11 +80,10 @@ fn pull_request(arguments: &CiArguments) -> anyhow::Result<Option<PullRequest>> 
 }
 
 fn print_plan(plan: &Plan, task: &str, invocation: &Invocation) -> anyhow::Result<Outcome> {
-    let CiArguments { measure, files, .. } = plan.arguments;
-    let results = if *measure { &[PathBuf::from("RESULTS")] } else { &files[..] };
-    let measuring = measure.then(|| "stepwatch measure".to_owned());
-    let lines: Vec<String> =
-        measuring.into_iter().chain(plan.steps(results).iter().map(|step| step.line())).collect();
+    let results = if plan.measures() { &[PathBuf::from("RESULTS")] } else { &plan.arguments.files[..] };
+    let mut lines = Vec::from_iter(plan.pull().map(|step| step.line()));
+    lines.extend(plan.measures().then(|| "stepwatch measure".into()));
+    lines.extend(plan.steps(results).iter().map(|step| step.line()));
     let steps: Vec<_> =
         lines.iter().map(|line| json!({"command": line, "status": null, "result": null})).collect();
     invocation.show(&json!({"task": task, "steps": steps}), |out| {

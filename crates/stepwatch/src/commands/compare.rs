@@ -50,27 +50,20 @@ pub fn run(arguments: &CompareArguments, invocation: &Invocation) -> anyhow::Res
         let may_lack_base = arguments.store.allow_no_base && matches!(diff, Side::Files(_));
         if let Some(server) = &invocation.server {
             let answer = match server.compare(&sides, (reading, arguments.judging.options()), settings) {
-                Err(error) if may_lack_base && error.is_absence() => return no_base(&error, invocation),
+                Err(error) if may_lack_base && error.is_absence() => return verdicts.give_none(&error),
                 answer => answer?,
             };
             answer.notes.iter().for_each(|note| console::note(note));
             return verdicts.give(Some(&answer.table), &Builds::default(), &answer.json);
         }
         match sides.read(database, reading, settings) {
-            Err(error) if may_lack_base && error.is_absence() => return no_base(&error, invocation),
+            Err(error) if may_lack_base && error.is_absence() => return verdicts.give_none(&error),
             sides => sides?,
         }
     };
     sides.notes.iter().for_each(|note| console::note(note));
     let table = waiting::during("comparing", || sides.compare(settings, &arguments.judging.options()))?;
     verdicts.give(Some(&table), &Builds::default(), &json::comparison(&table, &sides.notes))
-}
-
-/// A project's first pull request comes before its first run.
-fn no_base(reason: &stored::Error, invocation: &Invocation) -> anyhow::Result<Outcome> {
-    let notes = [format!("the base has no results yet, so there is nothing to compare with ({reason})")];
-    console::note(&notes[0]);
-    invocation.show(&json::comparison(&ComparisonTable::default(), &notes), |_| Ok(()))
 }
 
 /// Where a comparison goes. It is settled before the work starts.
@@ -105,6 +98,18 @@ impl<'a> Verdicts<'a> {
     /// Whether the result goes anywhere but to the terminal.
     pub fn is_kept(&self) -> bool {
         self.output.markdown.is_some() || self.delivery.is_kept()
+    }
+
+    /// A project's first pull request comes before its first run.
+    fn give_none(&self, reason: &stored::Error) -> anyhow::Result<Outcome> {
+        let notes = [format!("nothing was compared, since the base has no results: {reason}")];
+        console::note(&notes[0]);
+        let markdown = "Nothing was compared, since the base has no results.\n";
+        self.markdown_file.iter().try_for_each(|file| file.write(markdown))?;
+        let print = |out: &mut dyn Write| {
+            if self.prints_markdown { out.write_all(markdown.as_bytes()) } else { Ok(()) }
+        };
+        self.invocation.show(&json::comparison(&ComparisonTable::default(), &notes), print)
     }
 
     pub fn give(

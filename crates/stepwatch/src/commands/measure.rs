@@ -19,6 +19,10 @@ impl Audience for StandardError {
         console::step(&format!("{what}: {command}"));
     }
 
+    fn note(&self, text: &str) {
+        console::note(text);
+    }
+
     fn printed(&self, bytes: &[u8]) {
         let _ = io::stderr().write_all(bytes);
     }

@@ -128,6 +128,7 @@ fn shift(
 ) -> anyhow::Result<bool> {
     workshop.measure()?;
     let (mut passed_over, first) = (BTreeSet::new(), done.len());
+    let started = Instant::now();
     while let Some(worked) = stored::work_once(board, &invocation.settings, workshop, &passed_over)? {
         // A job that changed nothing would be the next again.
         if worked.is_cut_short || !worked.outcome.as_ref().is_ok_and(|news| !news.is_empty()) {
@@ -148,7 +149,7 @@ fn shift(
             Ok(_) => {}
         }
         done.push(worked);
-        if arguments.once {
+        if arguments.once || arguments.stop_after.is_some_and(|most| started.elapsed() >= most) {
             break;
         }
     }

@@ -61,11 +61,15 @@ fn the_steps_depend_on_where_the_history_is_kept() {
     assert_eq!(steps("--no-sync --no-issues"), "analyze; ");
     assert_eq!(
         steps("--measure --work 1m --server http://127.0.0.1:1"),
-        "measure; ingest --config=os=linux --measured-here RESULTS; work --config=os=linux --max-time=60s; "
+        "measure; ingest --config=os=linux --measured-here RESULTS; work --config=os=linux --max-time=60s --stop-after=60s; "
     );
     assert_eq!(
         steps("a.txt --pr 7 --base main --data-branch b"),
         "sync --branch=b --pull-only; compare --base-commit=main --allow-no-base --diff=a.txt --pr=7; "
+    );
+    assert_eq!(
+        steps("--measure --versus 1m --pr 7 --base main"),
+        "versus refs/remotes/origin/main HEAD --config=os=linux --max-time=60s --pr=7; "
     );
     assert_contains(&sandbox.error("ci a.txt --pr 7"), "give --base");
     assert_contains(&sandbox.error("ci --pr 7 --base main"), "needs results to compare");
@@ -80,13 +84,39 @@ fn a_pull_request_passes_before_the_first_run_and_is_compared_after_it() {
         let request = format!("--measure --pr 1 --base main --fail-on-regression {place}");
         job.sandbox.write("bench.sh", PRINTS_RESULT);
         let first = job.command(&request).assert().success();
-        assert_contains(&stderr(first.get_output()), "the base has no results yet");
+        assert_contains(&stderr(first.get_output()), "the base has no results");
         job.command(&format!("--measure {place}")).assert().success();
         job.sandbox.write("bench.sh", &PRINTS_RESULT.replace("100", "200"));
         job.command(&request).assert().code(1);
     }
     assert_contains(&job.forge.state().pull_request(1).comments[0].body, "parse");
     assert_eq!(job.published("runs").as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn versus_needs_no_history_and_blames_no_pull_request_for_its_base() {
+    let job = Job::new(PRINTS_RESULT, "work_dir = '.git/builds'");
+    let commit = |nanoseconds: &str| {
+        job.sandbox.write("bench.sh", &PRINTS_RESULT.replace("100", nanoseconds));
+        job.sandbox.git("commit --allow-empty -am change");
+        job.forge.state().open_pull_request(STRANGER, &job.sandbox.git("rev-parse HEAD"))
+    };
+    commit("200");
+    job.sandbox.git("push origin main");
+    for (nanoseconds, status) in [("200", 0), ("300", 1)] {
+        let number = commit(nanoseconds);
+        job.command(&format!("--measure --versus 9m --pr {number} --base main --fail-on-regression"))
+            .assert()
+            .code(status);
+        assert_eq!(job.forge.state().pull_request(number).comments.len(), 1);
+    }
+}
+
+#[test]
+fn a_remote_that_is_not_there_is_noticed_before_measuring() {
+    let job = Job::new("touch ran", "");
+    job.command("--measure --remote nowhere").assert().code(2);
+    assert!(!job.sandbox.path("ran").exists());
 }
 
 #[test]

@@ -67,6 +67,15 @@ fn a_command_without_results_is_timed_only_when_that_is_asked_for() {
 }
 
 #[test]
+fn two_benchmarks_of_one_name_get_a_note() {
+    let notes =
+        |script: &str| stderr(checkout(script, "").stepwatch("measure").assert().success().get_output());
+    let criterion = "echo 'parse                   time:   [9.0 ns 10.0 ns 11.0 ns]'";
+    assert_contains(&notes(&format!("{criterion}; {criterion}")), "reports `parse` more than once");
+    assert!(!notes(criterion).contains("more than once"));
+}
+
+#[test]
 fn each_failure_names_its_cause() {
     assert_contains(&Sandbox::new().error("measure"), "`stepwatch init` finds one");
     let stale = checkout("true", "results = 'out.csv'");

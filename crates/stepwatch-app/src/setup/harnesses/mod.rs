@@ -14,6 +14,9 @@ use super::{SetupError, SetupOptions};
 
 type Found = Option<(String, Recipe)>;
 
+/// A harness's name, and the file that shows it.
+pub type Recognised = (&'static str, String);
+
 struct Harness {
     /// As `--format` calls its output.
     name: &'static str,
@@ -40,7 +43,7 @@ pub fn harness_names() -> [&'static str; HARNESSES.len()] {
 pub(super) fn choose(
     tree: &Tree,
     options: &SetupOptions,
-) -> Result<(Option<(&'static str, String)>, Recipe), SetupError> {
+) -> Result<(Option<Recognised>, Recipe), SetupError> {
     if options.measure.is_some() {
         let results = options.results.as_ref().map(|path| path.to_string_lossy().into_owned());
         let (build, measure) = (options.build.clone(), options.measure.clone());

@@ -1,5 +1,7 @@
 //! asv and pytest-benchmark.
 
+use std::collections::BTreeSet;
+
 use toml::{Table, Value};
 
 use super::{Found, between, without_comments};
@@ -23,6 +25,15 @@ pub(super) fn asv(tree: &Tree) -> Found {
         run += &format!(" --config {}", quoted(file));
     }
     let manager = setting("environment_type").filter(|kind| !matches!(*kind, "virtualenv" | "existing"));
+    let mut notes = Vec::from_iter(
+        manager.map(|it| format!("asv makes its environments with {it}; add a step that installs it")),
+    );
+    if setting("repo").is_some_and(|repo| repo.contains(':')) {
+        notes.push(format!(
+            "{file} measures a repository by its address, which must have each commit of this one; set its `repo` to a \
+             path if it is this one, and else see \"Benchmarks in another repository\" in the manual"
+        ));
+    }
     let recipe = Recipe {
         build: words([&["asv", "machine", "--yes", "--machine", MACHINE][..]]),
         measure: shell(format!(r#"{run} --bench "$STEPWATCH_FILTER" "$STEPWATCH_COMMIT^!""#)),
@@ -39,9 +50,7 @@ pub(super) fn asv(tree: &Tree) -> Found {
         ),
         history: tree.has(&format!("{results}/benchmarks.json")).then(|| results.clone()),
         results: Some(results),
-        notes: Vec::from_iter(
-            manager.map(|it| format!("asv makes its environments with {it}; add a step that installs it")),
-        ),
+        notes,
         ..Recipe::default()
     };
     Some((file.into(), recipe))
@@ -83,7 +92,7 @@ pub(super) fn pytest_benchmark(tree: &Tree) -> Found {
         packages += &format!(" --group {}", quoted(&format!("{file}:{group}")));
     }
     let (program, results) = (format!("{ENVIRONMENT}/bin/python"), ".stepwatch/pytest-benchmark.json");
-    let tests: &[&str] = if folder.is_empty() { &[] } else { &[folder] };
+    let tests = &places_with_benchmarks(tree, folder);
     let recipe = Recipe {
         build: shell(format!("{build} && {pip} {packages}")),
         measure: words([
@@ -95,6 +104,25 @@ pub(super) fn pytest_benchmark(tree: &Tree) -> Found {
         ..Recipe::default()
     };
     Some((file.into(), recipe))
+}
+
+/// Other tests may need packages that are not installed. A folder that is for benchmarks is named whole, for those to come.
+fn places_with_benchmarks<'a>(tree: &'a Tree, project: &str) -> Vec<&'a str> {
+    let takes_fixture = |path: &&str| {
+        let text = tree.text(path);
+        let uses = ["benchmark(", "benchmark.pedantic(", "@benchmark\n", "mark.benchmark"];
+        path.starts_with(project) && text.contains("def test") && uses.iter().any(|it| text.contains(it))
+    };
+    let place = |path: &'a str| {
+        let folder = folder_of(path);
+        if ["bench", "perf"].iter().any(|word| folder[project.len()..].contains(word)) {
+            folder
+        } else {
+            path
+        }
+    };
+    let files = tree.named(|name| name.ends_with(".py")).filter(takes_fixture);
+    files.map(place).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 fn python(tree: &Tree, file: &str, asked: Option<&str>) -> Toolchain {

@@ -2,7 +2,7 @@
 
 use stepwatch_forge::ForgeKind;
 
-use super::{JAVA, NODE, PURPOSE, PYTHON, Parts, Workflow, yaml};
+use super::{JAVA, NODE, ON_FLAGS, PURPOSE, PYTHON, Parts, Workflow, yaml};
 use crate::setup::PlannedFile;
 use crate::setup::recipe::Toolchain;
 
@@ -43,9 +43,9 @@ fn text(kind: ForgeKind, parts: &Parts) -> String {
         "  contents: write # for the branch stepwatch-data, which keeps the history\n  issues: write\n"
     };
     let mut job = String::new();
-    if has_server || !parts.is_hosted() {
-        job += "    # A fork's code gets neither your machines nor your token.\n";
-        job += "    if: github.event_name == 'push' || github.event.pull_request.head.repo.full_name == github.repository\n";
+    if !parts.is_hosted() {
+        job += "    # Forks and Dependabot get no secrets. A fork can edit this line, so have its jobs wait for approval too.\n";
+        job += "    if: >-\n      github.event_name == 'push' ||\n      (github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]')\n";
     }
     job += &if parts.is_hosted() {
         "    runs-on: ubuntu-latest\n".into()
@@ -56,6 +56,7 @@ fn text(kind: ForgeKind, parts: &Parts) -> String {
         )
     };
     let installing = if parts.is_hosted() { installing(kind, parts) } else { String::new() };
+    let submodules = if parts.tree.has(".gitmodules") { "          submodules: recursive\n" } else { "" };
     let token = if has_server { "          STEPWATCH_TOKEN: ${{ secrets.STEPWATCH_TOKEN }}\n" } else { "" };
     format!(
         "\
@@ -75,7 +76,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0 # to order the commits, and to bisect
-{installing}      # --work is the time for confirming or bisecting one regression. Add --fail-on-regression for a gate.
+{submodules}{installing}      {ON_FLAGS}
       - run: {command}
         env:
           STEPWATCH_FORGE_TOKEN: ${{{{ github.token }}}}
@@ -123,6 +124,7 @@ fn installing(kind: ForgeKind, Parts { recipe, origin, .. }: &Parts) -> String {
           path: ${{{{ runner.temp }}}}/stepwatch
           key: stepwatch-{version}-${{{{ runner.os }}}}-${{{{ runner.arch }}}}
       - name: Install stepwatch, unless the cache or the runner has it
+        working-directory: ${{{{ runner.temp }}}} # away from any Rust that the repository pins
         run: |
           PATH=$RUNNER_TEMP/stepwatch/bin:$PATH
           command -v stepwatch || cargo install --locked --root "$RUNNER_TEMP/stepwatch" {source}

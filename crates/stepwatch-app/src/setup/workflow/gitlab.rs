@@ -1,6 +1,6 @@
 //! For GitLab CI.
 
-use super::{JAVA, NODE, PURPOSE, PYTHON, Parts, Workflow, yaml};
+use super::{JAVA, NODE, ON_FLAGS, PURPOSE, PYTHON, Parts, Workflow, yaml};
 use crate::setup::PlannedFile;
 use crate::setup::recipe::Toolchain;
 
@@ -14,8 +14,14 @@ pub(super) fn plan(parts: &Parts) -> Workflow {
     if is_included && !main_text.contains(OWN_FILE) {
         next.push(format!("Add the jobs to {MAIN_FILE}, under `include:`, with `- local: {OWN_FILE}`."));
     }
+    if is_included && !main_text.contains("merge_request") {
+        next.push(format!(
+            "Have your other jobs run in merge request pipelines too, by `workflow: rules` in {MAIN_FILE}. Otherwise \
+             those pipelines hold only stepwatch, and a merge waits for nothing else."
+        ));
+    }
     next.push(
-        "Set the masked CI/CD variable STEPWATCH_FORGE_TOKEN to a project access token with the role Developer and \
+        "Set the masked CI/CD variable STEPWATCH_FORGE_TOKEN to a project or personal access token with the role Developer and \
          the scopes api and write_repository."
             .into(),
     );
@@ -32,6 +38,8 @@ fn text(parts: &Parts) -> String {
     if parts.options.server.is_none() {
         command += " --push-with-forge-token";
     }
+    let submodules =
+        if parts.tree.has(".gitmodules") { "    GIT_SUBMODULE_STRATEGY: recursive\n" } else { "" };
     let (installer, machine) = if parts.is_hosted() {
         hosted(parts)
     } else {
@@ -54,10 +62,11 @@ fn text(parts: &Parts) -> String {
 {installer}
 stepwatch:
   extends: .stepwatch
+  timeout: 3h
   variables:
     GIT_DEPTH: \"0\" # to order the commits, and to bisect
-{machine}  script:
-    # --work is the time for confirming or bisecting one regression. Add --fail-on-regression for a gate.
+{submodules}{machine}  script:
+    {ON_FLAGS}
     - {command}
 "
     )
@@ -77,7 +86,9 @@ install-stepwatch:
     key: stepwatch-{version}
     paths: [.stepwatch/tools]
   script:
-    - test -x .stepwatch/tools/bin/stepwatch || cargo install --locked --root .stepwatch/tools {source}
+    - cd / # away from any Rust that the repository pins
+    - tools=$CI_PROJECT_DIR/.stepwatch/tools
+    - test -x \"$tools/bin/stepwatch\" || cargo install --locked --root \"$tools\" {source}
   artifacts:
     paths: [.stepwatch/tools/bin]
     expire_in: 1 day

@@ -15,6 +15,8 @@ const PURPOSE: &str = "\
 # On a push, stepwatch measures the commit, keeps the results, and confirms, bisects and files regressions.
 # On a pull request, it compares with the base branch and comments. stepwatch.toml has the commands.";
 
+const ON_FLAGS: &str = "# --work bounds confirming and bisecting. Add --fail-on-regression for a gate.";
+
 /// Toolchains are pinned, since a new one would look like a regression of whichever commit met it first.
 const PYTHON: &str = "3.13";
 const JAVA: &str = "21";
@@ -57,7 +59,11 @@ impl Parts<'_> {
     fn command(&self, queue: &str) -> String {
         let SetupOptions { queues, server, project, .. } = self.options;
         let mut command = String::from("stepwatch ci --measure --work 20m");
-        if !queues.is_empty() {
+        // A hosted machine differs from job to job, so only runs side by side prove much.
+        if self.is_hosted() {
+            command += " --versus 30m";
+        } else if queues.len() > 1 || self.recipe.config.is_none() {
+            // A harness that names its one machine itself may have a history under that config.
             command += &format!(" --config queue={queue}");
         }
         command.extend(server.iter().map(|url| format!(" --server {url}")));

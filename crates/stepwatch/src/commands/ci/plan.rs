@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use stepwatch_lab::process::quoted;
 use stepwatch_model::Labels;
@@ -59,6 +60,10 @@ impl Step {
         self.each(flag, labels.iter().map(|(key, value)| format!("{key}={value}")))
     }
 
+    fn time(self, flag: &str, time: Duration) -> Self {
+        self.each(flag, [format!("{}s", time.as_secs_f64())])
+    }
+
     fn on_error(self, on_error: OnError) -> Self {
         Self { on_error, ..self }
     }
@@ -74,13 +79,30 @@ impl Step {
 }
 
 impl Plan<'_> {
+    /// It comes before measuring, so that a remote which cannot be reached costs no results.
+    pub fn pull(&self) -> Option<Step> {
+        self.sync().filter(|_| self.versus().is_none()).map(|sync| sync.switch("--pull-only", true))
+    }
+
+    pub fn measures(&self) -> bool {
+        self.arguments.measure && self.versus().is_none()
+    }
+
+    /// All that follows the measuring.
     pub fn steps(&self, results: &[PathBuf]) -> Vec<Step> {
-        let pull = self.sync().map(|sync| sync.switch("--pull-only", true));
-        let steps = match &self.pull_request {
-            Some(request) => vec![pull, Some(self.compare(request, results))],
-            None => [pull].into_iter().chain(self.record(results)).collect(),
+        let steps = match (&self.pull_request, self.versus()) {
+            (Some(request), Some(budget)) => vec![Some(self.contest(request, budget))],
+            // The base's own job may have ended meanwhile.
+            (Some(request), None) => {
+                vec![self.pull().filter(|_| self.measures()), Some(self.compare(request, results))]
+            }
+            (None, _) => self.record(results),
         };
         steps.into_iter().flatten().collect()
+    }
+
+    fn versus(&self) -> Option<Duration> {
+        self.arguments.versus.filter(|_| self.pull_request.is_some())
     }
 
     pub fn syncs(&self) -> bool {
@@ -97,14 +119,21 @@ impl Plan<'_> {
         step.switch("--measured-elsewhere", self.arguments.labels.measured_elsewhere)
     }
 
-    fn compare(&self, PullRequest { number, base }: &PullRequest, results: &[PathBuf]) -> Step {
-        self.labelled("compare")
-            .each("--base-commit", [base])
-            .switch("--allow-no-base", true)
-            .each("--diff", results)
-            .each("--pr", [number.to_string()])
-            .each("--save", &self.arguments.save)
-            .switch("--fail-on-regression", self.arguments.fail_on_regression)
+    fn compare(&self, request: &PullRequest, results: &[PathBuf]) -> Step {
+        let step = self.labelled("compare").each("--base-commit", [&request.base]);
+        self.posted(step.switch("--allow-no-base", true).each("--diff", results), request)
+    }
+
+    fn contest(&self, request: &PullRequest, budget: Duration) -> Step {
+        let remote = self.arguments.branch.remote.as_deref().unwrap_or("origin");
+        let mut step = Step::new("versus");
+        step.words.extend([format!("refs/remotes/{remote}/{}", request.base).into(), "HEAD".into()]);
+        self.posted(step.labels("--config", self.config).time("--max-time", budget), request)
+    }
+
+    fn posted(&self, step: Step, request: &PullRequest) -> Step {
+        let step = step.each("--pr", [request.number.to_string()]).each("--save", &self.arguments.save);
+        step.switch("--fail-on-regression", self.arguments.fail_on_regression)
     }
 
     /// A server analyses and files by itself.
@@ -122,9 +151,11 @@ impl Plan<'_> {
             // New incidents get their final ids, and other jobs' issues become known.
             steps.extend([Some(Step::new("analyze")), self.sync()]);
         }
-        if let Some(budget) = work {
-            let budget = format!("{}s", budget.as_secs_f64());
-            let work = Step::new("work").labels("--config", self.config).each("--max-time", [budget]);
+        if let Some(budget) = *work {
+            let work = Step::new("work")
+                .labels("--config", self.config)
+                .time("--max-time", budget)
+                .time("--stop-after", budget);
             steps.extend([Some(work.on_error(OnError::GoOn)), self.sync()]);
         }
         if !self.has_server && !no_issues {

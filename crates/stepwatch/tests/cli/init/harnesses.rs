@@ -95,6 +95,35 @@ fn pytest_gets_the_list_that_has_its_plugin() {
 }
 
 #[test]
+fn pytest_collects_only_the_files_that_have_benchmarks() {
+    let test = "def test_a(benchmark):\n    benchmark(a)\n";
+    let files = [
+        ("requirements.txt", "pytest-benchmark"),
+        ("bench/test_a.py", test),
+        ("tests/test_b.py", test),
+        ("tests/test_c.py", "import absent\ndef test_c(): pass"),
+    ];
+    check(&files, "pytest-benchmark", &[r#".json", "bench/", "tests/test_b.py"]"#]);
+}
+
+#[test]
+fn asv_on_one_queue_keeps_the_config_of_its_history() {
+    let sandbox =
+        repository("https://github.com/a/b", &[("asv.conf.json", r#"{"repo": "https://github.com/c/d"}"#)]);
+    let setup = sandbox.json("init --dry-run --queue lab");
+    assert!(!setup["files"][1]["text"].as_str().unwrap().contains("--config"));
+    assert_contains(&lines(&setup["notes"]), "measures a repository by its address");
+    assert_contains(&sandbox.text("init --dry-run --queue a --queue b"), "--config queue=");
+}
+
+#[test]
+fn a_dotnet_project_may_import_its_reference() {
+    let project = "<TargetFrameworks>net48;netcoreapp3.1</TargetFrameworks>";
+    let files = [("bench/B.csproj", project), ("bench/Program.cs", "BenchmarkSwitcher"), (".gitmodules", "")];
+    check(&files, "benchmarkdotnet", &["--framework=netcoreapp3.1", "\"3.1.x\"", "submodules: recursive"]);
+}
+
+#[test]
 fn dotnet_runs_the_program_on_its_newest_framework() {
     let library = PROJECT.replace("Exe", "Library");
     let notes = check(
