@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::code::Code;
+use crate::open::Plain;
 use crate::{Error, Metric, Metrics};
 
 pub(crate) struct CodeFile {
@@ -66,6 +67,16 @@ pub(crate) trait Source: Send + Sync {
 
     /// With addresses and all else left in.
     fn text(&self, place: &Range<u64>) -> Result<String, Error>;
+
+    /// The file itself, if it is one of listings.
+    fn listings(&self) -> Option<&Plain> {
+        None
+    }
+
+    /// Far quicker than [`Self::code`]. Equal sketches prove the same code, and unequal ones nothing.
+    fn sketch(&self, _place: &Range<u64>) -> Option<Code> {
+        None
+    }
 
     /// The name of each function that can be called, with a rough hash of its code.
     fn shapes(&self) -> Vec<(&str, u32)> {

@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::code::Code;
 use crate::file::{Body, CodeFile, Kind};
+use crate::listing::Reader;
 use crate::metric::tidy;
 use crate::summary::MethodDiff;
 use crate::{Error, Metric, Metrics, Options, hunks, listing, selection};
@@ -84,9 +85,7 @@ impl Pair {
 
         let entries = sides.map(sorted);
         let matches = matches(&entries);
-        let differs = |it: &Match| Ok(!is_identical && it.is_in_both() && it.has_different_code()?);
-        let verdicts: Vec<bool> =
-            matches.par_iter().with_min_len(64).map(differs).collect::<Result<_, Error>>()?;
+        let verdicts = if is_identical { vec![false; matches.len()] } else { verdicts(&matches)? };
         for (it, &has_different_code) in matches.iter().zip(&verdicts) {
             let metrics = it.metrics();
             if it.is_in_both() {
@@ -167,6 +166,17 @@ fn matches<'a>(entries: &'a [Vec<Entry<'a>>; 2]) -> Vec<Match<'a>> {
     matches
 }
 
+/// Whether the code of each differs. Those that must be read again are, in the order of the base's files.
+fn verdicts<'a>(matches: &[Match<'a>]) -> Result<Vec<bool>, Error> {
+    let mut unsure: Vec<usize> = (0..matches.len()).filter(|&at| matches[at].may_differ()).collect();
+    unsure.sort_by_cached_key(|&at| matches[at].0[0].first().map(|it| (std::ptr::from_ref(it.file), it.body.place.start)));
+    let judge = |readers: &mut [Reader<'a>; 2], &at: &usize| Ok((at, matches[at].has_different_code(readers)?));
+    let judged: Vec<_> = unsure.par_iter().with_min_len(64).map_init(Default::default, judge).collect::<Result<_, Error>>()?;
+    let mut verdicts = vec![false; matches.len()];
+    judged.into_iter().for_each(|(at, differs)| verdicts[at] = differs);
+    Ok(verdicts)
+}
+
 impl Entry<'_> {
     fn by_name(&self, other: &Self) -> std::cmp::Ordering {
         self.hash.cmp(&other.hash).then_with(|| self.body.name.cmp(&other.body.name))
@@ -186,7 +196,7 @@ impl Entry<'_> {
     }
 }
 
-impl Match<'_> {
+impl<'a> Match<'a> {
     fn name(&self) -> &str {
         self.0.iter().copied().flatten().next().map_or("", |it| &it.body.name)
     }
@@ -203,20 +213,27 @@ impl Match<'_> {
         })
     }
 
-    fn has_different_code(&self) -> Result<bool, Error> {
+    fn may_differ(&self) -> bool {
         let [base, diff] = self.0;
         let quick = |it: &Entry| it.body.fingerprints.as_ref().map(|it| it.code);
+        let is_same = |(base, diff)| quick(base).is_some() && quick(base) == quick(diff);
+        self.is_in_both() && (base.len() != diff.len() || !base.iter().zip(diff).all(is_same))
+    }
+
+    fn has_different_code(&self, [of_base, of_diff]: &mut [Reader<'a>; 2]) -> Result<bool, Error> {
+        let [base, diff] = self.0;
         if base.len() != diff.len() {
             return Ok(true);
         }
-        if base.iter().zip(diff).all(|(base, diff)| quick(base).is_some() && quick(base) == quick(diff)) {
-            return Ok(false);
-        }
         if let ([base], [diff]) = (base, diff)
-            && base.file.kind == Kind::Listing
-            && listing::surely_differ([&base.text()?, &diff.text()?])
+            && let Some((one, other)) = base.file.source.listings().zip(diff.file.source.listings())
+            && listing::surely_differ([of_base.listing(one, &base.body.place)?, of_diff.listing(other, &diff.body.place)?])
         {
             return Ok(true);
+        }
+        let sketch = |it: &Entry| it.file.source.sketch(&it.body.place);
+        if base.iter().zip(diff).all(|(base, diff)| sketch(base).is_some_and(|it| Some(it) == sketch(diff))) {
+            return Ok(false);
         }
         Ok(self.unmatched_code()?.iter().any(|side| !side.is_empty()))
     }

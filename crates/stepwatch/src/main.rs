@@ -1,5 +1,6 @@
 //! The `stepwatch` command: arguments, terminal output and exit codes.
 
+mod allocator;
 mod arguments;
 mod commands;
 mod console;
@@ -16,6 +17,7 @@ use crate::arguments::Arguments;
 use crate::commands::Outcome;
 
 fn main() -> ExitCode {
+    allocator::start();
     match commands::run(Arguments::parse()) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::RegressionFound) => ExitCode::from(1),

@@ -1,5 +1,9 @@
 //! The instructions of one listing, without what changes when code merely moves.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::addresses::{self, DIFFABLE, WIDTH, is_of_word};
 use super::{HEADER, cookies, wide};
 use crate::code::Code;
@@ -52,17 +56,31 @@ fn items(listing: &str) -> impl Iterator<Item = Item<'_>> {
 }
 
 /// Stops at the first instruction that differs, which is far quicker than reading both. False proves nothing.
-pub(crate) fn surely_differ(listings: [&str; 2]) -> bool {
-    let [base, diff] = listings.map(|listing| {
-        let has_bare_hex = !listing.starts_with(HEADER);
-        items(listing).filter_map(move |it| {
-            if let Item::Instruction(text) = it { Some((text, has_bare_hex)) } else { None }
-        })
+pub(crate) fn surely_differ(listings: [&[u8]; 2]) -> bool {
+    static MASKED_LATER: LazyLock<[Finder; 2]> = LazyLock::new(|| ["movk ", cookies::FAILURE].map(Finder::new));
+    if listings.iter().any(|listing| MASKED_LATER.iter().any(|it| it.find(listing).is_some())) {
+        return false;
+    }
+    let shared = shared_lines(listings);
+    let rests = listings.map(|it| (String::from_utf8_lossy(&it[shared..]), !it.starts_with(HEADER.as_bytes())));
+    let [base, diff] = rests.each_ref().map(|(rest, has_bare_hex)| {
+        items(rest).filter_map(|it| if let Item::Instruction(text) = it { Some((text, *has_bare_hex)) } else { None })
     });
-    let masks_later = |listing: &&str| listing.contains("movk ") || listing.contains(cookies::FAILURE);
     let mut pairs = base.map(Some).chain([None]).zip(diff.map(Some).chain([None]));
     let text = |side: Option<(&str, bool)>| side.map(|(text, has_bare_hex)| masked(text, has_bare_hex).text);
-    !listings.iter().any(masks_later) && pairs.any(|(base, diff)| base != diff && text(base) != text(diff))
+    pairs.any(|(base, diff)| base != diff && text(base) != text(diff))
+}
+
+/// The length of the whole lines that both start with, but for their addresses.
+fn shared_lines(listings: [&[u8]; 2]) -> usize {
+    const STRIDE: usize = 32;
+    let [base, diff] = listings.map(|listing| {
+        let mut blanked = listing.to_vec();
+        addresses::blank_out(&mut blanked, &mut Vec::new());
+        blanked
+    });
+    let strides = base.chunks_exact(STRIDE).zip(diff.chunks_exact(STRIDE)).take_while(|(a, b)| a == b).count();
+    memchr::memrchr(b'\n', &base[..strides * STRIDE]).map_or(0, |end| end + 1)
 }
 
 pub(super) fn read(listing: &str) -> Code {

@@ -7,13 +7,15 @@ mod addresses;
 mod cookies;
 mod footer;
 mod instructions;
+mod reader;
 mod scanner;
 mod wide;
 
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 
 pub(crate) use self::instructions::surely_differ;
+pub(crate) use self::reader::Reader;
 use self::scanner::{Flaw, Scanner};
 use crate::Error;
 use crate::code::Code;
@@ -75,12 +77,10 @@ impl Source for Plain {
     }
 
     fn text(&self, place: &Range<u64>) -> Result<String, Error> {
-        let mut bytes = vec![0; (place.end - place.start) as usize];
-        let read = self.open().and_then(|mut file| {
-            file.seek(SeekFrom::Start(place.start)).and_then(|_| file.read_exact(&mut bytes))
-        });
-        read.map_err(|error| Error::unreadable(&self.path, &error))?;
-        Ok(String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+        Ok(String::from_utf8_lossy(Reader::default().listing(self, place)?).into_owned())
+    }
+
+    fn listings(&self) -> Option<&Plain> {
+        Some(self)
     }
 }

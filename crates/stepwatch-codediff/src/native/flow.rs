@@ -13,16 +13,20 @@ type Known = Vec<(Holder, Value, usize)>;
 
 /// What each step refers to.
 pub(super) fn references(image: &Image, steps: &[Step]) -> Vec<Option<Reference>> {
-    let mut is_target = vec![false; steps.len()];
-    steps.iter().filter_map(|step| target_of(step, steps)).for_each(|target| is_target[target] = true);
     let mut walk = Walk {
         image,
         steps,
-        is_target,
+        is_target: vec![false; steps.len()],
         before: vec![None; steps.len()],
         pending: Vec::new(),
         doubtful: BTreeMap::new(),
     };
+    // Most x86-64 functions put nothing into a register that is worth following.
+    let on_its_own = |index| Some(walk.after(index)).filter(|(known, _)| known.is_empty()).map(|(_, it)| it);
+    if let Some(references) = (0..steps.len()).map(on_its_own).collect() {
+        return references;
+    }
+    steps.iter().filter_map(|step| target_of(step, steps)).for_each(|target| walk.is_target[target] = true);
     // What no branch leads to is reached through a jump table, or by an exception out of a call.
     let (mut at_jump, mut at_call) = (None, None);
     for (index, step) in steps.iter().enumerate() {

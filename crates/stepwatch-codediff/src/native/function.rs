@@ -39,6 +39,24 @@ impl<'a> Function<'a> {
     }
 
     pub fn code(&self) -> Code {
+        self.lines(self.printer())
+    }
+
+    /// Its code, with the bytes in place of the text of each instruction that refers to nothing. That is most of them.
+    pub fn sketch(&self) -> Code {
+        let mut print = self.printer();
+        self.lines(|step, holes| {
+            if holes.contains(&true) {
+                return print(step, holes);
+            }
+            let bytes = self.program.image.bytes_from(step.address).iter().take(step.length.into());
+            let mut text = String::with_capacity(2 * usize::from(step.length));
+            text.extend(bytes.flat_map(|byte| [byte >> 4, byte & 15]).map(|digit| char::from(b'A' + digit)));
+            text
+        })
+    }
+
+    fn lines(&self, mut print: impl FnMut(&Step, [bool; 2]) -> String) -> Code {
         let references = flow::references(&self.program.image, &self.steps);
         // Padding gets no line, so a branch to it leads to what follows.
         let mut lines = vec![0];
@@ -47,7 +65,7 @@ impl<'a> Function<'a> {
             Place::At(address) => index_of(&self.steps, address).map(|step| lines[step]),
             _ => None,
         };
-        let (mut code, mut print, mut tables) = (Code::default(), self.printer(), Vec::new());
+        let (mut code, mut tables) = (Code::default(), Vec::new());
         for (at, step) in self.steps.iter().enumerate().filter(|(_, step)| !step.is_padding) {
             let immediate = step.immediate.map(|place| Reference { place, access: Access::Address(None) });
             let holes = [references[at], immediate];
@@ -109,7 +127,9 @@ impl<'a> Function<'a> {
 
     /// A loop compares its pointer with the end of an array, which is also the start of whatever comes next.
     fn end_of_array(&self, at: usize, reference: Reference, all: &[Option<Reference>]) -> Option<String> {
-        let Place::At(address) = reference.place else { return None };
+        let (Place::At(address), Access::Address(_) | Access::Indexed) = (reference.place, reference.access) else {
+            return None;
+        };
         let image = &self.program.image;
         let array = image
             .symbol_at(address.checked_sub(1)?)

@@ -162,6 +162,10 @@ impl Source for Functions {
         Ok(self.at(place).text())
     }
 
+    fn sketch(&self, place: &Range<u64>) -> Option<Code> {
+        Some(self.at(place).sketch())
+    }
+
     fn shapes(&self) -> Vec<(&str, u32)> {
         let mut shapes = Vec::new();
         for Program { image, functions, .. } in &self.programs {

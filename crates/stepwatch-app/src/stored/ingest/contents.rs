@@ -1,6 +1,6 @@
 //! Turns what was read, series by series, into what is stored, run by run.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use stepwatch_formats::{Provenance, Upload};
 use stepwatch_model::{CommitIndex, FactsIndex, Labels, Measurement, Series};
@@ -52,6 +52,10 @@ pub(crate) fn of_measurements(measurements: &[(Slot, &Measurement)], added: &Add
     content
 }
 
+/// Each series lies apart in memory, so a visit to it gathers several runs: as many as these bounds allow.
+const MOST_RUNS_AT_ONCE: usize = 32;
+const MOST_POINTS_AT_ONCE: usize = 1 << 20;
+
 /// The runs of one lane of a history, oldest first.
 pub(super) struct HistoryRuns<'a> {
     upload: &'a Upload,
@@ -61,6 +65,7 @@ pub(super) struct HistoryRuns<'a> {
     /// The places in `cursors` of the series whose next sample is at each commit. Looking at every
     /// series for every commit would be quadratic where they share few.
     waiting: BTreeMap<CommitIndex, Vec<usize>>,
+    gathered: VecDeque<(CommitIndex, Content)>,
 }
 
 impl<'a> HistoryRuns<'a> {
@@ -74,22 +79,25 @@ impl<'a> HistoryRuns<'a> {
             added,
             cursors: series.into_iter().map(|(slot, series)| (slot, series, 0)).collect(),
             waiting,
+            gathered: VecDeque::new(),
         }
     }
-}
 
-impl Iterator for HistoryRuns<'_> {
-    type Item = (CommitIndex, Content);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let (commit, places) = self.waiting.pop_first()?;
-        let mut content = Content::default();
-        let mut origins = Origins::default();
-        for place in places {
+    /// Of the next few commits.
+    fn gather(&mut self) -> Option<()> {
+        let first = self.waiting.first_key_value()?.0.0;
+        let count = (MOST_POINTS_AT_ONCE / self.cursors.len()).clamp(1, MOST_RUNS_AT_ONCE) as u32;
+        let later = self.waiting.split_off(&CommitIndex(first + count));
+        let mut runs: Vec<(Content, Origins)> = (0..count).map(|_| Default::default()).collect();
+        for place in std::mem::replace(&mut self.waiting, later).into_values().flatten() {
             let (slot, series, next) = &mut self.cursors[place];
             let samples = &series.samples;
             let facts_of = |sample: usize| samples.facts.get(sample).copied().unwrap_or_default();
-            while samples.commits.get(*next) == Some(&commit) {
+            while let Some(&commit) = samples.commits.get(*next) {
+                let Some((content, origins)) = runs.get_mut((commit.0 - first) as usize) else {
+                    self.waiting.entry(commit).or_default().push(place);
+                    break;
+                };
                 let start = *next;
                 let is_alike = |&sample: &usize| {
                     samples.commits[sample] == commit && facts_of(sample) == facts_of(start)
@@ -98,11 +106,21 @@ impl Iterator for HistoryRuns<'_> {
                 let origin = origins.of(facts_of(start), self.upload, self.added, &mut content.facts);
                 content.push(*slot, origin, samples.values[start..*next].iter().copied());
             }
-            if let Some(&later) = samples.commits.get(*next) {
-                self.waiting.entry(later).or_default().push(place);
-            }
         }
-        Some((commit, content))
+        let runs = (first..).map(CommitIndex).zip(runs.into_iter().map(|(content, _)| content));
+        self.gathered.extend(runs.filter(|(_, content)| !content.values.is_empty()));
+        Some(())
+    }
+}
+
+impl Iterator for HistoryRuns<'_> {
+    type Item = (CommitIndex, Content);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.gathered.is_empty() {
+            self.gather()?;
+        }
+        self.gathered.pop_front()
     }
 }
 
