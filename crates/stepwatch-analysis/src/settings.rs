@@ -108,9 +108,17 @@ impl Serialize for Pattern {
 
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // globset panics where a pattern's automaton is too large.
+        const MOST_BYTES: usize = 10_000;
+        let text = String::deserialize(deserializer)?;
+        if text.len() > MOST_BYTES {
+            return Err(D::Error::custom(format!(
+                "a pattern has at most {MOST_BYTES} bytes; use `*` for a part"
+            )));
+        }
         // Benchmark names are full of brackets and braces, so those are plain text here.
         let mut glob = String::new();
-        for character in String::deserialize(deserializer)?.chars() {
+        for character in text.chars() {
             match character {
                 '*' if glob.ends_with('*') => {}
                 '[' | ']' | '{' | '}' | '\\' => glob.extend(['\\', character]),

@@ -115,7 +115,8 @@ impl Pair {
         judged: impl Iterator<Item = (&'a Match<'a>, bool)>,
         options: &Options,
     ) -> Result<Vec<MethodDiff>, Error> {
-        let pattern = options.method.as_ref().and_then(|it| selection::wildcard(&format!("*{it}*")));
+        let pattern =
+            options.method.as_ref().map(|it| selection::wildcard(&format!("*{it}*"))).transpose()?;
         let is_wanted = |&(it, has_different_code): &(&Match, bool)| {
             let may_differ =
                 if it.is_in_both() { has_different_code || options.is_raw } else { pattern.is_some() };

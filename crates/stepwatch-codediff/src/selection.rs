@@ -11,6 +11,8 @@ use crate::{Error, native, open};
 
 const JIT_EXTENSION: &str = ".dasm";
 const OTHER_EXTENSIONS: [&str; 2] = [".asm", "-asm.md"];
+/// globset panics where a pattern's automaton is too large.
+const LONGEST_PATTERN: usize = 10_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
@@ -42,7 +44,11 @@ pub(crate) fn name_of(path: &Path) -> String {
 }
 
 /// Only `*` and `?` are special, since names of methods are full of brackets.
-pub(crate) fn wildcard(pattern: &str) -> Option<GlobMatcher> {
+pub(crate) fn wildcard(pattern: &str) -> Result<GlobMatcher, Error> {
+    let refused = |problem: String| Error::new(Path::new("a pattern"), problem);
+    if pattern.len() > LONGEST_PATTERN {
+        return Err(refused(format!("has more than {LONGEST_PATTERN} bytes; use `*` for a part")));
+    }
     let mut glob = String::new();
     for character in pattern.chars() {
         match character {
@@ -51,7 +57,8 @@ pub(crate) fn wildcard(pattern: &str) -> Option<GlobMatcher> {
             _ => glob += &globset::escape(&character.to_string()),
         }
     }
-    GlobBuilder::new(&glob).backslash_escape(false).build().ok().map(|it| it.compile_matcher())
+    let glob = GlobBuilder::new(&glob).backslash_escape(false).build();
+    Ok(glob.map_err(|error| refused(error.to_string()))?.compile_matcher())
 }
 
 impl Selection {
@@ -62,7 +69,7 @@ impl Selection {
         let has = |name: &str, extension: &str| stem(name, extension).is_some();
         let jit = all.keys().any(|name| has(name, JIT_EXTENSION)).then_some(JIT_EXTENSION);
         let extension = self.extension.as_deref().or(jit);
-        let filter = self.filter.as_deref().and_then(wildcard);
+        let filter = self.filter.as_deref().map(wildcard).transpose()?;
         let is_chosen = |(name, path): &(String, PathBuf)| {
             let name = name.rsplit('/').next().unwrap_or(name);
             let of_binary = || is_binary(path).then(|| name.split('.').next().unwrap_or(name));

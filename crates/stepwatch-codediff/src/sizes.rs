@@ -28,7 +28,8 @@ pub fn sizes(path: &Path, methods: &[String]) -> Result<Vec<Sizes>, Error> {
         }
         false => Files::from([(name_of(path), path.into())]),
     };
-    let patterns: Vec<_> = methods.iter().filter_map(|it| selection::wildcard(&format!("*{it}*"))).collect();
+    let patterns = methods.iter().map(|it| selection::wildcard(&format!("*{it}*")));
+    let patterns: Vec<_> = patterns.collect::<Result<_, _>>()?;
     let of_file = |(name, path): (String, std::path::PathBuf)| {
         let file = open::read(&path, &[])?;
         let mut sizes = Sizes { file: name, code: 0.0, sections: BTreeMap::new(), methods: BTreeMap::new() };

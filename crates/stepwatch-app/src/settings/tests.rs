@@ -51,7 +51,9 @@ fn every_table_is_read_however_the_file_was_saved() {
 
 #[test]
 fn a_mistake_is_named_with_its_line_and_the_way_out() {
+    let long_pattern = format!("[[policy]]\nmatch = '{}'\n", "?*".repeat(200_000));
     let cases: &[(&[u8], &str)] = &[
+        (long_pattern.as_bytes(), "line 2: a pattern has at most 10000 bytes"),
         (b"[sorce]\n", "line 1: unknown key `sorce`; did you mean `source`?"),
         (b"[source]\n\nURL = 'x'\n", "line 3: unknown key `URL`; did you mean `url`?"),
         (b"[[policy]]\ntreshold = '5%'\n", "line 2: unknown key `treshold`; did you mean `threshold`?"),
