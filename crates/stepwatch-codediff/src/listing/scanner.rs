@@ -112,10 +112,11 @@ impl Scanner {
 
     /// The JIT's last header. It takes note of earlier ones, and of debugging information.
     fn header_in<'a>(&mut self, text: &'a [u8]) -> Option<Header<'a>> {
-        let mut header = None;
-        for at in self.names.find_iter(text) {
+        let (mut header, mut end) = (None, 0);
+        // A name reaches to the end of its line, whatever it holds.
+        while let Some(at) = self.names.find(&text[end..]).map(|at| end + at) {
             let before_name = at + BEFORE_NAME.len();
-            let end = memchr(b'\n', &text[at..]).map_or(text.len(), |end| at + end);
+            end = memchr(b'\n', &text[at..]).map_or(text.len(), |end| at + end);
             let name = text[before_name..end].trim_ascii_end();
             if text[..before_name].ends_with(HEADER.as_bytes()) {
                 let earlier = header.replace(Header { start: before_name - HEADER.len(), end, name });

@@ -94,3 +94,18 @@ fn a_listing_that_was_left_out_forbids_calling_the_code_the_same() {
     let found = try_bytes([text.as_bytes(); 2], &Options::default()).unwrap();
     assert!(!found.same_code && found.notes[0].contains("`A:Lost()`"), "{found:?}");
 }
+
+#[test]
+fn a_pattern_too_long_to_match_with_is_refused() {
+    let options = Options { method: Some("?*".repeat(65_000)), ..Options::default() };
+    let other = listing("A:B()", 1, "ret");
+    let error = try_bytes([whole().as_bytes(), other.as_bytes()], &options).unwrap_err().to_string();
+    assert!(error.starts_with("a pattern") && error.contains("has more than 10000 bytes"), "{error}");
+}
+
+#[test]
+fn lines_that_have_run_together_are_one_line() {
+    let joined = "; Variable debug info: 2 live ranges, 1 vars for method A:B()".repeat(20_000);
+    let found = try_bytes([whole().as_bytes(), (whole() + &joined).as_bytes()], &Options::default()).unwrap();
+    assert_eq!((found.same_code, found.first.diff), (true, 39.0));
+}

@@ -49,6 +49,11 @@ fn what_moves_from_process_to_process_is_set_aside() {
 }
 
 #[test]
+fn each_of_very_many_checks_of_a_cookie_is_set_aside() {
+    assert!(!differs_in(&[NARROW_COOKIE; 3000].join("|"), ["0xA2792", "0x9C4D1"]));
+}
+
+#[test]
 fn a_constant_an_offset_a_callee_and_a_target_are_changes() {
     let beside_cookie = format!("cmp qword ptr [rdi], 0xA2792|{NARROW_COOKIE}");
     for (code, values) in [
