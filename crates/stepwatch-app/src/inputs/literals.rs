@@ -4,6 +4,22 @@
 
 use super::languages::Syntax::{self, *};
 
+/// How many bytes may still be searched in vain, for the end of what then turns out to be an operator. Without a
+/// bound, a file full of such operators takes quadratic time.
+pub(super) struct Patience(usize);
+
+impl Patience {
+    pub fn for_file(source: &[u8]) -> Self {
+        Self(source.len().saturating_mul(16).max(1 << 20))
+    }
+
+    /// The search gives the literal's length, or else how far it went.
+    fn search(&mut self, rest: &[u8], search: fn(&[u8]) -> Result<usize, usize>) -> Option<usize> {
+        let found = if self.0 > 0 { search(rest) } else { Err(0) };
+        found.inspect_err(|&searched| self.0 = self.0.saturating_sub(searched)).ok()
+    }
+}
+
 pub(super) fn comment(syntax: Syntax, rest: &[u8], starts_line: bool) -> Option<usize> {
     Some(match (syntax, rest) {
         (Php, [b'#', b'[', ..]) => return None,
@@ -21,13 +37,18 @@ pub(super) fn comment(syntax: Syntax, rest: &[u8], starts_line: bool) -> Option<
 }
 
 /// A slash or a percent sign is an operator after a value, and else opens a literal.
-pub(super) fn literal(syntax: Syntax, rest: &[u8], follows_value: bool) -> Option<usize> {
+pub(super) fn literal(
+    syntax: Syntax,
+    rest: &[u8],
+    follows_value: bool,
+    patience: &mut Patience,
+) -> Option<usize> {
     Some(match (syntax, rest) {
         (Rust, [b'\'', ..]) => return character_unless_lifetime(rest),
         (Rust, [b'r', ..] | [b'b' | b'c', b'r', ..]) => {
             return hashed(rest, 1 + usize::from(rest[0] != b'r'));
         }
-        (Swift, [b'#', ..]) => return hashed(rest, 0),
+        (Swift, [b'#', ..]) => hashed(rest, 0).unwrap_or_else(|| run(rest, |byte| byte == b'#')),
         (C, [b'R', b'"', ..]) => return delimited(rest),
         (CSharp, [b'@', b'"', ..]) => verbatim(rest, 2),
         (CSharp, [b'@', b'$', b'"', ..]) => verbatim(rest, 3),
@@ -42,12 +63,14 @@ pub(super) fn literal(syntax: Syntax, rest: &[u8], follows_value: bool) -> Optio
         (JavaScript, [b'`', ..]) => interpolated(rest, b"${"),
         (Kotlin, [b'"', ..]) => interpolated(rest, b"${"),
         (Ruby, [b'"', ..]) => interpolated(rest, b"#{"),
-        (JavaScript | Ruby, [b'/', ..]) if !follows_value => return pattern(rest),
+        (JavaScript | Ruby, [b'/', ..]) if !follows_value => return patience.search(rest, pattern),
         (Ruby, [b'%', b'w' | b'W' | b'i' | b'I' | b'q' | b'Q' | b'r', b'(' | b'[' | b'{', ..]) => {
             percent(rest, 2)
         }
         (Ruby, [b'%', b'(' | b'[' | b'{', ..]) if !follows_value => percent(rest, 1),
-        (Ruby, [b'<', b'<', b'~' | b'-', ..]) | (Php, [b'<', b'<', b'<', ..]) => return heredoc(rest),
+        (Ruby, [b'<', b'<', b'~' | b'-', ..]) | (Php, [b'<', b'<', b'<', ..]) => {
+            return patience.search(rest, heredoc);
+        }
         (_, [b'"' | b'\'', ..]) => quoted(rest, 1, matches!(syntax, Php | Ruby | Rust)),
         _ => return None,
     })
@@ -160,15 +183,15 @@ fn verbatim(rest: &[u8], from: usize) -> usize {
 }
 
 /// A regular expression with its flags, if one closes on this line.
-fn pattern(rest: &[u8]) -> Option<usize> {
+fn pattern(rest: &[u8]) -> Result<usize, usize> {
     let (mut at, mut is_in_class) = (1, false);
     loop {
-        match rest.get(at)? {
-            b'\n' => return None,
+        match rest.get(at).ok_or(at)? {
+            b'\n' => return Err(at),
             b'\\' => at += 1,
             b'[' => is_in_class = true,
             b']' => is_in_class = false,
-            b'/' if !is_in_class => return Some(at + 1 + run(&rest[at + 1..], |it| it.is_ascii_lowercase())),
+            b'/' if !is_in_class => return Ok(at + 1 + run(&rest[at + 1..], |it| it.is_ascii_lowercase())),
             _ => {}
         }
         at += 1;
@@ -186,18 +209,18 @@ fn percent(rest: &[u8], from: usize) -> usize {
 }
 
 /// Up to the line that starts with its tag.
-fn heredoc(rest: &[u8]) -> Option<usize> {
+fn heredoc(rest: &[u8]) -> Result<usize, usize> {
     let is_in_tag = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
     let start = 3 + run(&rest[3..], |byte| byte == b'"' || byte == b'\'');
     let tag = &rest[start..start + run(&rest[start..], is_in_tag)];
-    tag.first()?;
+    tag.first().ok_or(start)?;
     let mut at = start;
     while at < rest.len() {
         at += line(&rest[at..]);
         at += run(&rest[at..], |byte| byte.is_ascii_whitespace());
         if &rest[at..at + run(&rest[at..], is_in_tag)] == tag {
-            return Some(at + tag.len());
+            return Ok(at + tag.len());
         }
     }
-    None
+    Err(at)
 }

@@ -20,6 +20,7 @@ impl Scanner {
         let syntax = self.language.syntax;
         let mut rest = if syntax == Syntax::Php { &source[literals::page(source)..] } else { source };
         let (mut starts_line, mut follows_value) = (true, false);
+        let mut patience = literals::Patience::for_file(source);
         while let Some(&byte) = rest.first() {
             if byte.is_ascii_whitespace() {
                 starts_line |= byte == b'\n';
@@ -30,7 +31,7 @@ impl Scanner {
             let length;
             (length, follows_value) = if let Some(comment) = literals::comment(syntax, rest, starts_line) {
                 (comment, follows_value)
-            } else if let Some(literal) = literals::literal(syntax, rest, follows_value) {
+            } else if let Some(literal) = literals::literal(syntax, rest, follows_value, &mut patience) {
                 (literal, true)
             } else if byte.is_ascii_digit() {
                 (self.number(rest), true)
@@ -84,5 +85,21 @@ impl Scanner {
     fn number(&self, rest: &[u8]) -> usize {
         let is_c = self.language.syntax == Syntax::C;
         run(rest, |byte| self.is_in_word(byte) || (is_c && matches!(byte, b'\'' | b'.')))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn literals_that_never_close_hide_no_identifier_however_many_there_are() {
+        for (language, piece) in
+            [("javascript", "=/[ a "), ("ruby", "<<~a\n"), ("php", "<<<a\n"), ("swift", "#")]
+        {
+            let (source, mut found) = (format!("<? {} end_", piece.repeat(100_000)), 0);
+            Scanner::new(Language::named(language).unwrap()).scan(source.as_bytes(), |_| found += 1);
+            assert_eq!(found, 100_000 * piece.matches('a').count() + 1, "{language}");
+        }
     }
 }
