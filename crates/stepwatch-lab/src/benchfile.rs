@@ -18,9 +18,12 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use self::yaml::{Named, Problem};
 use crate::bench::Job;
-use crate::engine::Plan;
+use crate::engine::{Cell, Plan};
 use crate::process::Launch;
 use crate::scores::Score;
+
+/// A short file can cross its lists into more than fits in memory.
+const MOST_CELLS: usize = 100_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Benchfile {
@@ -85,6 +88,18 @@ impl Benchfile {
             parts().filter(|part| part.weight < 0.0).map(|part| part.metric.clone()).collect();
         file.jobs.iter_mut().for_each(|job| job.higher_is_better.clone_from(&higher));
         Ok(file)
+    }
+
+    fn add(&mut self, cell: Cell, job: Job) -> Result<(), Problem> {
+        if self.jobs.len() == MOST_CELLS {
+            return Err(Problem::anywhere(format!(
+                "its variants, configs and benchmarks cross into more than {MOST_CELLS} commands; split the \
+                 file, or give benchmarks `only_configs`"
+            )));
+        }
+        self.plan.cells.push(cell);
+        self.jobs.push(job);
+        Ok(())
     }
 
     /// Differs where runs could not be pooled. Counts, scores and comments may change.

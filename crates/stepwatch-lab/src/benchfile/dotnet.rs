@@ -66,9 +66,9 @@ pub(super) fn read(text: &str, origin: &Origin) -> Result<Benchfile, Problem> {
             for (e, (_, executable)) in executables.iter().enumerate() {
                 for (h, (coreclr, host)) in hosts.iter().enumerate() {
                     let settings = config::combined([&file.common_config, config], coreclr)?;
-                    read.jobs.push(job(&file, benchmark, host, executable, &settings));
+                    let job = job(&file, benchmark, host, executable, &settings);
                     let runs = benchmark.iteration_count.map(|Count(count)| count);
-                    read.plan.cells.push(Cell { runs, ..cell(&axes, [h, c, e, b], vary) });
+                    read.add(Cell { runs, ..cell(&axes, [h, c, e, b], vary) }, job)?;
                 }
             }
         }

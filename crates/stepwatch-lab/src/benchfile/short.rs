@@ -69,8 +69,7 @@ pub(super) fn read(text: &str, origin: &Origin) -> Result<Benchfile, Problem> {
                     Some(path) => Output::Written(path.into()),
                 };
                 let prefix = if benchmarks.is_empty() { String::new() } else { format!("{benchmark_name}/") };
-                read.jobs.push(Job { launch, output, prefix, ..template.clone() });
-                read.plan.cells.push(Cell {
+                let cell = Cell {
                     variant: place,
                     benchmark: benchmark_name.into(),
                     config: (!configs.is_empty())
@@ -78,7 +77,8 @@ pub(super) fn read(text: &str, origin: &Origin) -> Result<Benchfile, Problem> {
                         .into_iter()
                         .collect(),
                     runs: benchmark.runs.map(|Count(count)| count),
-                });
+                };
+                read.add(cell, Job { launch, output, prefix, ..template.clone() })?;
             }
         }
     }
