@@ -32,9 +32,8 @@ pub(crate) fn clean_name(name: &str) -> String {
     for piece in pieces {
         plain.extend(piece.chars().skip_while(|c| !c.is_ascii_alphabetic()).skip(1));
     }
-    let plain = plain.replace("\r\n", " ");
-    let spaced = plain.trim_matches(is_padding).nfc();
-    spaced.map(|c| if c.is_control() || c == '\u{a0}' { ' ' } else { c }).collect()
+    let spaced = plain.replace("\r\n", " ").replace(|c: char| c.is_control() || c == '\u{a0}', " ");
+    spaced.trim_matches(is_padding).nfc().collect()
 }
 
 /// Letters and digits only, in lower case: `Commit SHA` and `commit_sha` are one keyword.
@@ -81,5 +80,10 @@ mod tests {
         for name in ["café au lait", "cafe\u{301}\u{a0}au\r\nlait\0", "\x1b[1;32mcafé\x1b[0m au\tlait"] {
             assert_eq!(clean_name(name), "café au lait");
         }
+    }
+
+    #[test]
+    fn a_control_character_at_an_end_leaves_no_space() {
+        assert_eq!(["\x03parse", "parse \x1d", "\x02\x02"].map(clean_name), ["parse", "parse", ""]);
     }
 }
