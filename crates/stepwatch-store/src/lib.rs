@@ -33,6 +33,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
+pub use crate::postgres::check_address;
 pub use artifacts::{Artifact, ArtifactId, Location, StoredFile};
 pub use cache::{AnalysedLane, LaneId};
 pub use catalog::{ConfigId, Meaning, Slot, StoredSeries, read_unit, write_unit};

@@ -147,7 +147,11 @@ impl TileCopy {
     }
 }
 
-impl Tile<'_> {
+impl<'a> Tile<'a> {
+    pub fn new(bucket: Bucket, data: &'a [u8]) -> Self {
+        Self { bucket, data }
+    }
+
     pub fn copy(self) -> TileCopy {
         TileCopy(self.bucket, self.data.into())
     }
@@ -193,7 +197,8 @@ impl Tile<'_> {
             if !is_wanted(slot) {
                 continue;
             }
-            if !values.iter().all(|&value| f64::from_le_bytes(value).is_finite()) {
+            let are_finite = values.iter().all(|&value| f64::from_le_bytes(value).is_finite());
+            if values.is_empty() || !are_finite || !standard_error.is_none_or(f64::is_finite) {
                 return None;
             }
             let is_estimate = flags & IS_ESTIMATE != 0;
@@ -236,6 +241,13 @@ mod tests {
         content.push(Slot(383), origin, [2.0]);
         let [one, two, half] = [1.0, 2.0, 0.5].map(f64::to_le_bytes);
         assert_eq!(encoded(&content), [&[0][..], &one, &[255, 3, 172, 2, 1, 1], &two, &half].concat());
+    }
+
+    #[test]
+    fn a_group_without_values_or_with_no_number_for_its_error_is_damage() {
+        let [one, no_number] = [1.0, f64::NAN].map(f64::to_le_bytes);
+        assert!(decoded(&[128, 0, 0, 0, 0]).is_err());
+        assert!(decoded(&[&[128, 3, 0, 0, 1][..], &one, &no_number].concat()).is_err());
     }
 
     proptest! {

@@ -22,6 +22,11 @@ pub(super) struct Address {
     pub schema: String,
 }
 
+/// What opening the address would object to before it connects.
+pub fn check_address(url: &str) -> Result<()> {
+    Address::parse(url).map(drop)
+}
+
 impl Address {
     pub fn parse(url: &str) -> Result<Self> {
         let url = url.trim();

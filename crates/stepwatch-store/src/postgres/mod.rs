@@ -17,6 +17,7 @@ use postgres::{Client, Statement};
 use sha2::{Digest, Sha256};
 
 use self::address::Address;
+pub use self::address::check_address;
 use self::cells::Fetched;
 use crate::IfMissing;
 use crate::error::{Result, StoreError};
