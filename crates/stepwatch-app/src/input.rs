@@ -18,7 +18,7 @@ pub enum InputError {
 }
 
 /// A history, ready for analysis.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Input {
     pub history: History,
     /// What the user should know about how it was read and ordered.

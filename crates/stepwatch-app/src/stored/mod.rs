@@ -36,7 +36,7 @@ pub use analysis::{Analysis, analyze};
 pub use browse::{Browser, IncidentFilter, SeriesQuery, analysis_state, browse};
 pub use cases::{Cases, incidents};
 pub use export::export;
-pub use filing::{Action, ActionKind, FileOptions, Filed, file};
+pub use filing::{Action, ActionKind, FileOptions, Filed, body, codeowners, file};
 pub use ingest::{GivenArtifact, IngestOptions, Ingested, ingest, receive, upload_context};
 pub use jobs::{Board, StoreBoard, Worked, bisect_incident, work_once};
 pub use outline::{Outline, OutlinedSeries, series_name};

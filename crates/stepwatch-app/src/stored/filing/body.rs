@@ -9,9 +9,9 @@ const LAST_LINE: &str = "<!-- end of stepwatch's part: text above the report or 
 const LINE_DIGITS: usize = 8;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Body {
+pub struct Body {
     above: String,
-    pub marker: Marker,
+    pub(super) marker: Marker,
     own: String,
     below: String,
 }
@@ -31,7 +31,7 @@ fn is_row_of_values(line: &str) -> bool {
 }
 
 impl Body {
-    pub fn new(marker: Marker) -> Self {
+    pub(super) fn new(marker: Marker) -> Self {
         Self { marker, ..Self::default() }
     }
 

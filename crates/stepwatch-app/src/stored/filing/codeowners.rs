@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobSet};
 
 use crate::settings::is_account;
 
@@ -12,7 +12,7 @@ pub(super) const PLACES: [&str; 5] =
 
 /// How a forge reads the patterns.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Dialect {
+pub enum Dialect {
     /// As in `.gitignore`. The last rule that matches counts, in each of GitLab's sections.
     Globs,
     /// Gitea's regular expressions. Every rule that matches counts.
@@ -20,7 +20,7 @@ pub(super) enum Dialect {
 }
 
 /// Accounts and teams, without their `@`. Owners that are named by an email address cannot be mentioned.
-pub(super) fn owners(rules: &str, dialect: Dialect, files: &[String]) -> BTreeSet<String> {
+pub fn owners(rules: &str, dialect: Dialect, files: &[String]) -> BTreeSet<String> {
     let mut all = BTreeSet::new();
     let mut by_file: Vec<Vec<&str>> = vec![Vec::new(); files.len()];
     let mut of_section = Vec::new();
@@ -68,10 +68,11 @@ fn matcher(pattern: &str, dialect: Dialect) -> Option<Matcher> {
         (!pattern.ends_with('/')).then(|| path.clone()),
         (!pattern.ends_with("/*")).then(|| format!("{path}/**")),
     ];
-    let build =
-        |glob: String| Some(GlobBuilder::new(&glob).literal_separator(true).build().ok()?.compile_matcher());
+    let build = |glob: String| GlobBuilder::new(&glob).literal_separator(true).build().ok();
     let globs: Vec<_> = globs.into_iter().flatten().map(build).collect::<Option<_>>()?;
-    Some(Box::new(move |file| globs.iter().any(|glob| glob.is_match(file))))
+    // A single glob's matcher panics where a set gives an error.
+    let globs = GlobSet::new(globs).ok()?;
+    Some(Box::new(move |file| globs.is_match(file)))
 }
 
 #[cfg(test)]
@@ -118,5 +119,11 @@ mod tests {
             Dialect::Expressions,
             &[("src/a.go", "go src"), ("ago", "rest")],
         );
+    }
+
+    #[test]
+    fn a_glob_that_is_nested_too_deeply_matches_nothing() {
+        let rules = format!("* @all\n{}{} @deep", "{a,".repeat(300), "}".repeat(300));
+        check(&rules, Dialect::Globs, &[("a", "all")]);
     }
 }

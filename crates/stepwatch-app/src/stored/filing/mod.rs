@@ -4,8 +4,8 @@
 //! their `marker`, `listening` turns what people did into triage, `opening` files new incidents and
 //! `tending` edits, comments and closes. Each step can be repeated, so a run may stop anywhere.
 
-mod body;
-mod codeowners;
+pub mod body;
+pub mod codeowners;
 mod content;
 mod desk;
 mod flood;
