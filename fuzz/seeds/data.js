@@ -1,0 +1,4 @@
+window.BENCHMARK_DATA = {"lastUpdate": 1, "repoUrl": "https://example.com/a/b", "entries": {"Go": [
+{"commit": {"id": "c1", "message": "Change", "timestamp": "2026-01-01T01:00:00+01:00"}, "date": 1800000000000, "tool": "go", "benches": [{"name": "BenchmarkFib - ns/op", "value": 15.5, "unit": "ns/op", "extra": "100 times\n2 procs"}, {"name": "BenchmarkFib", "value": 15.5, "unit": "ns/op\t 8 B/op\t 1 allocs/op"}]},
+{"commit": {"id": "c2", "message": "Change", "timestamp": "2026-01-02T01:00:00+01:00"}, "date": 1800000000000, "tool": "cargo", "benches": [{"name": "fib", "value": "97", "range": "\u00b1 3", "unit": "ns/iter"}]}], "JVM": [
+{"commit": {"id": "c1", "message": "Change", "timestamp": "2026-01-01T01:00:00+01:00"}, "date": 1800000000000, "tool": "jmh", "benches": [{"name": "sum", "value": 2, "unit": "ops/ms"}]}]}}
