@@ -42,7 +42,7 @@ pub use browse::{Browser, IncidentFilter, SeriesQuery, analysis_state, browse};
 pub use cases::{Cases, incidents};
 pub use copy::copy_store;
 pub use export::export;
-pub use filing::{Action, ActionKind, FileOptions, Filed, file};
+pub use filing::{Action, ActionKind, FileOptions, Filed, body, codeowners, file};
 pub use ingest::{GivenArtifact, IngestOptions, Ingested, ingest, receive, upload_context};
 pub use jobs::{Board, StoreBoard, Worked, bisect_incident, work_once};
 pub use machines::declare_machine;
