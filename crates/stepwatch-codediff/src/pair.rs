@@ -170,9 +170,13 @@ fn matches<'a>(entries: &'a [Vec<Entry<'a>>; 2]) -> Vec<Match<'a>> {
 /// Whether the code of each differs. Those that must be read again are, in the order of the base's files.
 fn verdicts<'a>(matches: &[Match<'a>]) -> Result<Vec<bool>, Error> {
     let mut unsure: Vec<usize> = (0..matches.len()).filter(|&at| matches[at].may_differ()).collect();
-    unsure.sort_by_cached_key(|&at| matches[at].0[0].first().map(|it| (std::ptr::from_ref(it.file), it.body.place.start)));
-    let judge = |readers: &mut [Reader<'a>; 2], &at: &usize| Ok((at, matches[at].has_different_code(readers)?));
-    let judged: Vec<_> = unsure.par_iter().with_min_len(64).map_init(Default::default, judge).collect::<Result<_, Error>>()?;
+    unsure.sort_by_cached_key(|&at| {
+        matches[at].0[0].first().map(|it| (std::ptr::from_ref(it.file), it.body.place.start))
+    });
+    let judge =
+        |readers: &mut [Reader<'a>; 2], &at: &usize| Ok((at, matches[at].has_different_code(readers)?));
+    let judged: Vec<_> =
+        unsure.par_iter().with_min_len(64).map_init(Default::default, judge).collect::<Result<_, Error>>()?;
     let mut verdicts = vec![false; matches.len()];
     judged.into_iter().for_each(|(at, differs)| verdicts[at] = differs);
     Ok(verdicts)
@@ -228,7 +232,10 @@ impl<'a> Match<'a> {
         }
         if let ([base], [diff]) = (base, diff)
             && let Some((one, other)) = base.file.source.listings().zip(diff.file.source.listings())
-            && listing::surely_differ([of_base.listing(one, &base.body.place)?, of_diff.listing(other, &diff.body.place)?])
+            && listing::surely_differ([
+                of_base.listing(one, &base.body.place)?,
+                of_diff.listing(other, &diff.body.place)?,
+            ])
         {
             return Ok(true);
         }

@@ -57,14 +57,18 @@ fn items(listing: &str) -> impl Iterator<Item = Item<'_>> {
 
 /// Stops at the first instruction that differs, which is far quicker than reading both. False proves nothing.
 pub(crate) fn surely_differ(listings: [&[u8]; 2]) -> bool {
-    static MASKED_LATER: LazyLock<[Finder; 2]> = LazyLock::new(|| ["movk ", cookies::FAILURE].map(Finder::new));
+    static MASKED_LATER: LazyLock<[Finder; 2]> =
+        LazyLock::new(|| ["movk ", cookies::FAILURE].map(Finder::new));
     if listings.iter().any(|listing| MASKED_LATER.iter().any(|it| it.find(listing).is_some())) {
         return false;
     }
     let shared = shared_lines(listings);
-    let rests = listings.map(|it| (String::from_utf8_lossy(&it[shared..]), !it.starts_with(HEADER.as_bytes())));
+    let rests =
+        listings.map(|it| (String::from_utf8_lossy(&it[shared..]), !it.starts_with(HEADER.as_bytes())));
     let [base, diff] = rests.each_ref().map(|(rest, has_bare_hex)| {
-        items(rest).filter_map(|it| if let Item::Instruction(text) = it { Some((text, *has_bare_hex)) } else { None })
+        items(rest).filter_map(|it| {
+            if let Item::Instruction(text) = it { Some((text, *has_bare_hex)) } else { None }
+        })
     });
     let mut pairs = base.map(Some).chain([None]).zip(diff.map(Some).chain([None]));
     let text = |side: Option<(&str, bool)>| side.map(|(text, has_bare_hex)| masked(text, has_bare_hex).text);
@@ -79,7 +83,8 @@ fn shared_lines(listings: [&[u8]; 2]) -> usize {
         addresses::blank_out(&mut blanked, &mut Vec::new());
         blanked
     });
-    let strides = base.chunks_exact(STRIDE).zip(diff.chunks_exact(STRIDE)).take_while(|(a, b)| a == b).count();
+    let strides =
+        base.chunks_exact(STRIDE).zip(diff.chunks_exact(STRIDE)).take_while(|(a, b)| a == b).count();
     memchr::memrchr(b'\n', &base[..strides * STRIDE]).map_or(0, |end| end + 1)
 }
 

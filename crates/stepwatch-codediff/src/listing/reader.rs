@@ -35,7 +35,8 @@ impl<'a> Reader<'a> {
         };
         let end = self.start + self.bytes.len() as u64;
         if place.start < self.start || place.end > end {
-            let (needed, is_near) = (place.end - place.start, (self.start..end + NEAR).contains(&place.start));
+            let (needed, is_near) =
+                (place.end - place.start, (self.start..end + NEAR).contains(&place.start));
             let wanted = if is_near { needed.max(READ_AHEAD) } else { needed };
             self.bytes.clear();
             self.bytes.reserve(wanted as usize);

@@ -127,7 +127,8 @@ impl<'a> Function<'a> {
 
     /// A loop compares its pointer with the end of an array, which is also the start of whatever comes next.
     fn end_of_array(&self, at: usize, reference: Reference, all: &[Option<Reference>]) -> Option<String> {
-        let (Place::At(address), Access::Address(_) | Access::Indexed) = (reference.place, reference.access) else {
+        let (Place::At(address), Access::Address(_) | Access::Indexed) = (reference.place, reference.access)
+        else {
             return None;
         };
         let image = &self.program.image;

@@ -16,7 +16,8 @@ const LOST_IN_A_CALL: u32 = 0b1111_1100_0111;
 
 pub(super) fn decode(image: &Image, start: u64, bytes: &[u8]) -> Vec<Step> {
     let mut decoder = Decoder::with_ip(64, bytes, start, DecoderOptions::NONE);
-    let (mut factory, mut steps) = (InstructionInfoFactory::new(), Vec::<Step>::with_capacity(bytes.len() / 4));
+    let (mut factory, mut steps) =
+        (InstructionInfoFactory::new(), Vec::<Step>::with_capacity(bytes.len() / 4));
     // Mach-O keeps a function's jump tables at its end.
     let mut end = start.wrapping_add(bytes.len() as u64);
     while decoder.can_decode() && decoder.ip() < end {
