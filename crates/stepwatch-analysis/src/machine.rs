@@ -140,7 +140,7 @@ impl<'a> Machines<'a> {
 
     /// How the machine that gained most differs from the one that lost most.
     fn recorded(&self, gains: &[Gain]) -> Option<MachineChange> {
-        let (lost, gained) = lost_and_gained(gains.iter().copied())?;
+        let (lost, gained) = lost_and_gained(gains)?;
         // Starting to record a fact is no change of machine.
         self.facts.iter().zip(lost.iter().zip(gained)).find_map(|(&fact, (from, to))| {
             let (from, to) = from.zip(*to).filter(|(from, to)| from != to)?;
@@ -155,15 +155,15 @@ type Gain<'a> = (f32, &'a [Option<&'a str>]);
 /// A declaration covers a whole pool, and the first one is a change too.
 fn declared(gains: &[Gain]) -> Option<MachineChange> {
     let declarations = gains.chunk_by(|a, b| a.1[0] == b.1[0]);
-    let (lost, gained) =
-        lost_and_gained(declarations.map(|same| (same.iter().map(|it| it.0).sum(), same[0].1[0])))?;
+    let totals = Vec::from_iter(declarations.map(|same| (same.iter().map(|it| it.0).sum(), same[0].1[0])));
+    let (lost, gained) = lost_and_gained(&totals)?;
     let [from, to] = [lost, gained].map(|value| value.unwrap_or("none").to_owned());
     Some(MachineChange { fact: DECLARED_MACHINE.to_owned(), from, to })
 }
 
-fn lost_and_gained<T>(gains: impl Iterator<Item = (f32, T)> + Clone) -> Option<(T, T)> {
-    let lost = gains.clone().min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let gained = gains.max_by(|a, b| a.0.total_cmp(&b.0))?;
+fn lost_and_gained<T: Copy>(gains: &[(f32, T)]) -> Option<(T, T)> {
+    let lost = gains.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let gained = gains.iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
     (gained.0 >= LEAST_GAIN).then_some((lost.1, gained.1))
 }
 

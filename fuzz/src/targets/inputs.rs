@@ -39,10 +39,11 @@ fn source(input: &[u8]) -> Outcome {
 
 fn histogram(input: &[u8]) -> Outcome {
     let scratch = Scratch::new();
+    let file = scratch.write("lengths", input);
     let request = Request {
         count: 50,
         lengths: None,
-        histogram: Some(&scratch.write("lengths", input)),
+        histogram: Some(&file),
         alphabet: None,
         unique: input.len().is_multiple_of(2),
         language: None,
