@@ -77,7 +77,8 @@ def documented_command(repository: Path) -> list[str]:
 
 def package(repository: Path, folder: Path) -> dict[str, Path]:
     """Gives the unpacked folder of each shipped crate."""
-    manifests = [read_toml(path)["package"] for path in repository.glob("crates/*/Cargo.toml")]
+    members = read_toml(repository / "Cargo.toml")["workspace"]["members"]
+    manifests = [read_toml(path)["package"] for it in members for path in repository.glob(f"{it}/Cargo.toml")]
     unshipped = [f"--exclude={it['name']}" for it in manifests if it.get("publish") is False]
     # Installing is the verification.
     options = ["--workspace", "--locked", "--no-verify", "--quiet", f"--target-dir={folder}"]
