@@ -205,6 +205,6 @@ fn a_mistake_is_named_with_its_line() {
 fn lists_that_cross_into_millions_of_commands_are_refused() {
     let list =
         |key: &str| format!("{key}:\n") + &(0..400).map(|it| format!("  n{it}: x\n")).collect::<String>();
-    let found = read(&["variants", "configs", "benchmarks"].map(list).concat()).unwrap_err();
+    let found = read(["variants", "configs", "benchmarks"].map(list).concat()).unwrap_err();
     assert!(found.contains("cross into more than 100000 commands"), "{found}");
 }
