@@ -5,9 +5,12 @@ use mimalloc::{MiMalloc, sys};
 #[global_allocator]
 static ALLOCATOR: MiMalloc = MiMalloc;
 
-/// Huge pages double the memory of a small command. This must come before the first allocation. The crate's feature
-/// `no_thp` would switch them off for the benchmarks that stepwatch starts, too.
+/// It must come before the first allocation.
 pub fn start() {
+    // Otherwise the first gibibyte counts against `ulimit -d`, used or not.
+    mimalloc::option_set(sys::mi_option_arena_eager_commit, 0);
+    // Huge pages double the memory of a small command. The crate's feature `no_thp` would switch them off for the
+    // benchmarks that stepwatch starts, too.
     mimalloc::option_set_enabled(sys::mi_option_allow_thp, false);
 }
 

@@ -112,6 +112,7 @@ fn each_commands_json_keeps_its_fields_and_their_types() {
         "copy copy.db",
         "measure --runs 2",
         "init --dry-run --force --forge github -- sh bench.sh",
+        "init --dry-run --force -- sh bench.sh",
         "ci new.txt --config os=linux",
         "delete --branch pull/1",
     ];
