@@ -10,7 +10,6 @@ import random
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -18,9 +17,11 @@ from typing import Any
 
 import yaml
 
+from checks import expect_that
 from ci_runner import Runner, gitlab_script, load
+from conda import conda_program
 from gitea import BOT, STRANGER, Gitea, running_gitea
-from programs import ROOT, TARGET
+from programs import ROOT
 
 QUIET_COMMITS = 30
 SLOW_COMMITS = 6
@@ -32,19 +33,12 @@ echo "test parse ... bench: $(($(cat nanoseconds.txt) + RANDOM % 200)) ns/iter (
 
 
 def expect(is_true: object, claim: str, *runners: Runner) -> None:
-    if not is_true:
-        sys.exit("\n".join([*(runner.log for runner in runners), f"FAILED: {claim}"]))
-    print(f"ok: {claim}", flush=True)
+    expect_that(is_true, claim, "\n".join(runner.log for runner in runners))
 
 
 def install_linters() -> Path:
-    prefix = TARGET / "actionlint"
-    if not (prefix / "bin/actionlint").exists():
-        if shutil.which("micromamba") is None:
-            sys.exit("Install micromamba, which fetches actionlint from conda-forge.")
-        options = ["--yes", "--quiet", f"--prefix={prefix}", "--override-channels", "--channel=conda-forge"]
-        subprocess.run(["micromamba", "create", *options, "actionlint", "shellcheck"], check=True)
-    return prefix / "bin"
+    otherwise = "put actionlint and shellcheck into target/actionlint/bin"
+    return conda_program("actionlint", "bin/actionlint", ["actionlint", "shellcheck"], otherwise).parent
 
 
 def lint(folder: Path) -> None:

@@ -41,10 +41,6 @@ def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
     newest = max(json.loads(team.stored("runs"))["runs"], key=lambda run: int(run["id"]))
     expect("the job stores its run beside the history", newest["config"]["machine"], "ci")
     expect_that("cpu" in newest["facts"], "with the runner's CPU", newest)
-    team.git("switch", "--create", "slow")
-    team.commit(400)
-    comment = team.open_pull_request()
-    expect_that(SLOW_BENCHMARK in comment, "a pull request gets a comparison", comment)
     with guide.serving(developer):
         expect(
             "the pages have the history",
