@@ -11,13 +11,7 @@ use std::{env, fs};
 
 use stepwatch_formats::{ReadOptions, read_results};
 
-/// As in the binary, and with the same settings.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> Result<(), Box<dyn Error>> {
-    mimalloc::option_set(mimalloc::sys::mi_option_arena_eager_commit, 0);
-    mimalloc::option_set_enabled(mimalloc::sys::mi_option_allow_thp, false);
     let files = [PathBuf::from(env::args_os().nth(1).ok_or("usage: time_reading FILE")?)];
 
     let start = Instant::now();

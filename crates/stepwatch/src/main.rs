@@ -1,6 +1,5 @@
 //! The `stepwatch` command: arguments, terminal output and exit codes.
 
-mod allocator;
 mod arguments;
 mod commands;
 mod console;
@@ -20,7 +19,6 @@ use crate::arguments::Arguments;
 use crate::commands::Outcome;
 
 fn main() -> ExitCode {
-    allocator::start();
     match commands::run(Arguments::parse()) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::RegressionFound) => ExitCode::from(1),

@@ -27,7 +27,7 @@ use stepwatch_app::stored::{self, Database};
 use stepwatch_app::{Input, Server, Settings};
 
 use crate::arguments::{Arguments, Command, InputArguments};
-use crate::{allocator, console, waiting};
+use crate::{console, waiting};
 
 pub enum Outcome {
     Done,
@@ -53,9 +53,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Init(_) => Settings::default(),
         _ => Settings::load(arguments.settings.as_deref())?,
     };
-    if matches!(arguments.command, Command::Detect(_) | Command::Ingest(_)) {
-        allocator::spare_memory();
-    }
     let has_json_file = matches!(&arguments.command, Command::Codediff(it) if it.json_file.is_some());
     let as_json = arguments.json && !has_json_file;
     let (database, server) =

@@ -54,7 +54,7 @@ pub(crate) fn of_measurements(measurements: &[(Slot, &Measurement)], added: &Add
 
 /// Each series lies apart in memory, so a visit to it gathers several runs: as many as these bounds allow.
 const MOST_RUNS_AT_ONCE: usize = 32;
-const MOST_POINTS_AT_ONCE: usize = 1 << 20;
+const MOST_POINTS_AT_ONCE: usize = 1 << 19;
 
 /// The runs of one lane of a history, oldest first.
 pub(super) struct HistoryRuns<'a> {
@@ -88,8 +88,14 @@ impl<'a> HistoryRuns<'a> {
         let first = self.waiting.first_key_value()?.0.0;
         let count = (MOST_POINTS_AT_ONCE / self.cursors.len()).clamp(1, MOST_RUNS_AT_ONCE) as u32;
         let later = self.waiting.split_off(&CommitIndex(first + count));
+        let places: Vec<usize> =
+            std::mem::replace(&mut self.waiting, later).into_values().flatten().collect();
         let mut runs: Vec<(Content, Origins)> = (0..count).map(|_| Default::default()).collect();
-        for place in std::mem::replace(&mut self.waiting, later).into_values().flatten() {
+        for (content, _) in &mut runs {
+            content.groups.reserve_exact(places.len());
+            content.values.reserve_exact(places.len());
+        }
+        for place in places {
             let (slot, series, next) = &mut self.cursors[place];
             let samples = &series.samples;
             let facts_of = |sample: usize| samples.facts.get(sample).copied().unwrap_or_default();
