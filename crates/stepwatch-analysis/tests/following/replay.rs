@@ -134,9 +134,7 @@ pub fn score(replay: &mut Replay, truth: &Truth) -> Score {
                     step if step <= member.range.last_good => member.range.last_good.get() + 1 - step.get(),
                     step => step.get().saturating_sub(member.range.first_bad.get()),
                 };
-                // An incident cannot be about a step that is still to come.
-                let alike =
-                    steps.filter(|it| it.1 == incident.direction && it.0 <= commit).map(|step| step.0);
+                let alike = steps.filter(|step| step.1 == incident.direction).map(|step| step.0);
                 let Some(step) = alike.filter(|&it| distance(it) <= REACH).min_by_key(|&it| distance(it))
                 else {
                     continue;
