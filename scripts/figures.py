@@ -18,7 +18,10 @@ from programs import ROOT
 PAGE = ROOT / "docs/figures.md"
 # The page's commands name `target` outright.
 REPORT = ROOT / "target/figures/report.md"
-BUILD = "cargo build --release --workspace --bins --examples"
+BUILDS = {
+    "target/release": "cargo build --release --workspace --bins --examples",
+    "target/debug": "cargo build --workspace --bins",
+}
 
 
 @dataclass(frozen=True)
@@ -100,8 +103,10 @@ def main() -> None:
     variables = os.environ | {"DATA": str(arguments.data.resolve()), "CARGO_TARGET_DIR": str(ROOT / "target")}
     if "peers-venv" in commands:
         install_peers()
-    subprocess.run(BUILD.split(), cwd=ROOT, env=variables, check=True)
-    REPORT.parent.mkdir(exist_ok=True)
+    for folder, build in BUILDS.items():
+        if folder in commands:
+            subprocess.run(build.split(), cwd=ROOT, env=variables, check=True)
+    REPORT.parent.mkdir(parents=True, exist_ok=True)
     failed = []
     with REPORT.open("w", buffering=1) as report:
         report.write(f"# Figures\n\n{machine()}\n")
