@@ -2,7 +2,6 @@
 """Lints action.yml, the workflows and the CI examples, then runs their steps against a real Gitea."""
 
 import argparse
-import base64
 import csv
 import itertools
 import json
@@ -81,16 +80,14 @@ class Project:
         self.scratch, self.tools = scratch / name, tools
         self.numbers, self.noise = itertools.count(), random.Random(1)
         self.developer = self.runner()
-        self.developer.run("git", "clone", "--config", f"http.extraheader={self.header(BOT)}", self.url, ".")
+        self.developer.run(
+            "git", "clone", "--config", f"http.extraheader={self.gitea.git_header(BOT)}", self.url, "."
+        )
         self.developer.run("git", "config", "user.name", "Test")
         self.developer.run("git", "config", "user.email", "test@example.invalid")
 
     def runner(self) -> Runner:
         return Runner(self.scratch / str(next(self.numbers)), self.tools)
-
-    def header(self, user: str) -> str:
-        login = base64.b64encode(f"x-access-token:{self.gitea.tokens[user]}".encode()).decode()
-        return f"AUTHORIZATION: basic {login}"
 
     def commit(self, level: int) -> tuple[str, int]:
         value = round(level * self.noise.uniform(0.995, 1.005))
@@ -153,7 +150,10 @@ class Project:
         runner.variables["GITEA_ACTIONS"] = "true"
         if github["event_name"] != "workflow_run":
             runner.check_out(
-                self.url, commit, "main" if github["event_name"] == "push" else None, self.header(user)
+                self.url,
+                commit,
+                "main" if github["event_name"] == "push" else None,
+                self.gitea.git_header(user),
             )
             if workflow:
                 return runner.run_workflow(workflow, github, self.scratch / "artifacts"), runner

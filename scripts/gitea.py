@@ -87,6 +87,11 @@ class Gitea:
         with OPENER.open(request, timeout=120) as reply:
             return str(json.load(reply)["sha1"])
 
+    def git_header(self, user: str) -> str:
+        """What a runner's checkout sets as git's `http.extraheader`."""
+        login = base64.b64encode(f"x-access-token:{self.tokens[user]}".encode()).decode()
+        return f"AUTHORIZATION: basic {login}"
+
     def settings(self, repository: str) -> str:
         """A `[forge]` table that leads here."""
         return f'[forge]\nkind = "gitea"\napi = "{self.api}"\nrepository = "{repository}"\n'

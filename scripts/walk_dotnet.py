@@ -2,14 +2,13 @@
 
 import json
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import imitated_dotnet
 import tiny_projects
-from checks import expect, expect_that, require
+from checks import expect, expect_that
+from cluster import eventually
 from gitea import BOT, Gitea, free_port
 from walking import Guide, Team, add_tool, await_page
 
@@ -17,7 +16,6 @@ QUEUES = ["linux-x64", "linux-arm64"]
 FAST, SLOW = 100, 130
 ARCHIVED_COMMITS = 24
 MOST_SLOW_PUSHES = 10
-PATIENCE_SECONDS = 120
 
 
 def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
@@ -75,12 +73,3 @@ def naming(issues: list[Any], commit: str) -> list[Any]:
     return (
         issues if len(issues) == 1 and "ulprit" in issues[0]["body"] and commit in issues[0]["body"] else []
     )
-
-
-def eventually(what: str, look: Callable[[], Any]) -> Any:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (found := look()):
-        require(time.monotonic() < deadline, what)
-        time.sleep(0.3)
-    expect_that(found, what)
-    return found

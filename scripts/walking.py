@@ -1,6 +1,5 @@
 """A guide's commands, the machines that run them, and the CI jobs that its workflow starts."""
 
-import base64
 import itertools
 import os
 import re
@@ -109,9 +108,8 @@ class Team:
         return machine(self.scratch / str(next(self.numbers)), self.tools)
 
     def clone(self) -> Runner:
-        login = base64.b64encode(f"x-access-token:{self.gitea.tokens[BOT]}".encode()).decode()
         runner = self.machine()
-        runner.run("git", "clone", f"--config=http.extraheader=AUTHORIZATION: basic {login}", self.url, ".")
+        runner.run("git", "clone", f"--config=http.extraheader={self.gitea.git_header(BOT)}", self.url, ".")
         return runner
 
     def git(self, *arguments: str) -> str:

@@ -123,3 +123,9 @@ pub struct DataBranchArguments {
     #[arg(long, conflicts_with_all = ["remote", "data_branch", "push_with_forge_token"])]
     pub no_sync: bool,
 }
+
+impl DataBranchArguments {
+    pub fn remote(&self) -> &str {
+        self.remote.as_deref().unwrap_or(super::sync::DEFAULT_REMOTE)
+    }
+}

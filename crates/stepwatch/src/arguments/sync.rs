@@ -3,6 +3,8 @@
 use clap::Args;
 use stepwatch_app::stored::SyncOptions;
 
+pub const DEFAULT_REMOTE: &str = "origin";
+
 pub const EXAMPLES: &str = "\
 Examples:
   stepwatch sync && stepwatch ingest results.json && stepwatch analyze && stepwatch sync
@@ -12,7 +14,7 @@ Examples:
 #[derive(Debug, Args)]
 pub struct SyncArguments {
     /// The checkout's remote that has the data branch
-    #[arg(long, value_name = "NAME", default_value = "origin")]
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_REMOTE)]
     remote: String,
 
     /// The data branch, which is started if it is missing

@@ -125,7 +125,7 @@ impl Plan<'_> {
     }
 
     fn contest(&self, request: &PullRequest, budget: Duration) -> Step {
-        let remote = self.arguments.branch.remote.as_deref().unwrap_or("origin");
+        let remote = self.arguments.branch.remote();
         let mut step = Step::new("versus");
         step.words.extend([format!("refs/remotes/{remote}/{}", request.base).into(), "HEAD".into()]);
         self.posted(step.labels("--config", self.config).time("--max-time", budget), request)

@@ -44,7 +44,7 @@ impl<'a> Runner<'a> {
         global_flags.extend(invocation.as_json.then(|| "--json".into()));
         let branch = &plan.arguments.branch;
         let push_variables = if branch.push_with_forge_token && plan.syncs() && plan.pull_request.is_none() {
-            gitlab_push_variables(branch.remote.as_deref().unwrap_or("origin")).map_err(anyhow::Error::msg)?
+            gitlab_push_variables(branch.remote()).map_err(anyhow::Error::msg)?
         } else {
             Vec::new()
         };
@@ -70,7 +70,8 @@ impl<'a> Runner<'a> {
     }
 
     fn insist(&mut self, step: &Step, sync: Option<&Step>) -> anyhow::Result<Option<i32>> {
-        for attempt in 1.. {
+        let mut attempt = 1;
+        loop {
             let status = self.start(step)?;
             self.take(sync.map(std::slice::from_ref).unwrap_or_default())?;
             if status == Some(0) || attempt == TRIES || self.interrupt.is_set() {
@@ -80,8 +81,8 @@ impl<'a> Runner<'a> {
             let seconds = 1 + RandomState::new().hash_one(attempt) % MOST_SECONDS_BETWEEN_TRIES;
             console::note(&format!("trying again in {seconds} s"));
             thread::sleep(Duration::from_secs(seconds));
+            attempt += 1;
         }
-        Ok(None)
     }
 
     /// Gives its exit status, unless a signal ended it.
