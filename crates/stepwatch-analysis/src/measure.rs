@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use stepwatch_model::{Change, ChangeKind, CommitRange, Direction, Unit};
 use stepwatch_stats::robust::{inflation, lag_correlation, median};
-use stepwatch_stats::{Moments, TTest, t_critical, wander};
+use stepwatch_stats::{Moments, Shift, TTest, t_critical, wander};
 
 use crate::detect::Found;
 use crate::edge::{Edge, edge};
@@ -38,6 +38,8 @@ pub(crate) struct Measured {
     pub t_test: TTest,
     pub edge: Edge,
     pub machine: MachineVerdict,
+    /// Where two modes moved together: the low and the high one before, then those after.
+    pub modes: Option<[[f64; 2]; 2]>,
     /// How many listed changes it is the sum of, if any.
     pub parts: usize,
 }
@@ -65,13 +67,12 @@ pub(crate) fn measure_all(
         };
         let mut measured =
             Measured::new(series, timeline, values, &sides, shift.span().start.max(1), positions(PLAUSIBLE));
+        measured.modes = shift.modes.filter(|_| sides.folded);
         let Change { before, after, kind, .. } = &measured.change;
         // The fit has already allowed for two modes; only a brief stay could be a third.
         let is_settled = sides.folded && before.points.len().min(after.points.len()) >= WINDOW_POINTS;
         if matches!(kind, ChangeKind::Step | ChangeKind::Modes) && !is_settled && shift.evidence.is_finite() {
-            let levels = [&sides.before, &sides.after]
-                .map(|side| sides.scale.undo(median(side.scaled.iter().copied())));
-            measured.edge = edge(values, start..end, shift.at, levels);
+            measured.edge = edge(values, start..end, shift.at, levels_of_flip(&sides, shift, values));
         }
         let points = [before.points.clone(), after.points.clone()];
         // A machine's speed cannot move a size that never varies.
@@ -157,10 +158,25 @@ impl Measured {
             t_test: TTest::new(moments(&sides.before, noise), moments(&sides.after, noise)),
             edge: Edge::default(),
             machine: MachineVerdict::Unrecorded,
+            modes: None,
             parts: 0,
             change,
         }
     }
+}
+
+/// The two levels that the shift would be a flip between. A step of about the gap moves one mode onto the
+/// other's place, and only the mode in front shows that it is more than a flip.
+fn levels_of_flip(sides: &Sides, shift: &Shift, values: &[f64]) -> [f64; 2] {
+    const LEAST_IN_FRONT: usize = 2;
+    if let Some([from, to]) = shift.modes.filter(|_| sides.folded) {
+        let front = usize::from(shift.size > 0.0);
+        let is_in_front = |value: &&f64| (*value - to[front]).abs() < (to[front] - from[front]).abs() / 3.0;
+        if values[sides.after.points.clone()].iter().filter(is_in_front).count() >= LEAST_IN_FRONT {
+            return [from[front], to[front]];
+        }
+    }
+    [&sides.before, &sides.after].map(|side| sides.scale.undo(median(side.scaled.iter().copied())))
 }
 
 /// The most evidence, in nats, that a step or a drift can claim beside the series' other moves.

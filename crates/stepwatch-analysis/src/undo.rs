@@ -25,11 +25,16 @@ pub(crate) struct Undoing {
 
 impl Undoing {
     /// The earlier changes that `change` would undo, oldest first.
-    pub fn undone_by(&self, Measured { change, tick, .. }: &Measured, threshold: f64) -> Vec<usize> {
+    pub fn undone_by(&self, Measured { change, tick, modes, .. }: &Measured, threshold: f64) -> Vec<usize> {
         if change.kind == ChangeKind::Noise || change.machine.is_some() {
             return Vec::new();
         }
-        let level = change.after.value;
+        // Each change gives the levels of its commonest mode, which need not be the last one's.
+        let level = modes.zip(self.standing.last()).map_or(change.after.value, |([from, to], last)| {
+            let mode_of = |level: f64| usize::from(level > from[0].midpoint(from[1]));
+            let mode = mode_of(last.after);
+            if mode == mode_of(change.before.value) { change.after.value } else { to[mode] }
+        });
         // Two measurements of one level differ by a tick, or by the doubt in each.
         let one_tick = tick.map_or(0.0, |tick| relative_size(level.abs(), level.abs() + 1.1 * tick.size));
         let doubt = change.interval.map_or(0.0, |[low, high]| relative_size(low, high));

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use stepwatch_model::ChangeKind;
+use stepwatch_model::{Change, ChangeKind};
 
 use super::view::View;
 use crate::checks::{CLEAR_QUALITY, WIDEST_MODES};
@@ -54,23 +54,33 @@ impl<'a> Opening<'a> {
         let change = self.view.change(index);
         let all = self.view.changes_in(change.series);
         let is_clear = change.kind == ChangeKind::Step && change.quality <= CLEAR_QUALITY;
-        let is_its_level = |value: f64| {
-            (value - change.after.value).abs() < (change.after.value - change.before.value).abs() / 3.0
-        };
-        let goes_back =
-            (all.start..index).any(|earlier| is_its_level(self.view.change(earlier).before.value));
+        let goes_back = self.goes_back(index);
+        let flips = self.view.points(change.series) < YOUNG
+            && all.clone().filter(|&change| self.goes_back(change)).count() >= 2;
         let began_unsettled = self.view.change(all.start).point < 2 * SHORT_BASELINE;
         if all.len() == 1 && is_clear && change.magnitude() >= OBVIOUS.ln() {
             0
         } else if began_unsettled && goes_back {
             (change.point + LASTING_STAY).min(2 * YOUNG)
-        } else if change.kind == ChangeKind::Modes || began_unsettled && index == all.start && all.len() > 1 {
+        } else if flips
+            || change.kind == ChangeKind::Modes
+            || began_unsettled && index == all.start && all.len() > 1
+        {
             YOUNG
         } else if change.point < SHORT_BASELINE {
             GROWN + SHORT_BASELINE
         } else {
             GROWN
         }
+    }
+
+    /// Whether the change is to a level that its series had left.
+    fn goes_back(&self, index: usize) -> bool {
+        let Change { series, before, after, .. } = self.view.change(index);
+        let is_its_level =
+            |value: f64| (value - after.value).abs() < (after.value - before.value).abs() / 3.0;
+        (self.view.changes_in(*series).start..index)
+            .any(|earlier| is_its_level(self.view.change(earlier).before.value))
     }
 
     fn agree(&self, changes: &[usize]) -> bool {

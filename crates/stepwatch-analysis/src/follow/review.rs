@@ -9,6 +9,8 @@ use crate::measure::relative_size;
 
 /// For how many new points in a row a change or a recovery must be missing before it is given up.
 const PATIENCE: usize = 5;
+/// Nobody is waiting on a series that is back, and a brief regression can fade and show again.
+const PATIENCE_ONCE_BACK: usize = 30;
 /// A change that was once actionable stays in its incident down to this share of the threshold.
 const BORDERLINE: f64 = 0.75;
 /// After this many points, new ones no longer move a change's levels.
@@ -99,6 +101,7 @@ pub(super) fn back_at(recovery: &Change) -> (CommitIndex, CommitIndex) {
 fn doubt(part: &mut Part, patience: usize, view: View) {
     let (reason, is_certain) = objection(part, view);
     let member = &mut part.member;
+    let patience = if member.recovered_at.is_some() { patience.max(PATIENCE_ONCE_BACK) } else { patience };
     let is_refuted = member.is_refuted()
         || is_certain
         || !member.is_reproduced()

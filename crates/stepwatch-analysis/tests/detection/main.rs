@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod autofiler;
+mod crowded;
 mod incidents;
 mod kinds;
 mod lanes;
@@ -10,6 +11,7 @@ mod neighbours;
 mod policy;
 mod properties;
 mod store;
+mod two_modes;
 
 use stepwatch_analysis::{AnalysisSettings, MachineSettings, PolicyRule, analyze};
 use stepwatch_model::{Change, Findings, History, Rules};

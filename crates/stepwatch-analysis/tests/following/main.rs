@@ -5,6 +5,7 @@ mod grouping;
 mod importing;
 mod life;
 mod opening;
+mod quick_succession;
 mod replay;
 mod triage;
 mod withdrawal;

@@ -3,11 +3,12 @@
 
 use std::ops::Range;
 
+use super::judge::{LEAST_VISITS, visits};
 use super::window::Window;
 use super::{MARGIN, Profile, Sensitivity, Shift, ShiftKind};
 use crate::Scale;
 use crate::rank::Ranked;
-use crate::robust::{inflation, lag_correlation, spread};
+use crate::robust::{inflation, lag_correlation, spread, stickiness};
 
 /// The rank sum's least size, in standard deviations: one quiet series in a hundred reaches it.
 const LEAST_RANK_SUM: f32 = 2.33;
@@ -23,12 +24,18 @@ pub fn confirm_step(values: &[f64], at: usize, least_size: f32, least_clarity: f
     let sides = Ranked::new(&scaled).sides(0..scaled.len(), at);
     let levels = sides.medians();
     scaled.iter_mut().enumerate().for_each(|(point, value)| *value -= levels[usize::from(point >= at)]);
-    let noise = spread(&scaled, 0.0);
-    scaled.iter_mut().for_each(|error| *error = error.clamp(-2.0 * noise, 2.0 * noise));
-    let size = levels[1] - levels[0];
-    // Correlation can bring the sides' ranks apart, but not their levels by several times the noise.
-    let memory = if size.abs() < 4.0 * noise { inflation(lag_correlation(&scaled)) } else { 1.0 };
-    let rank_sum = sides.rank_sum() * size.signum() / memory.sqrt();
+    let (noise, size) = (spread(&scaled, 0.0), levels[1] - levels[0]);
+    // Correlation can bring the sides' ranks apart. Only a stay in a mode moves a level by several times the noise.
+    let memory = if size.abs() < 4.0 * noise {
+        scaled.iter_mut().for_each(|error| *error = error.clamp(-2.0 * noise, 2.0 * noise));
+        lag_correlation(&scaled)
+    } else {
+        let is_stray =
+            |(point, error): (usize, &f32)| if point < at { error / size > 0.5 } else { error / size < -0.5 };
+        let strays: Vec<bool> = scaled.iter().enumerate().map(is_stray).collect();
+        if visits(&strays) >= LEAST_VISITS { stickiness(&strays) } else { 0.0 }
+    };
+    let rank_sum = sides.rank_sum() * size.signum() / inflation(memory).sqrt();
     (rank_sum >= LEAST_RANK_SUM && size.abs() >= least_size.max(least_clarity * noise)).then(|| Shift {
         at,
         kind: ShiftKind::Step,

@@ -12,6 +12,10 @@ const REACH: usize = 40;
 
 /// The density of spikes. A point that fits neither level better than this says nothing of its side.
 const SPIKE_DENSITY: f32 = 0.003;
+/// Yet one that lies within this part of the step from a level is likelier to be on that side...
+const NEAR: f32 = 0.25;
+/// ...by up to this factor, so that one spike alone rules no place out.
+const MOST_NEARNESS: f32 = 20.0;
 /// One side's noise is taken to be at least this part of the other's, or a very quiet side would
 /// give away every point that is slightly off.
 const LEAST_NOISE_RATIO: f32 = 0.05;
@@ -20,11 +24,14 @@ const LEAST_NOISE_RATIO: f32 = 0.05;
 struct SideNoise {
     level: f32,
     scale: f32,
+    /// How far the other side's level is.
+    apart: f32,
 }
 
 impl SideNoise {
     fn density(self, error: f32) -> f32 {
-        likelihood(error / self.scale) / self.scale + SPIKE_DENSITY
+        let nearness = (NEAR * self.apart / error.abs().max(self.scale)).powi(2).clamp(1.0, MOST_NEARNESS);
+        likelihood(error / self.scale) / self.scale + SPIKE_DENSITY * nearness
     }
 }
 
@@ -34,7 +41,9 @@ impl Window<'_> {
         let near = stretch.start.max(cut.saturating_sub(REACH))..stretch.end.min(cut + REACH);
         let sides = [near.start..cut, cut..near.end].map(|side| self.side_noise(side));
         let wider = sides[0].scale.max(sides[1].scale);
-        let sides = sides.map(|side| SideNoise { scale: side.scale.max(wider * LEAST_NOISE_RATIO), ..side });
+        let apart = (sides[1].level - sides[0].level).abs();
+        let sides =
+            sides.map(|side| SideNoise { scale: side.scale.max(wider * LEAST_NOISE_RATIO), apart, ..side });
         let values = &self.values[near.clone()];
         let log_likelihoods = match self.noise {
             NoiseModel::OneMode(noise) => one_mode(values, sides, noise.correlation),
@@ -50,7 +59,7 @@ impl Window<'_> {
         let level = median(values.iter().copied());
         let weight = values.len() as f32 / (values.len() as f32 + PRIOR_POINTS);
         let variance = weight * spread(values, level).powi(2) + (1.0 - weight) * self.noise.spread().powi(2);
-        SideNoise { level, scale: variance.sqrt() }
+        SideNoise { level, scale: variance.sqrt(), apart: 0.0 }
     }
 }
 

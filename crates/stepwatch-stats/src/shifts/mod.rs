@@ -1,10 +1,12 @@
 //! Finds where a series shifts.
 //!
 //! Each window of a series is fitted with flat levels ([`propose`]); the fit's cuts are judged on
-//! ranks ([`judge`], [`prune`]), placed ([`locate`]) and told from ramps ([`ramp`]); then what lies between
+//! ranks ([`judge`], [`crowded`], [`prune`]), placed ([`locate`]) and told from ramps ([`ramp`]); then what lies between
 //! them is searched for changes of noise and modes ([`shape`]). `docs/detection.md` has the reasons.
 
 mod at_known_place;
+mod crowded;
+mod either_mode;
 mod judge;
 mod landing;
 mod locate;

@@ -1,5 +1,6 @@
 //! Fits a stretch under the better of two noise models. The fit's changes are only proposals.
 
+use super::either_mode::Readings;
 use super::noise::{NoiseModel, OneMode, TwoModes};
 use super::viterbi::{Flat, Path, fit_one_mode, fit_two_modes};
 use crate::robust::{lag_correlation, mean, median, quantile, running_median, spread_of_moves};
@@ -36,10 +37,20 @@ pub(super) fn propose(values: &[f32], least_scale: f32) -> Proposal {
         Some((modes, modes_path))
             if modes_path.log_likelihood > path.log_likelihood + price_of_two_modes(values.len()) =>
         {
-            Proposal { noise: NoiseModel::TwoModes(modes), path: modes_path }
+            Proposal { noise: NoiseModel::TwoModes(modes), path: reread_newest(values, modes_path, modes) }
         }
         _ => Proposal { noise: NoiseModel::OneMode(noise), path },
     }
+}
+
+/// The search charges every step alike, so it may read the newest points as the farther mode, moved.
+fn reread_newest(values: &[f32], mut path: Path, noise: TwoModes) -> Path {
+    if let [.., old, new] = path.flats.as_mut_slice() {
+        let (last_old, points) = (values[old.points.end - 1], &values[new.points.clone()]);
+        let readings = Readings::of(last_old, points, [old.level, new.level], noise);
+        new.level = readings.filter(|it| it.lead < 0.0).map_or(new.level, |it| it.other_level);
+    }
+    path
 }
 
 /// The sum and count of the values in each of a row of bins `width` wide.

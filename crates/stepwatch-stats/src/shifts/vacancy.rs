@@ -8,13 +8,11 @@ use statrs::distribution::{Binomial, DiscreteCDF};
 use super::noise::{NoiseModel, TwoModes};
 
 /// With more new points, ranks do as well.
-const MOST_NEW: usize = 12;
+pub(super) const MOST_NEW: usize = 12;
 /// Fewer earlier points do not show that a place is empty.
 const LEAST_OLD: usize = 24;
 /// A point this many scales from both modes is in neither.
 const OUTSIDE: f32 = 3.0;
-/// Points in the gap may be either mode, moved. The nearer one is taken within this part of the gap.
-const PLAINLY_NEARER: f32 = 0.4;
 
 /// A step among spikes must be this many times the noise, so that its level has a place of its own.
 const CLEAR: f32 = 5.0;
@@ -47,13 +45,6 @@ fn among_spikes([old, new]: [&[f32]; 2], levels: [f32; 2], spread: f32) -> f32 {
 fn between_modes([old, new]: [&[f32]; 2], levels: [f32; 2], noise: TwoModes) -> f32 {
     let modes = [levels[0], levels[0] + noise.gap];
     let is_outside = |value: &f32| modes.iter().all(|mode| (value - mode).abs() > OUTSIDE * noise.scale);
-    let is_in_gap = |value: &f32| (modes[0]..modes[1]).contains(value);
-    let has_both_modes = new.iter().any(|value| (value - new[0]).abs() > noise.gap / 2.0);
-    let is_small = (levels[1] - levels[0]).abs() < PLAINLY_NEARER * noise.gap;
-    // A step whose very direction is in doubt waits for more points.
-    if !has_both_modes && !is_small && new.iter().any(is_in_gap) {
-        return 0.0;
-    }
     surprise([old, new], is_outside)
 }
 

@@ -137,15 +137,15 @@ impl<'a> Window<'a> {
     /// Prunes, moves each cut to its best position between its new neighbours, and prunes again.
     fn settle(&mut self, bounds: &mut Vec<usize>, standard: Standard) {
         self.prune(bounds, standard);
-        let mut moved = false;
+        let placed = bounds.clone();
         for cut in 1..bounds.len() - 1 {
-            let best = self.locate(bounds[cut - 1]..bounds[cut + 1], bounds[cut]).best();
-            moved |= std::mem::replace(&mut bounds[cut], best) != best;
+            bounds[cut] = self.locate(bounds[cut - 1]..bounds[cut + 1], bounds[cut]).best();
         }
-        if moved && self.has_two_modes() {
-            let level =
-                |points: Range<usize>| (points.clone(), median(self.levelled()[points].iter().copied()));
-            self.fold(bounds.windows(2).map(|pair| level(pair[0]..pair[1])).collect());
+        if *bounds != placed && self.has_two_modes() {
+            // Points that changed sides are still folded for their old one, so they cannot set a level.
+            let level = |pair: &[usize]| median(self.levelled()[pair[0]..pair[1]].iter().copied());
+            let segments = bounds.windows(2).map(|pair| pair[0]..pair[1]);
+            self.fold(segments.zip(placed.windows(2).map(level)).collect());
         }
         self.prune(bounds, standard);
     }
@@ -189,8 +189,8 @@ impl<'a> Window<'a> {
 
     /// The shift at each cut, and any shifts of shape between them.
     pub fn shifts(&self, scale: Scale) -> Vec<Shift> {
-        let of_level = |around: &[usize]| self.shifts_of_level(around[0]..around[2], around[1], scale);
-        let mut shifts: Vec<Shift> = self.bounds.windows(3).flat_map(of_level).collect();
+        let cuts = 1..self.bounds.len() - 1;
+        let mut shifts: Vec<Shift> = cuts.flat_map(|cut| self.shifts_of_level(cut, scale)).collect();
         for segment in self.bounds.windows(2) {
             shifts.extend(self.shifts_of_shape(segment[0]..segment[1]));
         }
@@ -216,10 +216,11 @@ impl<'a> Window<'a> {
         shifts.into_iter().map(|shift| shift.moved(segment.start)).collect()
     }
 
-    fn shifts_of_level(&self, stretch: Range<usize>, at: usize, scale: Scale) -> Vec<Shift> {
-        let Verdict { mut evidence, levels, .. } = self.remembered(stretch.clone(), at);
-        if let Some(around) = self.firm_bounds.windows(3).find(|around| around[1] == at) {
-            evidence = evidence.max(self.remembered(around[0]..around[2], at).evidence);
+    fn shifts_of_level(&self, cut: usize, scale: Scale) -> Vec<Shift> {
+        let (stretch, at) = (self.bounds[cut - 1]..self.bounds[cut + 1], self.bounds[cut]);
+        let Verdict { mut evidence, levels, .. } = self.verdict_among(&self.bounds, cut);
+        if let Ok(firm) = self.firm_bounds.binary_search(&at) {
+            evidence = evidence.max(self.verdict_among(&self.firm_bounds, firm).evidence);
         }
         let kind = match Ramp::fit(&self.levelled()[stretch.clone()], at - stretch.start, self.least_noise())
         {
