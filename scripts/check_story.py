@@ -21,7 +21,7 @@ from gitea import BOT, MAINTAINER, STRANGER, Gitea, running_gitea
 
 STRIDE = 8
 BROKEN, SLOW, NOTICED, REVERTED, LAST = 254, 253, 312, 315, 408
-# The slow commit hashes each word three times over.
+# The slow commit hashes each word six times over, which dwarfs the shifts of a shared machine.
 PROGRAM = """\
 #include <stdio.h>
 #include <time.h>
@@ -96,7 +96,7 @@ class Project:
     def develop(self, commits: range, hashes: list[str]) -> None:
         """Makes the commits, and measures every eighth as a nightly job would."""
         for commit in commits:
-            passes = "oops" if commit == BROKEN else 3 if SLOW <= commit < REVERTED else 1
+            passes = "oops" if commit == BROKEN else 6 if SLOW <= commit < REVERTED else 1
             (self.folder / "passes.h").write_text(f"#define PASSES {passes}\n")
             subject = {SLOW: "Hash more thoroughly", REVERTED: 'Revert "Hash more thoroughly"'}
             self.git("add", "bench.c", "passes.h")

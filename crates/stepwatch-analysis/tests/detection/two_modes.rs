@@ -26,9 +26,13 @@ fn a_step_of_the_gap_is_no_flip_once_points_lie_beyond_both_modes() {
 
 #[test]
 fn new_points_beside_one_mode_are_that_mode_moved() {
-    let findings = detect([flipping(2.4, "sfffff").step(101, 1.08)]);
-    assert_eq!(changes(&findings), ["step regression at 101"]);
-    assert_near(findings.changes[0].ratio.unwrap(), 1.08, 0.01);
+    for (modes, ratio, expected) in
+        [("sfffff", 1.08, "step regression at 101"), ("fsssss", 0.92, "step improvement at 101")]
+    {
+        let findings = detect([flipping(2.4, modes).step(101, ratio)]);
+        assert_eq!(changes(&findings), [expected]);
+        assert_near(findings.changes[0].ratio.unwrap(), ratio, 0.01);
+    }
 }
 
 #[test]
