@@ -79,7 +79,9 @@ impl Source for Plain {
     }
 
     fn text(&self, place: &Range<u64>) -> Result<String, Error> {
-        Ok(String::from_utf8_lossy(Reader::default().listing(self, place)?).into_owned())
+        let bytes = reader::read_once(self, place).map_err(|error| Error::unreadable(&self.path, &error))?;
+        Ok(String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
     }
 
     fn listings(&self) -> Option<&Plain> {

@@ -11,6 +11,13 @@ const READ_AHEAD: u64 = 64 << 10;
 /// A listing that starts this soon after the last one is taken for a sign that the next will too.
 const NEAR: u64 = 4 << 10;
 
+/// One listing by itself, in a buffer that the caller keeps.
+pub(super) fn read_once(plain: &Plain, place: &Range<u64>) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (plain.open()?, vec![0; (place.end - place.start) as usize]);
+    file.seek(SeekFrom::Start(place.start))?;
+    file.read_exact(&mut bytes).map(|()| bytes)
+}
+
 /// What was read last, on one side of a comparison.
 #[derive(Default)]
 pub(crate) struct Reader<'a> {
