@@ -27,11 +27,18 @@ fn a_create_whose_fate_is_unknown_is_sent_once() {
 
 #[test]
 fn a_create_that_times_out_is_sent_once() {
-    let mut stage = Stage::github();
-    stage.destination.waiting.timeout = Duration::from_secs(2);
-    stage.fake().fail("POST", "/issues", Fault::LateReply(Duration::from_secs(20)));
-    assert!(matches!(stage.bot().create_issue(&plain()), Err(ForgeError::MayHaveHappened { .. })));
-    assert_eq!(stage.fake().writes().len(), 1);
+    for timeout in [2, 10, 60].map(Duration::from_secs) {
+        let mut stage = Stage::github();
+        stage.destination.waiting.timeout = timeout;
+        stage.fake().fail("POST", "/issues", Fault::LateReply(Duration::from_secs(3600)));
+        let created = stage.bot().create_issue(&plain());
+        // On a slow machine the time may end before the request has arrived, which shows nothing.
+        if !stage.fake().writes().is_empty() {
+            assert!(matches!(created, Err(ForgeError::MayHaveHappened { .. })));
+            return assert_eq!(stage.fake().writes().len(), 1);
+        }
+    }
+    panic!("the request never arrived");
 }
 
 #[test]
@@ -59,16 +66,24 @@ fn a_lasting_outage_ends_after_five_tries() {
 #[test]
 fn a_rate_limit_is_waited_out_for_as_long_as_it_asks() {
     for (fault, seconds) in [
-        (Fault::PrimaryRateLimit { seconds: 200 }, 190..=201),
+        (Fault::PrimaryRateLimit { seconds: 200 }, 200..=201),
         (Fault::SecondaryRateLimit { retry_after: Some(7) }, 7..=7),
         (Fault::SecondaryRateLimit { retry_after: None }, 60..=60),
     ] {
         for stage in fakes() {
             let forge = stage.bot();
             stage.fake().fail("POST", "/issues", fault.clone());
+            let started = Instant::now();
             assert_eq!([open(&*forge)], *our_numbers(&*forge));
+            // This limit ends at a set time, which comes nearer while the reply is on its way.
+            let is_running = matches!(fault, Fault::PrimaryRateLimit { .. });
+            let least = u64::saturating_sub(
+                *seconds.start(),
+                if is_running { started.elapsed().as_secs() } else { 0 },
+            );
             let notices = forge.take_notices();
-            assert!(seconds.contains(&notices[0].split(' ').nth(1).unwrap().parse().unwrap()), "{notices:?}");
+            let waited = notices[0].split(' ').nth(1).unwrap().parse().unwrap();
+            assert!((least..=*seconds.end()).contains(&waited), "{notices:?}");
         }
     }
 }

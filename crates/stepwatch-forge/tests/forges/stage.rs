@@ -2,6 +2,7 @@
 
 use std::env;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use stepwatch_fake_forge::{self as fake, FakeForge, Fate, Kind, MAINTAINER};
@@ -158,8 +159,10 @@ impl Stage {
         let Some(fake) = &self.fake else {
             // Gitea refuses until a check in the background has found the branch mergeable.
             let path = format!("/pulls/{number}");
-            for _ in (0..100).take_while(|_| self.call("GET", &path, Value::Null)["mergeable"] != true) {
-                std::thread::sleep(std::time::Duration::from_millis(200));
+            let started = Instant::now();
+            while self.call("GET", &path, Value::Null)["mergeable"] != true {
+                assert!(started.elapsed() < Duration::from_secs(600), "Gitea never found it mergeable");
+                std::thread::sleep(Duration::from_millis(200));
             }
             self.call("POST", &format!("{path}/merge"), json!({ "Do": "fast-forward-only" }));
             return;

@@ -106,8 +106,12 @@ mod linux {
 
     #[test]
     fn the_threads_of_descendants_are_seen() {
-        let threads =
-            finish(Launch { samples_threads: true, ..Launch::shell("sleep 0.5; :") }).0.usage.threads;
-        assert!(["sh", "sleep"].iter().all(|name| threads.iter().any(|it| it.name == *name)), "{threads:?}");
+        let are_seen_within = |seconds: f64| {
+            let launch = Launch { samples_threads: true, ..Launch::shell(&format!("sleep {seconds}; :")) };
+            let threads = finish(launch).0.usage.threads;
+            ["sh", "sleep"].iter().all(|name| threads.iter().any(|it| it.name == *name))
+        };
+        // A busy machine may give the sampler no turn during a short run.
+        assert!([0.5, 5.0, 60.0].into_iter().any(are_seen_within));
     }
 }

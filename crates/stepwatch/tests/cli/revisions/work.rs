@@ -104,9 +104,17 @@ fn a_living_worker_keeps_its_job_and_a_dead_ones_lease_expires() {
     repo.set("lease = '1s'");
     let mut worker = repo.pause_in(3, "work");
     let job = || repo.json("work --list")["jobs"][0].take();
-    let first = job();
-    assert_eq!(first["state"], "leased");
-    eventually(|| job()["until"].as_str() > first["until"].as_str());
+    // On a slow machine so short a lease may lapse before a renewal, which then brings it back.
+    let leased_beyond = |time: &Value| {
+        let mut seen = Value::Null;
+        eventually(|| {
+            seen = job();
+            seen["state"] == "leased" && seen["until"].as_str() > time.as_str()
+        });
+        seen
+    };
+    let first = leased_beyond(&Value::Null);
+    assert_eq!(leased_beyond(&first["until"])["worker"], first["worker"]);
 
     repo.signal(&worker, "KILL");
     worker.wait().unwrap();
