@@ -17,7 +17,7 @@ use self::written::Snapshot;
 use super::gauge::WHOLE_COMMAND;
 use super::recipe::{Told, launch};
 use super::{Error, Result};
-use crate::stored::{DEFAULT_FOLDER, create_default_folder};
+use crate::stored::{DEFAULT_FOLDER, create_default_folder, hide_from_git};
 use crate::{CommandLine, LabSettings, Settings};
 
 /// Fewer processes cannot show how much one differs from the next.
@@ -131,7 +131,10 @@ impl Checkout<'_> {
         let launch = Launch { stdout, stderr, time_limit, ..launch(command, &self.root, &told) };
         let line = if let CommandLine::Shell(line) = command { line } else { &launch.command_line() };
         self.audience.starting(what, line);
-        Ok(echo::during(&launch, self.audience, || process::run(&launch, self.interrupt))?)
+        let finished = echo::during(&launch, self.audience, || process::run(&launch, self.interrupt));
+        // The commands of `init` make such a folder at the root, which need not be the working folder.
+        let _ = hide_from_git(&self.root.join(DEFAULT_FOLDER));
+        Ok(finished?)
     }
 
     /// Gives the run's results, and what went wrong, which completes "the run ...".

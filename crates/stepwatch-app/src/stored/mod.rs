@@ -126,13 +126,15 @@ impl Error {
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// The folder ignores itself, so that it does not turn up in `git status`.
 pub(crate) fn create_default_folder() -> std::io::Result<()> {
-    if !Path::new(DEFAULT_FOLDER).exists() {
-        fs::create_dir_all(DEFAULT_FOLDER)?;
-        fs::write(Path::new(DEFAULT_FOLDER).join(".gitignore"), "*\n")?;
-    }
-    Ok(())
+    fs::create_dir_all(DEFAULT_FOLDER)?;
+    hide_from_git(Path::new(DEFAULT_FOLDER))
+}
+
+/// The folder then ignores itself, whether stepwatch, a workflow or a build has made it. The user's own rules stay.
+pub(crate) fn hide_from_git(folder: &Path) -> std::io::Result<()> {
+    let rules = folder.join(".gitignore");
+    if rules.symlink_metadata().is_ok() { Ok(()) } else { fs::write(rules, "*\n") }
 }
 
 /// One project of one store.

@@ -38,6 +38,17 @@ fn it_builds_once_runs_at_the_root_and_shows_what_the_commands_print() {
 }
 
 #[test]
+fn a_folder_that_a_workflow_or_a_build_made_is_hidden_from_git_too() {
+    let sandbox = checkout(PRINTS_RESULT, "build = 'mkdir -p .stepwatch; touch .stepwatch/built'");
+    sandbox.write("below/.stepwatch/tools/bin/stepwatch", "");
+    sandbox.stepwatch("measure").current_dir(sandbox.path("below")).assert().success();
+    assert_eq!(sandbox.git("status --short"), "");
+    sandbox.write(".stepwatch/.gitignore", "mine");
+    sandbox.text("measure");
+    assert_eq!(sandbox.read(".stepwatch/.gitignore"), "mine");
+}
+
+#[test]
 fn only_the_last_measuring_is_kept() {
     let sandbox = checkout(PRINTS_RESULT, "runs = 2");
     assert_eq!(values(&sandbox.json("measure")), &json!([100.0, 100.0]));
