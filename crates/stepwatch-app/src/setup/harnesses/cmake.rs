@@ -7,6 +7,13 @@ use crate::setup::tree::{Tree, folder_of};
 const LIBRARIES: [&str; 4] =
     ["benchmark::benchmark", "benchmark::benchmark_main", "benchmark", "benchmark_main"];
 const BUILD: &str = ".stepwatch/build";
+/// The words of an option's name: those that turn it round, those that may follow the benchmarks in one that builds them,
+/// and those that make it one about something else.
+const NEGATIONS: [&str; 9] =
+    ["DISABLE", "DISABLED", "DONT", "EXCLUDE", "NO", "NOT", "OMIT", "SKIP", "WITHOUT"];
+const PLAIN_WORDS: [&str; 10] =
+    ["AND", "BUILD", "ENABLE", "ENABLED", "EXAMPLES", "SUITE", "TARGETS", "TESTING", "TESTS", "TOOLS"];
+const OTHER_MATTERS: [&str; 4] = ["EXTERNAL", "INSTALL", "RUN", "SYSTEM"];
 
 pub(super) fn google_benchmark(tree: &Tree) -> Found {
     let lists = tree.named(|name| name == "CMakeLists.txt");
@@ -29,9 +36,9 @@ pub(super) fn google_benchmark(tree: &Tree) -> Found {
     let is_installed =
         lists.iter().flat_map(|(_, text)| calls(text, "find_package")).any(|it| it[0] == "benchmark");
     let switches = lists.iter().flat_map(|(_, text)| calls(text, "option")).map(|it| it[0]);
-    let switches = switches
-        .filter(|name| name.contains("BENCH") && !name.starts_with("BENCHMARK_") && !name.contains('$'));
-    let switches: String = switches.map(|name| format!(" -D{}=ON", quoted(name))).collect();
+    let switches: String = switches
+        .filter_map(|name| Some(format!(" -D{}={}", quoted(name), value_for_benchmarks(name)?)))
+        .collect();
 
     let names: Vec<_> = targets.iter().map(|(_, name)| quoted(name)).collect();
     let run = |name| {
@@ -50,6 +57,18 @@ pub(super) fn google_benchmark(tree: &Tree) -> Found {
         ..Recipe::default()
     };
     Some((file.into(), recipe))
+}
+
+/// There is none unless the option decides whether benchmarks are built. Those that start with `BENCHMARK_` are the library's.
+fn value_for_benchmarks(option: &str) -> Option<&'static str> {
+    let (before, after) = option.split_once("BENCH")?;
+    let mut further = after.split('_').skip(1);
+    let is_switch = further.all(|word| PLAIN_WORDS.contains(&word) || NEGATIONS.contains(&word))
+        && !before.split('_').any(|word| OTHER_MATTERS.contains(&word))
+        && !option.starts_with("BENCHMARK_")
+        && !option.contains('$');
+    let is_negated = before.split('_').chain(after.split('_')).any(|word| NEGATIONS.contains(&word));
+    is_switch.then_some(if is_negated { "OFF" } else { "ON" })
 }
 
 /// The arguments of each call that has any.

@@ -48,6 +48,47 @@ fn cargo_is_told_the_packages_and_features_that_have_benchmarks() {
 }
 
 #[test]
+fn a_dependencys_feature_is_named_as_it_stands() {
+    let manifest = format!("{CRATE}required-features = ['serde/derive', 'x']");
+    check(&[("Cargo.toml", &manifest)], "criterion", &[r#""--features=serde/derive,widget/x""#]);
+}
+
+#[test]
+fn a_workspace_has_the_members_that_cargo_gives_it() {
+    let named = |name: &str| CRATE.replace("widget", name);
+    let root = "[package]\nname = 'root'\n[dependencies]\na = { path = './a/' }\nd = { path = 'out/d' }\n\
+                [workspace]\nexclude = ['out']\n[workspace.dependencies]\nc = { path = 'c' }\ne = { path = 'e' }";
+    let a = named("a") + "[target.'cfg(unix)'.build-dependencies]\nb = { path = '../b' }";
+    let b = named("b") + "[dependencies]\nc.workspace = true\nroot = { path = '..' }";
+    let files = [
+        ("Cargo.toml", root),
+        ("a/Cargo.toml", &a),
+        ("b/Cargo.toml", &b),
+        ("c/Cargo.toml", &named("c")),
+        ("out/d/Cargo.toml", &named("d")),
+        ("e/Cargo.toml", &named("e")),
+    ];
+    check(&files, "criterion", &[r#"target", "--package=a", "--package=b", "--package=c", "--","#]);
+
+    let (long, deep) = ("?*".repeat(200_000), "{".repeat(400) + &"a}".repeat(400));
+    let root = format!("[workspace]\nmembers = ['{long}', '{deep}', 'crates/*']");
+    let files =
+        [("Cargo.toml", &*root), ("crates/a/Cargo.toml", &named("a")), ("crates/a/b/Cargo.toml", CRATE)];
+    check(&files, "criterion", &[r#"target", "--package=a", "--","#]);
+}
+
+#[test]
+fn cmakes_options_are_set_to_what_builds_the_benchmarks() {
+    let options = "SKIP_BENCHMARKS A_NOBENCH A_BENCHMARKS_DISABLED A_BUILD_BENCHMARKS A_BENCH_ENABLE \
+                   USE_SYSTEM_BENCHMARK A_BENCH_WITH_CUDA BENCHMARK_ENABLE_TESTING";
+    let mut list: String = options.split(' ').map(|name| format!("option({name} \"\" OFF)\n")).collect();
+    list += "add_executable(b b.cc)\ntarget_link_libraries(b benchmark)";
+    let expected = "=Release -DSKIP_BENCHMARKS=OFF -DA_NOBENCH=OFF -DA_BENCHMARKS_DISABLED=OFF \
+                    -DA_BUILD_BENCHMARKS=ON -DA_BENCH_ENABLE=ON -DCMAKE_RUNTIME";
+    check(&[("CMakeLists.txt", &list)], "google-benchmark", &[expected]);
+}
+
+#[test]
 fn a_mention_is_no_use_of_a_harness() {
     check_none(&[("Cargo.toml", &CRATE.replace("criterion", "# criterion"))]);
     check_none(&[("Cargo.toml", "[workspace.dependencies]\ncriterion = '0.7'")]);
