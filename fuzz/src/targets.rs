@@ -7,6 +7,7 @@ mod formats;
 mod inputs;
 mod lab;
 mod settings;
+mod setup;
 mod store;
 
 use crate::Target;
@@ -27,6 +28,7 @@ pub const TARGETS: &[Target] = &[
     lab::JOURNAL,
     settings::SETTINGS,
     settings::VALUE,
+    setup::INIT,
     inputs::SOURCE,
     inputs::HISTOGRAM,
     forge::CODEOWNERS,

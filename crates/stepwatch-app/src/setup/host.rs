@@ -13,6 +13,7 @@ const SIGNS: [(ForgeKind, &str, &str); 4] = [
     (ForgeKind::GitHub, "github", ".github/workflows"),
 ];
 
+#[derive(Default)]
 pub(super) struct Host {
     pub kind: Option<ForgeKind>,
     /// Whether the address alone tells the kind, so that the settings need not.

@@ -1,8 +1,10 @@
 //! Writes a repository's first settings and CI workflow. `docs/init.md` has the rules.
 //!
 //! The `harnesses` look at the repository's `tree` and give a `recipe`. The `settings_file` holds its commands. The
-//! `workflow` for the repository's `host` only installs stepwatch from its `origin` and calls `stepwatch ci`.
+//! `workflow` for the repository's `host` only installs stepwatch from its `origin` and calls `stepwatch ci`. The
+//! `advice` is what the user may have to type next.
 
+mod advice;
 mod harnesses;
 mod host;
 mod origin;
@@ -20,14 +22,9 @@ use stepwatch_git::{GitError, Repository};
 
 use self::host::Host;
 use self::origin::Origin;
-use self::recipe::Recipe;
 use self::tree::Tree;
 use crate::CommandLine;
 use crate::settings::FILE_NAME;
-
-const DATA_JS: &str = "dev/bench/data.js";
-const UNKNOWN_ORIGIN: &str = "This stepwatch cannot tell where it came from. Unless your runners have it or the crate is \
-                              published, name its repository: stepwatch init --force --install-from URL";
 
 #[derive(Debug, Default)]
 pub struct SetupOptions {
@@ -86,11 +83,14 @@ impl Setup {
         let mut files =
             vec![PlannedFile { path: FILE_NAME.into(), text: settings_file::text(&recipe, &host) }];
         let mut next = vec!["Try the commands in stepwatch.toml: stepwatch measure".into()];
-        next.extend(import(&repository, &tree, &recipe, options));
+        next.extend(advice::import(&repository, &tree, &recipe, options));
         match host.kind {
             Some(kind) => {
                 let origin = Origin::find(options.install_from.as_deref())?.unwrap_or_else(|| {
-                    next.extend(options.queues.is_empty().then(|| UNKNOWN_ORIGIN.into()));
+                    // It writes both files anew, so it comes before any step that leads to editing them.
+                    if options.queues.is_empty() {
+                        next.insert(0, advice::name_origin(options));
+                    }
                     Origin::Registry
                 });
                 let workflow = workflow::plan(kind, &workflow::Parts { tree: &tree, host: &host, recipe: &recipe, origin, options })?;
@@ -140,20 +140,8 @@ impl Setup {
     }
 }
 
-/// How to bring in the history that the repository has already.
-fn import(repository: &Repository, tree: &Tree, recipe: &Recipe, options: &SetupOptions) -> Option<String> {
-    let own = recipe.history.as_deref().or(tree.root.join(DATA_JS).is_file().then_some(DATA_JS));
-    let published = || {
-        let branch =
-            ["origin/gh-pages", "gh-pages"].into_iter().find(|it| repository.has_file(it, DATA_JS))?;
-        Some(format!("git show {branch}:{DATA_JS} | stepwatch ingest -"))
-    };
-    let ingest = own.map(|path| format!("stepwatch ingest {}", recipe::quoted(path))).or_else(published)?;
-    Some(match &options.server {
-        Some(server) => {
-            let project = options.project.as_ref().map(|it| format!(" --project {}", recipe::quoted(it)));
-            format!("Bring in your history: {ingest} --server {server}{}", project.unwrap_or_default())
-        }
-        None => format!("Bring in your history: {ingest} && stepwatch analyze && stepwatch sync"),
-    })
+/// The settings for a folder's files alone, with no word from git. The fuzzer starts here.
+pub fn settings_for(folder: &Path, options: &SetupOptions) -> Result<String, SetupError> {
+    let (_, recipe) = harnesses::choose(&Tree::read(folder), options)?;
+    Ok(settings_file::text(&recipe, &Host::default()))
 }

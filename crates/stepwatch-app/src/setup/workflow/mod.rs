@@ -46,8 +46,10 @@ pub(super) fn plan(kind: ForgeKind, parts: &Parts) -> Result<Workflow, SetupErro
             "{shown} cannot go into a workflow: use only letters, digits and - . _ : /"
         )));
     }
-    let mut workflow =
-        if kind == ForgeKind::GitLab { gitlab::plan(parts) } else { actions::plan(kind, parts) };
+    let mut workflow = match kind {
+        ForgeKind::GitHub | ForgeKind::Gitea => actions::plan(kind, parts),
+        ForgeKind::GitLab => gitlab::plan(parts),
+    };
     if !queues.is_empty() {
         workflow.next.push("Install stepwatch, git and your toolchain on the machines of each queue.".into());
     }

@@ -60,6 +60,30 @@ fn a_labs_workflow_has_a_job_for_each_queue_and_none_for_forks() {
 }
 
 #[test]
+fn the_first_step_names_the_origin_and_changes_nothing_else() {
+    let own = "--server https://perf.example.com --project widget --results 'my out' --build 'make -j2' -- ./bench \"it's\" ''";
+    for (forge, flags) in
+        [("github", own), ("gitea", "-- './bench | tail'"), ("gitlab", "--harness criterion")]
+    {
+        let files = [("go.mod", ""), ("a_test.go", "func BenchmarkA("), ("ffi/Cargo.toml", CRATE)];
+        let sandbox = repository("", &files);
+        let typed = |line: &str| {
+            let line = line.replacen("stepwatch", "\"$0\" --json", 1);
+            let mut shell = sandbox.program("sh", "-c");
+            crate::sandbox::json(shell.args([&line, env!("CARGO_BIN_EXE_stepwatch")]))
+        };
+        let first = typed(&format!("stepwatch init --forge {forge} {flags}"));
+        assert_eq!(first["forge"], forge);
+        let (_, advice) = first["next"][0].as_str().unwrap().split_once(": ").unwrap();
+        let origin = "https://example.com/a/stepwatch";
+        let advised = typed(&advice.replace("URL", origin));
+        assert_eq!(advised["files"][0], first["files"][0]);
+        let wanted = typed(&format!("stepwatch init --install-from {origin} --forge {forge} {flags}"));
+        assert_eq!(advised["files"], wanted["files"]);
+    }
+}
+
+#[test]
 fn nothing_that_a_shell_would_run_and_no_password_gets_into_a_workflow() {
     let sandbox = rust_crate();
     assert_contains(&sandbox.error("init --queue $(id)"), "`$(id)` cannot go into a workflow");
