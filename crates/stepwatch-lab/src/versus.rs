@@ -12,8 +12,8 @@ use crate::warnings::Warning;
 pub struct Versus<'a> {
     /// What the process's own metrics are filed under. What a harness prints keeps its names.
     pub benchmark: &'a str,
-    /// The base and the diff, each with its name.
-    pub sides: [(String, Job); 2],
+    /// The base and the diff, each with its name. One alone is only run.
+    pub sides: Vec<(String, Job)>,
     pub schedule: Schedule,
     pub settings: &'a AnalysisSettings,
     pub options: &'a CompareOptions,
@@ -31,9 +31,9 @@ impl Versus<'_> {
         let (variants, jobs): (Vec<_>, Vec<_>) = self.sides.into_iter().unzip();
         let plan = Plan {
             variants,
-            cells: [0, 1]
+            cells: (0..jobs.len())
                 .map(|variant| Cell { variant, benchmark: self.benchmark.into(), ..Cell::default() })
-                .into(),
+                .collect(),
             schedule: self.schedule,
             settings: self.settings.clone(),
             options: self.options.clone(),

@@ -38,7 +38,9 @@ impl Findings {
     /// Of `compare`, which has no builds, or of `versus`, which may have no table.
     pub fn of_comparison(table: Option<&ComparisonTable>, builds: &Builds, gate: Option<&Gate>) -> Self {
         let of_code = builds.has_report().then(|| builds.headline());
-        let headline: Vec<String> = table.into_iter().flat_map(phrases::headline).chain(of_code).collect();
+        let mut headline: Vec<String> =
+            table.into_iter().flat_map(phrases::headline).chain(of_code).collect();
+        headline.extend(builds.shortfall(table).map(Into::into));
         let is_slower = table.is_some_and(|table| table.count(Verdict::Regression) > 0);
         Self {
             markdown: builds.markdown(table, gate.map(Gate::as_str)),

@@ -64,7 +64,8 @@ impl SavedResult {
         let gate = gate.cloned().or(envelope.gate);
         let findings = if let Some(comparisons) = envelope.comparisons {
             let builds: Builds = parse(&text)?;
-            let has_table = !(comparisons.is_empty() && builds.has_report());
+            let has_table =
+                !comparisons.is_empty() || !builds.has_report() && builds.base_failures.is_empty();
             let table = if has_table { Some(parse::<SavedComparison>(&text)?.into_table()?) } else { None };
             Findings::of_comparison(table.as_ref(), &builds, gate.as_ref())
         } else if envelope.methods_with_different_code.is_some() {

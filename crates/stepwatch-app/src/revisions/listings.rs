@@ -23,41 +23,15 @@ impl Workshop<'_> {
         builds: [(&str, &Path); 2],
         keepsakes: &Keepsakes,
     ) -> Result<CodeSet, Halt> {
-        let own = |side: usize| keepsakes.folder.join(format!("{stem}-{}", SIDES[side]));
+        let own = |side: usize| own_folder(keepsakes, stem, side);
         let paths = [self.list(set, 0, builds[0], &own(0))?, self.list(set, 1, builds[1], &own(1))?];
         self.show(format!("comparing the code of {}", set.name));
-        let selection = Selection {
-            is_recursive: true,
-            extension: set.file_extension.clone(),
-            filter: set.filter.clone(),
-        };
         // `__FILE__` may hold the path of the worktree.
         let build_names = builds
             .map(|(_, worktree)| worktree.file_name().unwrap_or_default().to_string_lossy().into())
             .into();
-        let options = Options {
-            selection,
-            build_names,
-            reconciles_files: true,
-            metrics: set.metrics.clone(),
-            ..Options::default()
-        };
-        let compared = compare([&paths[0], &paths[1]], &options).map_err(|error| {
-            let is_of_base = error.path().starts_with(&paths[0]);
-            let file = error.path().file_name().unwrap_or_default().to_string_lossy();
-            let failure = Failure {
-                is_of_base,
-                set: Some(set.name.clone()),
-                log: format!("{file}: {}", error.problem()),
-            };
-            let reason = format!(
-                "the code `{}` of the {} cannot be read: {}",
-                set.name,
-                SIDES[usize::from(!is_of_base)],
-                failure.log
-            );
-            Halt::Failed(failure, reason)
-        })?;
+        let compared = compare([&paths[0], &paths[1]], &Options { build_names, ..options_of(set) })
+            .map_err(|error| unreadable(set, &error, error.path().starts_with(&paths[0])))?;
 
         // What lies in a worktree goes with it.
         for side in (0..2).filter(|_| set.path.is_some()) {
@@ -75,6 +49,17 @@ impl Workshop<'_> {
             .map_err(|cause| Keepsakes::unwritable(&report, &cause))?;
         summary.shorten(layout.count);
         Ok(CodeSet { name: set.name.clone(), budget: set.budget.unwrap_or_default(), summary })
+    }
+
+    /// Where the base has no such code, the head must still have it.
+    pub(super) fn check_code_of_head(
+        &mut self,
+        (set, stem): (&CodeSettings, &str),
+        head: (&str, &Path),
+        keepsakes: &Keepsakes,
+    ) -> Result<(), Halt> {
+        let path = self.list(set, 1, head, &own_folder(keepsakes, stem, 1))?;
+        compare([&path, &path], &options_of(set)).map(drop).map_err(|error| unreadable(set, &error, false))
     }
 
     /// Runs the set's command, and says where its code lies. `own` is a folder for the command to fill.
@@ -125,6 +110,23 @@ impl Workshop<'_> {
             None => Ok(in_worktree.unwrap_or(if is_filled { own.into() } else { listing })),
         }
     }
+}
+
+fn own_folder(keepsakes: &Keepsakes, stem: &str, side: usize) -> PathBuf {
+    keepsakes.folder.join(format!("{stem}-{}", SIDES[side]))
+}
+
+fn options_of(set: &CodeSettings) -> Options {
+    let selection =
+        Selection { is_recursive: true, extension: set.file_extension.clone(), filter: set.filter.clone() };
+    Options { selection, reconciles_files: true, metrics: set.metrics.clone(), ..Options::default() }
+}
+
+fn unreadable(set: &CodeSettings, error: &stepwatch_codediff::Error, is_of_base: bool) -> Halt {
+    let file = error.path().file_name().unwrap_or_default().to_string_lossy();
+    let (side, log) = (SIDES[usize::from(!is_of_base)], format!("{file}: {}", error.problem()));
+    let reason = format!("the code `{}` of the {side} cannot be read: {log}", set.name);
+    Halt::Failed(Failure { is_of_base, set: Some(set.name.clone()), log }, reason)
 }
 
 /// A plain name for each set's files, and no two alike.

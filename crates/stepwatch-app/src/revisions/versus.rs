@@ -1,11 +1,13 @@
 //! Builds a head and its merge base, compares their code, and measures them interleaved.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use stepwatch_analysis::CompareOptions;
 use stepwatch_lab::engine::{Contest, Measured, Runs, Schedule, Stop};
 use stepwatch_lab::versus::Versus;
+use stepwatch_lab::warnings::Warning;
 use stepwatch_model::comparison::{self, ComparisonTable};
 use stepwatch_model::{Unmeasured, short_id};
 use stepwatch_report::code::{Builds, Failure};
@@ -17,6 +19,8 @@ use super::{Error, Result, Workshop, digest, with_last_words};
 use crate::{CodeSettings, Settings};
 
 pub(super) const SIDES: [&str; 2] = ["base", "head"];
+/// Of a head without a base. They only show that it works.
+const RUNS_ALONE: usize = 3;
 
 #[derive(Debug, Clone, Default)]
 pub struct VersusOptions {
@@ -25,6 +29,8 @@ pub struct VersusOptions {
     pub head: String,
     /// The base itself is built, and not its merge base with the head.
     pub is_direct: bool,
+    /// What fails in the base alone is no error.
+    pub allows_no_base: bool,
     /// Of each side. By default as many as the verdicts need.
     pub runs: Option<usize>,
     pub seed: Option<u64>,
@@ -54,6 +60,16 @@ pub(super) enum Halt {
     /// By the budget or an interrupt.
     Stopped,
     Error(Error),
+}
+
+impl Halt {
+    /// What the user is told, if the work may go on without the base.
+    fn excuse(self, options: &VersusOptions) -> Result<String, Self> {
+        match self {
+            Self::Failed(Failure { is_of_base: true, .. }, reason) if options.allows_no_base => Ok(reason),
+            other => Err(other),
+        }
+    }
 }
 
 impl From<Error> for Halt {
@@ -99,15 +115,15 @@ impl Workshop<'_> {
             options.artifacts.clone().or_else(|| (!options.code.is_empty()).then(|| home.join("artifacts")));
         let keepsakes = artifacts.as_deref().map(Keepsakes::open).transpose()?;
         let mut builds = Builds::default();
-        let built = self.build_and_list(&commits, &options.code, (&home, keepsakes.as_ref()), &mut builds);
+        let built = self.build_and_list(&commits, options, (&home, keepsakes.as_ref()), &mut builds);
         builds.artifacts = keepsakes.as_ref().map(Keepsakes::list).unwrap_or_default();
+        let contested = built.and_then(|folders| match self.lab.measure {
+            Some(_) => self.contest(&commits, (&folders, &home), (options, settings), &mut builds),
+            None => Ok(None),
+        });
         let mut versed = Versed { commits, contested: None, builds, error: None, artifacts };
-        match built {
-            Ok(_) if self.lab.measure.is_none() => {}
-            Ok(folders) => match self.contest(&versed.commits, (&folders, &home), options, settings)? {
-                None => return Ok(None),
-                contested => versed.contested = contested,
-            },
+        match contested {
+            Ok(contested) => versed.contested = contested,
             Err(Halt::Failed(failure, reason)) => {
                 (versed.builds.failure, versed.error) = (Some(failure), Some(reason))
             }
@@ -120,17 +136,17 @@ impl Workshop<'_> {
         Ok(Some(versed))
     }
 
-    /// Gives the two worktrees.
+    /// Gives the worktrees of the sides that were built.
     fn build_and_list(
         &mut self,
         commits: &[String; 2],
-        sets: &[CodeSettings],
+        options: &VersusOptions,
         (home, keepsakes): (&Path, Option<&Keepsakes>),
         builds: &mut Builds,
-    ) -> Result<[PathBuf; 2], Halt> {
+    ) -> Result<[Option<PathBuf>; 2], Halt> {
         self.keeps_logs = keepsakes.is_some();
         let has_build = self.lab.build.is_some() || self.lab.fetch.is_some();
-        let mut folders = [PathBuf::new(), PathBuf::new()];
+        let mut folders = [None, None];
         let times = [&mut builds.base_build_time, &mut builds.diff_build_time];
         for (side, (commit, time)) in commits.iter().zip(times).enumerate() {
             let log = self.log_of(commit, home);
@@ -145,39 +161,84 @@ impl Workshop<'_> {
                 Build::Ready(folder, took) => {
                     let _ = fs::remove_file(&log);
                     (folders[side], *time) =
-                        (folder, took.filter(|_| has_build).map(|it| it.as_nanos() as f64));
+                        (Some(folder), took.filter(|_| has_build).map(|it| it.as_nanos() as f64));
                 }
                 Build::Failed(reason) => {
                     let log = if log.is_file() { end_of_log(&log) } else { reason.clone() };
                     let reason = format!("the {} {} {reason}", SIDES[side], short_id(commit));
-                    return Err(Halt::Failed(Failure { is_of_base: side == 0, set: None, log }, reason));
+                    let halt = Halt::Failed(Failure { is_of_base: side == 0, set: None, log }, reason);
+                    builds.base_failures.push(halt.excuse(options)?);
                 }
                 Build::Stopped => return Err(Halt::Stopped),
             }
         }
-        for ((set, stem), keepsakes) in
-            sets.iter().zip(super::listings::stems(sets)).zip(keepsakes.into_iter().cycle())
-        {
-            let sides = [0, 1].map(|side| (commits[side].as_str(), folders[side].as_path()));
-            builds.code.push(self.compare_code((set, &stem), sides, keepsakes)?);
+        let [base, head] = [0, 1].map(|side| Some((commits[side].as_str(), folders[side].as_deref()?)));
+        let stems = super::listings::stems(&options.code);
+        for ((set, stem), keepsakes) in options.code.iter().zip(stems).zip(keepsakes.into_iter().cycle()) {
+            if let Some(sides) = base.zip(head) {
+                match self.compare_code((set, &stem), sides.into(), keepsakes) {
+                    Ok(compared) => {
+                        builds.code.push(compared);
+                        continue;
+                    }
+                    Err(halt) => builds.base_failures.push(halt.excuse(options)?),
+                }
+            }
+            head.map_or(Ok(()), |head| self.check_code_of_head((set, &stem), head, keepsakes))?;
         }
         Ok(folders)
     }
 
+    /// There is none if the head works, and the base has failed and may.
     fn contest(
         &mut self,
         commits: &[String; 2],
-        (folders, home): (&[PathBuf; 2], &Path),
+        (folders, home): (&[Option<PathBuf>; 2], &Path),
+        (options, settings): (&VersusOptions, &Settings),
+        builds: &mut Builds,
+    ) -> Result<Option<Contested>, Halt> {
+        let built: Vec<_> = (0..2).filter_map(|side| Some((side, folders[side].as_deref()?))).collect();
+        let (measured, warnings) = self.run_sides(commits, (&built, home), options, settings)?;
+        let mut has_base = folders[0].is_some();
+        for (cell, &(side, _)) in built.iter().enumerate() {
+            let name = format!("the {} {}", SIDES[side], short_id(&commits[side]));
+            match why_unmeasured(&measured, cell, &name)? {
+                Some(reason) if side == 0 && options.allows_no_base => {
+                    builds.base_failures.push(reason);
+                    has_base = false;
+                }
+                Some(reason) => return Err(Error::Refused(reason).into()),
+                None => {}
+            }
+        }
+        if !has_base {
+            return Ok(None);
+        }
+        if options.allows_no_base && has_only_new_benchmarks(&measured) {
+            let base = short_id(&commits[0]);
+            builds.base_failures.push(format!("the base {base} has none of the head's benchmarks"));
+            return Ok(None);
+        }
+        let mut contested = Contested::new(commits, measured)?;
+        contested.table.notes.extend(warnings.iter().map(ToString::to_string));
+        Ok(Some(contested))
+    }
+
+    /// `built` has a side and its worktree for each cell.
+    fn run_sides(
+        &mut self,
+        commits: &[String; 2],
+        (built, home): (&[(usize, &Path)], &Path),
         options: &VersusOptions,
         settings: &Settings,
-    ) -> Result<Option<Contested>> {
+    ) -> Result<(Measured, Vec<Warning>)> {
         // A pattern is no name, and would hide the rest of what it matches.
         let names = &options.judging.benchmarks[..];
         let names = if names.iter().any(|name| name.contains('*')) { &[] } else { names };
-        let side = |side: usize| {
-            self.job(&folders[side], &commits[side], names).map(|job| (SIDES[side].into(), job))
+        let side = |&(side, folder): &(usize, &Path)| {
+            self.job(folder, &commits[side], names).map(|job| (SIDES[side].into(), job))
         };
-        let sides = [side(0)?, side(1)?];
+        let sides = built.iter().map(side).collect::<Result<_>>()?;
         let folder = &home.join("versus");
         let _ = fs::remove_dir_all(folder);
         fs::create_dir_all(folder).map_err(|cause| Error::Folder { folder: folder.clone(), cause })?;
@@ -190,7 +251,11 @@ impl Workshop<'_> {
                 .seed
                 .unwrap_or_else(|| u64::from_str_radix(&digest(&commits.concat()), 16).unwrap_or(0)),
             warmup: self.lab.warmup.unwrap_or(default.warmup),
-            runs: options.runs.map_or(open, Runs::Fixed),
+            runs: if built.len() == 1 {
+                Runs::Fixed(RUNS_ALONE)
+            } else {
+                options.runs.map_or(open, Runs::Fixed)
+            },
             budget: self.time_left(),
         };
         let versus = Versus {
@@ -201,32 +266,43 @@ impl Workshop<'_> {
             options: &options.judging,
             folder,
         };
-        let (measured, warnings) = versus.measure(self.interrupt, self.watcher)?;
-        let Some(mut contested) = Contested::new(commits, measured)? else { return Ok(None) };
-        contested.table.notes.extend(warnings.iter().map(ToString::to_string));
-        Ok(Some(contested))
+        Ok(versus.measure(self.interrupt, self.watcher)?)
     }
 }
 
+/// There is no reason if one of its runs succeeded.
+fn why_unmeasured(measured: &Measured, cell: usize, name: &str) -> Result<Option<String>, Halt> {
+    if measured.runs.iter().any(|run| run.slot.cell == cell && run.outcome.is_ok()) {
+        return Ok(None);
+    }
+    match measured.failures().find(|(slot, _)| slot.cell == cell) {
+        _ if measured.stop == Stop::Interrupted => Err(Halt::Stopped),
+        Some((_, failure)) => Ok(Some(with_last_words(
+            &format!("every run of {name} failed: the first {}", failure.reason),
+            &failure.last_words,
+        ))),
+        None => {
+            Err(Error::Refused("the time that --max-time allows ended before the first runs".into()).into())
+        }
+    }
+}
+
+/// Whether the head works and reports benchmarks, of which the base measured none.
+fn has_only_new_benchmarks(measured: &Measured) -> bool {
+    let [base, head]: [HashSet<&str>; 2] = [0, 1].map(|side| {
+        let names = measured.results[side].measurements.iter().map(|it| it.benchmark.as_str());
+        names.filter(|&name| name != WHOLE_COMMAND).collect()
+    });
+    let Contest { table, broken, .. } = &measured.contests[0];
+    table.is_err() && broken.is_empty() && !head.is_empty() && head.is_disjoint(&base)
+}
+
 impl Contested {
-    fn new(commits: &[String; 2], mut measured: Measured) -> Result<Option<Self>> {
+    fn new(commits: &[String; 2], mut measured: Measured) -> Result<Self> {
         let of_side = |side: usize| measured.runs.iter().filter(move |run| run.slot.cell == side);
         let runs = [0, 1].map(|side| of_side(side).count());
         let failed_runs = [0, 1].map(|side| of_side(side).filter(|run| run.outcome.is_err()).count());
         let stop = measured.stop;
-        if let Some(side) = (0..2).find(|&side| runs[side] == failed_runs[side]) {
-            let (name, commit) = (SIDES[side], short_id(&commits[side]));
-            return match measured.failures().find(|(slot, _)| slot.cell == side) {
-                _ if stop == Stop::Interrupted => Ok(None),
-                Some((_, failure)) => Err(Error::Refused(with_last_words(
-                    &format!("every run of the {name} {commit} failed: the first {}", failure.reason),
-                    &failure.last_words,
-                ))),
-                None => {
-                    Err(Error::Refused("the time that --max-time allows ended before the first runs".into()))
-                }
-            };
-        }
         let Contest { table, broken, .. } = measured.contests.remove(0);
         if let Some(Unmeasured { benchmark, reason, .. }) = broken.first() {
             let (head, reason) = (short_id(&commits[1]), reason.as_deref().unwrap_or("failed"));
@@ -250,6 +326,6 @@ impl Contested {
             Stop::Interrupted => Some("The runs were interrupted."),
         };
         table.notes.extend(cut_short.map(Into::into));
-        Ok(Some(Self { table, runs, failed_runs, stop }))
+        Ok(Self { table, runs, failed_runs, stop })
     }
 }

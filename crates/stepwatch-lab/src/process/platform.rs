@@ -3,7 +3,7 @@
 //! - `Tree`: prepared before a process starts; dropping it ends whatever that process left running.
 //! - `Meter`: started just before the process, and waits for it.
 //! - `pin`: until its result is dropped, new processes keep to some CPUs.
-//! - `kill_tree`, `lock`, `threads`, `stop_signals`, `add_arguments` and `SHELL`.
+//! - `ask_to_stop`, `kill_tree`, `lock`, `threads`, `stop_signals`, `add_arguments` and `SHELL`.
 
 #[cfg(target_os = "linux")]
 mod linux;

@@ -9,7 +9,7 @@ use std::{io, thread};
 use super::{Ending, Interrupt, Launch, ThreadTime, platform};
 
 /// Quicker than a person notices, and too rare to disturb a benchmark.
-const PAUSE: Duration = Duration::from_millis(50);
+pub(super) const PAUSE: Duration = Duration::from_millis(50);
 /// The kernel's own count of a thread's time is no finer.
 const SHORT_PAUSE: Duration = Duration::from_millis(10);
 /// From here on, what a thread does in its last [`PAUSE`] hardly matters.

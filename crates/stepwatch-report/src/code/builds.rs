@@ -14,6 +14,7 @@ use crate::wording::{count, printable, shorten};
 const MOST_SETS: usize = 30;
 const MOST_ARTIFACTS: usize = 60;
 const MOST_LOG_LINES: usize = 60;
+const MOST_LINES_ON_BASE: usize = 12;
 const LONGEST_LOG_LINE: usize = 200;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -25,6 +26,8 @@ pub struct Builds {
     pub code: Vec<CodeSet>,
     pub artifacts: Vec<Artifact>,
     pub failure: Option<Failure>,
+    /// What went wrong in the base and was allowed to, as the user is told.
+    pub base_failures: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -83,6 +86,21 @@ impl Builds {
         }
     }
 
+    /// What the base's failures have cost.
+    pub fn shortfall(&self, table: Option<&ComparisonTable>) -> Option<&'static str> {
+        (!self.base_failures.is_empty()).then_some(if table.is_none() && self.code.is_empty() {
+            "Nothing was compared, since the base cannot be measured."
+        } else {
+            "Not everything was compared, since a part of the base cannot be measured."
+        })
+    }
+
+    fn base_section(&self, table: Option<&ComparisonTable>, gate: Option<&str>) -> Option<String> {
+        let (title, shortfall) = (titled("Base", gate), self.shortfall(table)?);
+        let lines = self.base_failures.iter().flat_map(|it| it.lines()).take(MOST_LINES_ON_BASE);
+        Some(format!("## {title}\n\n**{shortfall}**\n\n{}\n", fenced(lines)))
+    }
+
     pub fn build_time(&self) -> Option<String> {
         let spell =
             |(time, side): (Option<f64>, &str)| Some(format!("the {side} in {}", duration(time? / 1e9)));
@@ -95,13 +113,14 @@ impl Builds {
 
     /// The whole report of a pull request, within any forge's limit.
     pub fn markdown(&self, table: Option<&ComparisonTable>, gate: Option<&str>) -> String {
+        let mut benchmarks = self.base_section(table, gate).unwrap_or_default();
         let room = if self.has_report() { MOST_BYTES / 2 } else { MOST_BYTES };
-        let benchmarks = table.map_or(String::new(), |table| markdown_within(table, gate, room));
+        let room = room.saturating_sub(benchmarks.len());
+        benchmarks.extend(table.map(|table| markdown_within(table, gate, room)));
         if !self.has_report() {
             return benchmarks;
         }
-        let title = if self.failure.is_some() { "Build" } else { "Code size" };
-        let title = gate.map_or(title.into(), |name| format!("{title}: {}", code(name)));
+        let title = titled(if self.failure.is_some() { "Build" } else { "Code size" }, gate);
         let mut head = format!("{benchmarks}{}## {title}\n\n", if table.is_some() { "\n" } else { "" });
         if self.failure.is_some() || self.code.len() > 1 {
             head += &format!("**{}**\n\n", self.headline());
@@ -130,12 +149,19 @@ impl Builds {
     }
 }
 
+fn titled(title: &str, gate: Option<&str>) -> String {
+    gate.map_or(title.into(), |name| format!("{title}: {}", code(name)))
+}
+
 fn log(failure: &Failure) -> String {
     let lines: Vec<_> = failure.log.lines().rev().take(MOST_LOG_LINES).collect();
-    let lines: Vec<_> =
-        lines.into_iter().rev().map(|line| printable(&shorten(line, LONGEST_LOG_LINE))).collect();
     let subject = failure.set.as_ref().map_or("its log".into(), |set| format!("the log of {}", code(set)));
-    format!("The end of {subject}:\n\n{}", fence("text", &lines.join("\n")))
+    format!("The end of {subject}:\n\n{}", fenced(lines.into_iter().rev()))
+}
+
+fn fenced<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let lines: Vec<_> = lines.map(|line| printable(&shorten(line, LONGEST_LOG_LINE))).collect();
+    fence("text", &lines.join("\n"))
 }
 
 fn duration(seconds: f64) -> String {

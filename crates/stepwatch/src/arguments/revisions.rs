@@ -56,6 +56,10 @@ pub struct VersusArguments {
     #[arg(long)]
     direct: bool,
 
+    /// If only the base cannot be built or measured, say so and succeed
+    #[arg(long)]
+    allow_no_base: bool,
+
     /// Run each side this often [default: as often as the verdicts need]
     #[arg(long, value_name = "N", value_parser = at_least_one(), conflicts_with = "max_runs")]
     runs: Option<usize>,
@@ -292,6 +296,7 @@ impl VersusArguments {
             base: self.base_revision.clone(),
             head: self.head_revision.clone(),
             is_direct: self.direct,
+            allows_no_base: self.allow_no_base,
             runs: self.runs,
             seed: self.commands.seed,
             judging: self.judging.options(),

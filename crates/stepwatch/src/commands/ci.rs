@@ -45,20 +45,21 @@ pub fn run(
         plan.pull_request.is_none() || arguments.measure || !arguments.files.is_empty(),
         "a pull request needs results to compare; name their files, or give --measure"
     );
-    let task = if plan.pull_request.is_some() { "compare" } else { "record" };
     if arguments.dry_run {
-        return print_plan(&plan, task, invocation);
+        return print_plan(&plan, invocation);
     }
     let interrupt = &Interrupt::on_signals()?;
     let mut runner = Runner::new(&plan, place, invocation, interrupt)?;
 
     runner.take(plan.pull().as_slice())?;
-    let measured = plan.measures().then(|| measure::measure(settings, &lab, interrupt)).transpose()?;
+    // Measuring starts by removing the last results.
+    let measures = plan.measures() && !interrupt.is_set();
+    let measured = measures.then(|| measure::measure(settings, &lab, interrupt)).transpose()?;
     let outcome = runner.take(&plan.steps(measured.as_ref().map_or(&arguments.files, |it| &it.results)))?;
     if !matches!(outcome, Outcome::Interrupted) {
         measured.iter().try_for_each(measure::fail_if_a_run_did)?;
     }
-    invocation.show(&json!({"task": task, "steps": runner.taken}), |_| Ok(()))?;
+    invocation.show(&json!({"task": plan.task(), "steps": runner.taken}), |_| Ok(()))?;
     Ok(outcome)
 }
 
@@ -79,14 +80,14 @@ fn pull_request(arguments: &CiArguments) -> anyhow::Result<Option<PullRequest>> 
     Ok(Some(PullRequest { number, base }))
 }
 
-fn print_plan(plan: &Plan, task: &str, invocation: &Invocation) -> anyhow::Result<Outcome> {
+fn print_plan(plan: &Plan, invocation: &Invocation) -> anyhow::Result<Outcome> {
     let results = if plan.measures() { &[PathBuf::from("RESULTS")] } else { &plan.arguments.files[..] };
     let mut lines = Vec::from_iter(plan.pull().map(|step| step.line()));
     lines.extend(plan.measures().then(|| "stepwatch measure".into()));
     lines.extend(plan.steps(results).iter().map(|step| step.line()));
     let steps: Vec<_> =
         lines.iter().map(|line| json!({"command": line, "status": null, "result": null})).collect();
-    invocation.show(&json!({"task": task, "steps": steps}), |out| {
+    invocation.show(&json!({"task": plan.task(), "steps": steps}), |out| {
         lines.iter().try_for_each(|line| writeln!(out, "{}", crate::console::printable(line)))
     })
 }

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::bail;
 use stepwatch_app::revisions::{Watcher, Workshop};
 use stepwatch_app::stored::{self, Board, StoreBoard, Worked};
 use stepwatch_app::{LabSettings, json};
-use stepwatch_lab::engine::Stop;
 use stepwatch_lab::process::Interrupt;
 use stepwatch_model::IncidentId;
 use stepwatch_report::wording::count;
@@ -58,9 +57,11 @@ pub fn versus(arguments: &VersusArguments, invocation: &Invocation) -> anyhow::R
         console::note("interrupted before both sides had run");
         return Ok(Outcome::Interrupted);
     };
-    let is_interrupted = versed.contested.as_ref().is_some_and(|it| it.stop == Stop::Interrupted);
+    let is_interrupted = interrupt.is_set();
     verdicts.delivery.measured(&versed.commits[1], is_interrupted);
     let table = versed.contested.as_ref().map(|it| &it.table);
+    versed.builds.base_failures.iter().for_each(|reason| console::note(reason));
+    versed.builds.shortfall(table).into_iter().for_each(console::note);
     let give = || verdicts.give(table, &versed.builds, &json::versus(&versed));
     if let Some(error) = &versed.error {
         // The log of a failed build is the report, and the build stays the error.
@@ -105,10 +106,7 @@ pub fn work(arguments: &WorkArguments, invocation: &Invocation) -> anyhow::Resul
         let shift = |workshop: &mut Workshop| shift(arguments, (invocation, board), workshop, &mut done);
         in_workshop((invocation, lab, interrupt), shift, |&can_go_on| can_go_on || interrupt.is_set())?;
         let Some(pause) = arguments.every.filter(|_| !arguments.once || done.is_empty()) else { break };
-        let started = Instant::now();
-        while started.elapsed() < pause && !interrupt.is_set() {
-            std::thread::sleep(Duration::from_millis(100));
-        }
+        interrupt.sleep(pause);
     }
     let left = board.jobs(&lab.config)?;
     invocation.show(&json::work(&done, &left), |out| terminal::print_jobs(out, &left, &lab.config))?;

@@ -69,7 +69,7 @@ fn the_steps_depend_on_where_the_history_is_kept() {
     );
     assert_eq!(
         steps("--measure --versus 1m --pr 7 --base main"),
-        "versus refs/remotes/origin/main HEAD --config=os=linux --max-time=60s --pr=7; "
+        "versus refs/remotes/origin/main HEAD --allow-no-base --config=os=linux --max-time=60s --pr=7; "
     );
     assert_contains(&sandbox.error("ci a.txt --pr 7"), "give --base");
     assert_contains(&sandbox.error("ci --pr 7 --base main"), "needs results to compare");
@@ -110,6 +110,54 @@ fn versus_needs_no_history_and_blames_no_pull_request_for_its_base() {
             .code(status);
         assert_eq!(job.forge.state().pull_request(number).comments.len(), 1);
     }
+}
+
+#[test]
+fn the_pull_request_that_brings_the_first_benchmark_passes_and_is_told_why() {
+    let job = Job::new("", "work_dir = '.git/builds'");
+    for command in ["rm bench.sh", "commit -m none", "push origin main"] {
+        job.sandbox.git(command);
+    }
+    job.sandbox.write("bench.sh", PRINTS_RESULT);
+    job.sandbox.git("add bench.sh");
+    job.sandbox.git("commit -m benchmark");
+    job.forge.state().open_pull_request(STRANGER, &job.sandbox.git("rev-parse HEAD"));
+    let request = "--measure --versus 9m --pr 1 --base main --fail-on-regression --save saved.json";
+    assert_contains(&stderr(job.command(request).assert().success().get_output()), "every run of the base");
+    let mut post = job.sandbox.stepwatch("post saved.json --pr 1 --gate fork --fail-on-regression");
+    post.envs(job.forge.environment()).assert().success();
+    for at in 0..2 {
+        assert_contains(&job.forge.state().pull_request(1).comments[at].body, "**Nothing was compared");
+        assert_eq!(job.forge.state().statuses[at].state, "success");
+    }
+}
+
+#[test]
+fn a_signal_ends_the_step_and_nothing_is_posted() {
+    let job = Job::new("", "work_dir = '.git/builds'");
+    job.sandbox.write("bench.sh", &job.sandbox.waiting_script());
+    job.sandbox.git("commit -am waits");
+    job.forge.state().open_pull_request(STRANGER, &job.sandbox.git("rev-parse HEAD"));
+    let command = job.command("--measure --versus 9m --pr 1 --base main");
+    assert_eq!(job.sandbox.interrupt(command, "TERM"), Some(130));
+    assert!(job.forge.writes().is_empty());
+}
+
+#[test]
+fn a_signal_during_the_first_pull_leaves_the_last_results() {
+    let job = Job::new(PRINTS_RESULT, "runs = 1");
+    job.sandbox.text("measure");
+    job.sandbox.write("wait.sh", &job.sandbox.waiting_script());
+    job.sandbox.program("git", "config remote.origin.uploadpack").arg("sh wait.sh").assert().success();
+    assert_eq!(job.sandbox.interrupt(job.command("--measure"), "TERM"), Some(130));
+    assert_contains(&job.sandbox.read(".stepwatch/results/run-1.txt"), "parse");
+}
+
+#[test]
+fn a_signal_is_no_success_where_no_step_is_left() {
+    let (job, server) = (Job::new("", ""), Served::new());
+    job.sandbox.write("bench.sh", &job.sandbox.waiting_script());
+    assert_eq!(job.sandbox.interrupt(job.command(&server.through("--measure")), "TERM"), Some(130));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use assert_cmd::assert::OutputAssertExt;
@@ -116,6 +116,23 @@ impl Sandbox {
     /// The message of a run that ends with status 2 and prints nothing else.
     pub fn error(&self, arguments: &str) -> String {
         stderr(self.stepwatch(arguments).assert().code(2).stdout("").get_output())
+    }
+
+    /// A script for [`Self::interrupt`], which does not end before that has.
+    pub fn waiting_script(&self) -> String {
+        let sign = self.path("waiting");
+        format!("touch {0}; while [ -e {0} ]; do sleep 0.05; done", sign.display())
+    }
+
+    /// Signals the command, and none of its children, once it has got to the waiting script. Gives its status.
+    pub fn interrupt(&self, mut command: Command, signal: &str) -> Option<i32> {
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        eventually(|| self.path("waiting").exists() || child.try_wait().unwrap().is_some());
+        assert!(self.path("waiting").exists(), "{command:?} ended without waiting");
+        self.program("sh", "-c").arg(format!("kill -{signal} {}", child.id())).assert().success();
+        eventually(|| child.try_wait().unwrap().is_some());
+        fs::remove_file(self.path("waiting")).unwrap();
+        child.wait().unwrap().code()
     }
 }
 

@@ -32,6 +32,10 @@ pub fn stop_signals() -> Vec<i32> {
     [SIGINT, SIGTERM, SIGQUIT].into_iter().chain(hangup).collect()
 }
 
+pub fn ask_to_stop(id: u32) {
+    let _ = kill(Pid::from_raw(id as i32), Signal::SIGTERM);
+}
+
 pub fn kill_tree(id: u32) {
     let leader = Pid::from_raw(id as i32);
     let _ = killpg(leader, Signal::SIGKILL);

@@ -34,6 +34,9 @@ pub fn stop_signals() -> Vec<i32> {
     vec![SIGINT, SIGTERM, SIGBREAK]
 }
 
+/// The console has told the child too.
+pub fn ask_to_stop(_: u32) {}
+
 pub fn kill_tree(id: u32) {
     let mut taskkill = Command::new("taskkill");
     taskkill.args(["/T", "/F", "/PID", &id.to_string()]).stdout(Stdio::null()).stderr(Stdio::null());

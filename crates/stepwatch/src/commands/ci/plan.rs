@@ -79,6 +79,10 @@ impl Step {
 }
 
 impl Plan<'_> {
+    pub fn task(&self) -> &'static str {
+        if self.pull_request.is_some() { "compare" } else { "record" }
+    }
+
     /// It comes before measuring, so that a remote which cannot be reached costs no results.
     pub fn pull(&self) -> Option<Step> {
         self.sync().filter(|_| self.versus().is_none()).map(|sync| sync.switch("--pull-only", true))
@@ -128,6 +132,7 @@ impl Plan<'_> {
         let remote = self.arguments.branch.remote();
         let mut step = Step::new("versus");
         step.words.extend([format!("refs/remotes/{remote}/{}", request.base).into(), "HEAD".into()]);
+        let step = step.switch("--allow-no-base", true);
         self.posted(step.labels("--config", self.config).time("--max-time", budget), request)
     }
 

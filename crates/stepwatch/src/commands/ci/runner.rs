@@ -1,10 +1,10 @@
 //! Starts each step as a process of its own, so that it behaves just as it does when typed.
 
+use std::env;
 use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, thread};
 
 use anyhow::{Context, bail};
 use serde_json::{Value, json};
@@ -66,7 +66,7 @@ impl<'a> Runner<'a> {
                 _ => bail!("`{}` failed", step.line()),
             }
         }
-        Ok(Outcome::Done)
+        Ok(if self.interrupt.is_set() { Outcome::Interrupted } else { Outcome::Done })
     }
 
     fn insist(&mut self, step: &Step, sync: Option<&Step>) -> anyhow::Result<Option<i32>> {
@@ -80,7 +80,7 @@ impl<'a> Runner<'a> {
             // Jobs that collided must not wait equally long.
             let seconds = 1 + RandomState::new().hash_one(attempt) % MOST_SECONDS_BETWEEN_TRIES;
             console::note(&format!("trying again in {seconds} s"));
-            thread::sleep(Duration::from_secs(seconds));
+            self.interrupt.sleep(Duration::from_secs(seconds));
             attempt += 1;
         }
     }
@@ -97,7 +97,8 @@ impl<'a> Runner<'a> {
         if step.is_sync() {
             command.envs(self.push_variables.iter().cloned());
         }
-        let output = command.output().with_context(|| format!("cannot start `{}`", step.line()))?;
+        let output = command.spawn().and_then(|child| self.interrupt.wait_for(child));
+        let output = output.with_context(|| format!("cannot start `{}`", step.line()))?;
         let (status, result) = (output.status.code(), serde_json::from_slice::<Value>(&output.stdout).ok());
         self.taken.push(json!({"command": step.line(), "status": status, "result": result}));
         Ok(status)

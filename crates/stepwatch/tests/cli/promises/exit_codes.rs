@@ -1,10 +1,7 @@
 //! The status that each kind of ending gives.
 
-use std::process::Stdio;
-
 use super::snapshot::{Lines, assert_kept};
 use super::story::Story;
-use crate::sandbox::eventually;
 
 #[test]
 fn exit_codes_stay() {
@@ -51,27 +48,23 @@ fn exit_codes_stay() {
         lines.insert(format!("{:?} from `{arguments}`", status.code().unwrap_or(-1)));
     }
 
-    let started = story.sandbox.path("started");
-    story.sandbox.write("wait.sh", &format!("touch {}; exec sleep 100", started.display()));
-    story.sandbox.write("wait.yaml", "command: sh wait.sh");
-    let waiting = format!("-- sh {}", story.sandbox.path("wait.sh").display());
-    for (arguments, more) in [
-        ("run wait.yaml", ""),
-        ("versus main~1 main", &waiting),
-        ("bisect --good main~9 --bad main", &waiting),
+    story.sandbox.write("wait.sh", &story.sandbox.waiting_script());
+    let waiting = format!("sh {}", story.sandbox.path("wait.sh").display());
+    story.sandbox.write("wait.yaml", &format!("command: {waiting}"));
+    story.sandbox.write("stepwatch.toml", &format!("[lab]\nmeasure = '{waiting}'"));
+    for arguments in [
+        "run wait.yaml",
+        "versus main~1 main",
+        "bisect --good main~9 --bad main",
+        "measure",
+        "work --retry",
+        "ci --no-sync --measure",
+        "ci --no-sync --work 9m",
     ] {
-        let mut child = story
-            .command(&format!("{arguments} {more}"))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        eventually(|| std::fs::remove_file(&started).is_ok());
-        story.sandbox.program("sh", "-c").arg(format!("kill -INT {}", child.id())).status().unwrap();
-        lines.insert(format!(
-            "{} from `{arguments}`, interrupted",
-            child.wait().unwrap().code().unwrap_or(-1)
-        ));
+        for signal in ["INT", "TERM"] {
+            let status = story.sandbox.interrupt(story.command(arguments), signal);
+            lines.insert(format!("{} from `{arguments}`, interrupted", status.unwrap_or(-1)));
+        }
     }
     assert_kept("exit-codes", &lines);
 }

@@ -108,6 +108,19 @@ fn the_log_of_a_failed_build_or_listing_is_the_report() {
 }
 
 #[test]
+fn code_that_the_base_lacks_leaves_the_rest_to_be_compared() {
+    let mut repo = Repo::slower_at(99, 1);
+    repo.commit(&[super::parse(130), ("new.dasm", listing("C:D()", 80, "nop"))]);
+    let command = "versus main~1 main --allow-no-base --fail-on-regression --markdown --code";
+    let gated = repo.command(&format!("{command} new.dasm")).assert().code(1);
+    for part in ["**Not everything was compared", "the code `new.dasm` of the base cannot be read", "`parse`"]
+    {
+        assert_contains(&sandbox::stdout(gated.get_output()), part);
+    }
+    assert_contains(&repo.error(&format!("{command} none")), "error: the code `none` of the head");
+}
+
+#[test]
 fn many_large_sets_fit_a_comment() {
     let method = |at: usize, commit: usize| {
         listing(

@@ -83,3 +83,32 @@ fn a_head_that_mostly_fails_or_reports_nothing_is_an_error() {
     repo.commit(&[("bench.sh", flaky.into())]);
     assert_contains(&repo.error("versus main~2 main"), "failed in 7 of 8 runs, and the base in 0 of 8");
 }
+
+#[test]
+fn a_failure_of_the_base_alone_can_be_allowed() {
+    let command = "versus main~1 main --allow-no-base --fail-on-regression";
+    for (name, contents, reason) in [
+        ("broken", "", "does not build"),
+        ("skip", "", "exited with code 125"),
+        ("bench.sh", "echo no benchmarks yet", "reported no results"),
+        ("levels", "old_name 100\n", "has none of the head's benchmarks"),
+    ] {
+        let mut repo = Repo::slower_at(99, 1);
+        repo.commit(&[(name, contents.into())]);
+        repo.git("revert --no-edit HEAD");
+        repo.error("versus main~1 main");
+        let allowed = repo.json(command);
+        assert_contains(allowed["base_failures"][0].as_str().unwrap(), reason);
+        assert_eq!([&allowed["comparisons"], &allowed["failure"]], [&json!([]), &json!(null)]);
+    }
+}
+
+#[test]
+fn a_base_that_fails_does_not_excuse_the_head() {
+    for base in ["broken", "skip"] {
+        for (head, expected) in [("broken", "error: the head"), ("skip", "error: every run of the head")] {
+            let repo = Repo::with(2, |commit| vec![parse(100), ([base, head][commit], String::new())]);
+            assert_contains(&repo.error("versus main~1 main --allow-no-base"), expected);
+        }
+    }
+}
