@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::snapshot::{self, Lines, assert_kept};
 use super::story::{COMMITS, Story};
+use super::words;
 use crate::sandbox::noisy;
 use crate::server::Served;
 
@@ -13,7 +14,7 @@ use crate::server::Served;
 const WITHOUT_JSON: [&str; 4] = ["artifact", "completions", "export", "man"];
 /// The keys of these objects are data.
 const MAPS: [&str; 7] = ["config", "configs[]", "environment", "facts", "files", "rows", "skipped"];
-/// Programs match on the words in these fields.
+/// For these fields, the snapshot also says which commands give which word. `words.rs` holds all words.
 const WORDS: [&str; 9] =
     ["action", "better", "checks[].name", "direction", "kind", "outcome", "rules", "state", "verdict"];
 
@@ -29,6 +30,7 @@ impl Shapes {
     /// A field that is null promises only its name.
     fn walk(&mut self, path: &str, value: &Value) {
         let is_one_of = |names: &[&str]| names.iter().any(|name| path.ends_with(&format!(".{name}")));
+        value.as_str().into_iter().for_each(|text| words::assert_is_listed(path, text));
         let kind = match value {
             Value::Null => {
                 self.0.insert(path.into());
@@ -98,6 +100,7 @@ fn each_commands_json_keeps_its_fields_and_their_types() {
         "explain history.csv",
         "run bench.yaml --dry-run",
         &format!("versus {first} main --runs 6 --code code.dasm {pull_request}"),
+        &format!("versus main~1 main --allow-no-base -- test {{commit}} = {head}"),
         &format!("bisect --good {first} --bad main"),
         "bisect --incident 3",
         &format!("codediff --base old --diff new {pull_request}"),

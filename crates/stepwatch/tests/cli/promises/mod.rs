@@ -12,6 +12,7 @@ mod routes;
 mod snapshot;
 mod story;
 mod variables;
+mod words;
 
 use self::snapshot::{Verdict, judge};
 
