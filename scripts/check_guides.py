@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("--only", choices=WALKS, help="one guide")
     arguments = parser.parse_args()
     expect("each guide has its walk", sorted(it.stem for it in (ROOT / "docs/guides").iterdir()), list(WALKS))
-    with tempfile.TemporaryDirectory() as folder, running_gitea() as gitea:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, running_gitea() as gitea:
         for name in [arguments.only] if arguments.only else WALKS:
             started, tools = time.monotonic(), Path(folder, f"{name}-tools")
             tools.mkdir()

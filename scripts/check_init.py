@@ -17,7 +17,7 @@ import tiny_projects
 from check_workflows import install_linters
 from checks import expect, expect_that, require
 from ci_runner import Runner
-from walking import machine
+from team import machine
 
 RUNNABLE = {
     "criterion": tiny_projects.CRITERION,
@@ -67,13 +67,13 @@ def lint(scratch: Path, tools: Path) -> None:
                 ]
             else:
                 workflows.append(text)
-    for number, text in enumerate(set(workflows)):
+    for number, text in enumerate(sorted(set(workflows))):
         (scratch / f"workflow-{number}.yml").write_text(text)
     shellcheck = linters / "shellcheck"
     subprocess.run([linters / "actionlint", f"-shellcheck={shellcheck}", *scratch.glob("*.yml")], check=True)
     # A queue's name is one plain word, and its shell may be PowerShell.
     options = ["--shell=bash", "--exclude=SC2086", "-"]
-    subprocess.run([shellcheck, *options], input="\n".join(set(scripts)), text=True, check=True)
+    subprocess.run([shellcheck, *options], input="\n".join(sorted(set(scripts))), text=True, check=True)
     expect_that(workflows and scripts, f"{len(set(workflows))} workflows and GitLab's jobs lint")
 
 
@@ -98,7 +98,7 @@ def main() -> None:
     parser.add_argument("stepwatch", type=Path, help="the program")
     parser.add_argument("--harnesses", nargs="*", choices=RUNNABLE, help="all, unless some are named")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scratch, tools = Path(folder), Path(folder, "tools")
         tools.mkdir()
         (tools / "stepwatch").symlink_to(arguments.stepwatch.resolve())

@@ -3,7 +3,6 @@
 
 import argparse
 import csv
-import itertools
 import json
 import random
 import re
@@ -21,13 +20,19 @@ from ci_runner import Runner, gitlab_script, load
 from conda import conda_program
 from gitea import BOT, STRANGER, Gitea, running_gitea
 from programs import ROOT
+from team import Team, add_tool
 
+# A later release may bring a new rule.
+LINTERS = ["actionlint=1.7.12", "shellcheck=0.11.0"]
 QUIET_COMMITS = 30
 SLOW_COMMITS = 6
-# Stands in for the workflows' `cargo bench` and `cargo build`.
+# Stands in for the workflows' `cargo bench` and `cargo build`. Its noise follows from the commit and the
+# number of the job's run, whichever job wins a race.
 CARGO = """\
 #!/usr/bin/env bash
-echo "test parse ... bench: $(($(cat nanoseconds.txt) + RANDOM % 200)) ns/iter (+/- 100)"
+cat nanoseconds.txt >> "$HOME/runs"
+noise=$(cksum < "$HOME/runs")
+echo "test parse ... bench: $(($(cat nanoseconds.txt) + ${noise% *} % 200)) ns/iter (+/- 100)"
 """
 
 
@@ -37,7 +42,7 @@ def expect(is_true: object, claim: str, *runners: Runner) -> None:
 
 def install_linters() -> Path:
     otherwise = "put actionlint and shellcheck into target/actionlint/bin"
-    return conda_program("actionlint", "bin/actionlint", ["actionlint", "shellcheck"], otherwise).parent
+    return conda_program("actionlint", "bin/actionlint", LINTERS, otherwise).parent
 
 
 def lint(folder: Path) -> None:
@@ -71,41 +76,28 @@ def lint(folder: Path) -> None:
     )
 
 
-class Project:
-    """A repository whose commits each state how fast they are."""
+class Project(Team):
+    """Its commits each state how fast they are."""
 
-    def __init__(self, gitea: Gitea, name: str, scratch: Path, tools: Path) -> None:
-        self.gitea, self.repository = gitea, gitea.create_repository(name)
-        self.url = f"{gitea.url}/{self.repository}.git"
-        self.scratch, self.tools = scratch / name, tools
-        self.numbers, self.noise = itertools.count(), random.Random(1)
-        self.developer = self.runner()
-        self.developer.run(
-            "git", "clone", "--config", f"http.extraheader={self.gitea.git_header(BOT)}", self.url, "."
-        )
-        self.developer.run("git", "config", "user.name", "Test")
-        self.developer.run("git", "config", "user.email", "test@example.invalid")
-
-    def runner(self) -> Runner:
-        return Runner(self.scratch / str(next(self.numbers)), self.tools)
+    def __init__(self, gitea: Gitea, scratch: Path, tools: Path) -> None:
+        super().__init__(gitea, scratch, tools)
+        self.noise = random.Random(1)
 
     def commit(self, level: int) -> tuple[str, int]:
         value = round(level * self.noise.uniform(0.995, 1.005))
         (self.developer.workspace / "nanoseconds.txt").write_text(str(value))
-        self.developer.run("git", "add", "--all")
-        self.developer.run("git", "commit", "--allow-empty", "--message=Work")
-        return self.developer.run("git", "rev-parse", "HEAD"), value
+        return self.commit_files("."), value
 
     def push(self, level: int, commits: int) -> list[str]:
         hashes = [self.commit(level)[0] for _ in range(commits)]
-        self.developer.run("git", "push", "origin", "HEAD")
+        self.git("push", "origin", "HEAD")
         return hashes
 
     def import_quiet_past(self, *flags: str) -> None:
         rows = ["parse,{},{},ns\n".format(*self.commit(100_000)) for _ in range(QUIET_COMMITS)]
         table = self.developer.home / "past.csv"
         table.write_text("".join(["benchmark,commit,value,unit\n", *rows]))
-        self.developer.run("git", "push", "origin", "HEAD")
+        self.git("push", "origin", "HEAD")
         # The past must be this machine's, or the jobs' runs are not judged against it.
         probe, results = f"--db={self.developer.home / 'probe.db'}", self.developer.home / "probe.txt"
         results.write_text(self.developer.run("cargo", "bench"))
@@ -116,22 +108,11 @@ class Project:
             self.developer.run("stepwatch", *command)
 
     def open_pull_request(self, level: int) -> tuple[int, str]:
-        branch = f"change-{next(self.numbers)}"
-        self.developer.run("git", "switch", "--create", branch)
-        [head] = self.push(level, 1)
-        self.developer.run("git", "switch", "main")
-        request = {"title": "A change", "head": branch, "base": "main"}
-        return self.gitea.call("POST", f"/repos/{self.repository}/pulls", request)["number"], head
-
-    def get(self, path: str) -> Any:
-        return self.gitea.call("GET", f"/repos/{self.repository}/{path}")
-
-    def stored(self, command: str) -> Any:
-        """What a store that is rebuilt from the data branch lists."""
-        runner = self.runner()
-        runner.run("git", "clone", "--depth=1", self.url, ".")
-        runner.run("stepwatch", "sync", "--pull-only")
-        return json.loads(runner.run("stepwatch", command, "--json"))[command]
+        self.git("switch", "--create", f"change-{next(self.numbers)}")
+        head, _ = self.commit(level)
+        number = self.request_pull()["number"]
+        self.git("switch", "main")
+        return number, head
 
     def github_job(
         self, commit: str, inputs: dict[str, str], user: str = BOT, workflow: Any = None, **context: Any
@@ -146,11 +127,11 @@ class Project:
             "server_url": self.gitea.url,
             "token": self.gitea.tokens[user],
         } | context
-        runner = self.runner()
+        runner = self.bare_runner()
         runner.variables["GITEA_ACTIONS"] = "true"
         if github["event_name"] != "workflow_run":
             runner.check_out(
-                self.url,
+                f"{self.url}.git",
                 commit,
                 "main" if github["event_name"] == "push" else None,
                 self.gitea.git_header(user),
@@ -182,13 +163,14 @@ class Project:
         )
 
     def gitlab_job(self, name: str, commit: str, **variables: str) -> tuple[bool, Runner]:
-        runner = self.runner()
+        runner = self.bare_runner()
         # Like the job's own token, these credentials cannot push.
-        runner.check_out(self.url.replace("://", f"://job:{self.gitea.tokens[STRANGER]}@"), commit, None)
+        url = self.url.replace("://", f"://job:{self.gitea.tokens[STRANGER]}@")
+        runner.check_out(f"{url}.git", commit, None)
         runner.variables |= {
             "CI_COMMIT_SHA": commit,
             "CI_DEFAULT_BRANCH": "main",
-            "CI_PROJECT_URL": self.url.removesuffix(".git"),
+            "CI_PROJECT_URL": self.url,
             "STEPWATCH_FORGE_TOKEN": self.gitea.tokens[BOT],
             **variables,
         }
@@ -198,7 +180,7 @@ class Project:
         expect(len(self.stored("runs")) == runs, "every run is on the data branch", *runners)
         standing = [it for it in self.stored("incidents") if it["state"] != "merged"]
         expect([it["state"] for it in standing] == ["open"], "the regression is one incident", *runners)
-        expect(len(self.get("issues?type=issues&state=open")) == 1, "it has one open issue", *runners)
+        expect(len(self.issues("open")) == 1, "it has one open issue", *runners)
 
 
 def expect_success(jobs: list[tuple[bool, Runner]], claim: str) -> list[Runner]:
@@ -216,7 +198,7 @@ def check_action(project: Project) -> None:
 
     request = project.open_pull_request(200_000)
     passed, runner = project.github_pull_request(request, inputs | {"fail-on-regression": "true"})
-    comments = project.get(f"issues/{request[0]}/comments")
+    comments = project.comments(request[0])
     expect(not passed and len(comments) == 1, "a slow pull request fails, and gets a comment", runner)
 
     request = project.open_pull_request(200_000)
@@ -224,14 +206,14 @@ def check_action(project: Project) -> None:
         [project.github_pull_request(request, inputs, is_fork=True)], "a fork's job needs no write access"
     )
     expect("parse" in (runner.home / "summary.md").read_text(), "it leaves a summary", runner)
-    comments = project.get(f"issues/{request[0]}/comments")
+    comments = project.comments(request[0])
     event = {"workflow_run": {"id": 1, "event": "pull_request", "head_sha": request[1]}}
     [runner] = expect_success(
         [project.github_job("0" * 40, {}, event_name="workflow_run", event=event)], "the trusted job passes"
     )
-    posted = project.get(f"issues/{request[0]}/comments")
+    posted = project.comments(request[0])
     expect(
-        len(posted) == len(comments) + 1 and "parse" in posted[-1]["body"],
+        len(posted) == len(comments) + 1 and "parse" in posted[-1],
         "it posts the fork's comparison",
         runner,
     )
@@ -250,7 +232,7 @@ def check_action(project: Project) -> None:
         project.developer.run("stepwatch", *command)
     strict = inputs | {"fail-on-regression": "true"}
     runners = expect_success([project.github_job(last, strict)], "an accepted regression fails no job")
-    expect(not project.get("issues?type=issues&state=open"), "triage in a clone closes the issue", *runners)
+    expect(not project.issues("open"), "triage in a clone closes the issue", *runners)
 
 
 def check_gitlab_jobs(project: Project) -> None:
@@ -259,7 +241,7 @@ def check_gitlab_jobs(project: Project) -> None:
     number, head = project.open_pull_request(200_000)
     request = {"CI_MERGE_REQUEST_IID": str(number), "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"}
     passed, runner = project.gitlab_job("compare", head, **request)
-    comments = project.get(f"issues/{number}/comments")
+    comments = project.comments(number)
     expect(not passed and len(comments) == 1, "a slow merge request fails, and gets a comment", runner)
 
     def push_job(commit: str) -> tuple[bool, Runner]:
@@ -295,7 +277,7 @@ def check_own_benchmarks(project: Project, binaries: Path) -> None:
     [runner] = expect_success(
         [project.github_pull_request(request, {}, workflow=workflow)], "it passes on a pull request"
     )
-    comments = "".join(it["body"] for it in project.get(f"issues/{request[0]}/comments"))
+    comments = "".join(project.comments(request[0]))
     expect(all(f"`{name}` time" in comments for name in wanted), "its comment compares each", runner)
     expect("_faults" not in comments, "the policy leaves the counters out", runner)
 
@@ -304,17 +286,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stepwatch", type=Path, help="the program")
     program = parser.parse_args().stepwatch.resolve()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scratch, tools = Path(folder), Path(folder, "tools")
         lint(scratch / "lint")
         tools.mkdir()
         (tools / "stepwatch").symlink_to(program)
-        (tools / "cargo").write_text(CARGO)
-        (tools / "cargo").chmod(0o755)
+        add_tool(tools, "cargo", CARGO)
         with running_gitea() as gitea:
-            check_action(Project(gitea, "action", scratch, tools))
-            check_gitlab_jobs(Project(gitea, "gitlab", scratch, tools))
-            check_own_benchmarks(Project(gitea, "own", scratch, tools), program.parent)
+            check_action(Project(gitea, scratch / "action", tools))
+            check_gitlab_jobs(Project(gitea, scratch / "gitlab", tools))
+            check_own_benchmarks(Project(gitea, scratch / "own", tools), program.parent)
 
 
 if __name__ == "__main__":

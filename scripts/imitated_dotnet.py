@@ -13,9 +13,9 @@ import sys
 from pathlib import Path
 
 
-def write_report(folder: Path, work: int, queue: str, pattern: str = "*") -> None:
-    scale = 2 if "arm" in queue else 1
-    levels = {"Sum": scale * work * random.gauss(1, 0.005), "Noop": scale * 100 * random.gauss(1, 0.005)}
+def write_report(folder: Path, work: int, queue: str, seed: int, pattern: str = "*") -> None:
+    scale, noise = 2 if "arm" in queue else 1, random.Random(f"{queue} {seed}")
+    levels = {"Sum": scale * work * noise.gauss(1, 0.005), "Noop": scale * 100 * noise.gauss(1, 0.005)}
     benchmarks = [
         {
             "DisplayInfo": f"Speed.{method}: DefaultJob",
@@ -24,7 +24,7 @@ def write_report(folder: Path, work: int, queue: str, pattern: str = "*") -> Non
             "Method": method,
             "Parameters": "",
             "FullName": f"Widget.Speed.{method}",
-            "Statistics": {"OriginalValues": [level * random.gauss(1, 0.005) for _ in range(15)]},
+            "Statistics": {"OriginalValues": [level * noise.gauss(1, 0.005) for _ in range(15)]},
         }
         for method, level in levels.items()
         if fnmatch.fnmatch(f"Widget.Speed.{method}", pattern)
@@ -48,7 +48,9 @@ def main() -> None:
     harness.add_argument("--artifacts", type=Path, required=True)
     flags = harness.parse_args(sys.argv[sys.argv.index("--") + 1 :])
     queue = os.environ.get("STEPWATCH_CONFIG_QUEUE", "a desk")
-    write_report(flags.artifacts, int(built.read_text()), queue, flags.filter)
+    with Path(os.environ["RUN_COUNTER"]).open("ab") as counter:
+        counter.write(b"\n")
+        write_report(flags.artifacts, int(built.read_text()), queue, counter.tell(), flags.filter)
 
 
 if __name__ == "__main__":

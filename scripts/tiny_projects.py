@@ -11,6 +11,8 @@ CRITERION: Files = {
 name = "widget"
 version = "0.1.0"
 edition = "2021"
+# It takes no release of a dependency that needs a newer Rust.
+resolver = "3"
 
 [dev-dependencies]
 criterion = { version = "0.7", default-features = false, features = ["cargo_bench_support"] }
@@ -25,11 +27,16 @@ opt-level = 0
 """,
     "src/lib.rs": "pub const WORK: u64 = @WORK@;\n",
     "benches/widget.rs": """\
+use std::io::Write;
 use std::time::Duration;
 
 // It states its times, with a percent of noise, so that a busy machine cannot fail a check.
 fn main() {
-    let luck = 1.0 + f64::from(std::process::id().wrapping_mul(2_654_435_761) % 1000) / 1e5;
+    let counter = std::env::var("RUN_COUNTER").unwrap();
+    let mut counter = std::fs::File::options().create(true).append(true).open(counter).unwrap();
+    counter.write_all(b".").unwrap();
+    let run = counter.metadata().unwrap().len();
+    let luck = 1.0 + (run * run * 7919 % 1009) as f64 / 1e5;
     let brief = Duration::from_millis(20);
     let criterion = criterion::Criterion::default().warm_up_time(brief).measurement_time(brief);
     let mut criterion = criterion.sample_size(10).nresamples(1001).configure_from_args();

@@ -9,8 +9,10 @@ import imitated_dotnet
 import tiny_projects
 from checks import expect, expect_that
 from cluster import eventually
-from gitea import BOT, Gitea, free_port
-from walking import Guide, Team, add_tool, await_page
+from gitea import BOT, Gitea
+from ports import reserved_port
+from team import add_tool
+from walking import Guide, GuidedTeam, await_page
 
 QUEUES = ["linux-x64", "linux-arm64"]
 FAST, SLOW = 100, 130
@@ -19,7 +21,8 @@ MOST_SLOW_PUSHES = 10
 
 
 def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
-    team, address = Team(gitea, tiny_projects.BENCHMARKDOTNET, scratch, tools), f"127.0.0.1:{free_port()}"
+    team = GuidedTeam(gitea, tiny_projects.BENCHMARKDOTNET, scratch, tools)
+    address = f"127.0.0.1:{reserved_port()}"
     addresses = {
         "127.0.0.1:7070": address,
         "https://perf.example.com": f"http://{address}",
@@ -28,10 +31,10 @@ def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
     }
     guide, server, developer = Guide("dotnet", addresses), team.machine(), team.developer
     add_tool(tools, "dotnet", f'#!/bin/sh\nexec {sys.executable} {imitated_dotnet.__file__} "$@"\n')
-    for _ in range(ARCHIVED_COMMITS):
+    for number in range(ARCHIVED_COMMITS):
         commit = team.commit(FAST)
         for queue in QUEUES:
-            imitated_dotnet.write_report(developer.home / "archive" / queue / commit, FAST, queue)
+            imitated_dotnet.write_report(developer.home / "archive" / queue / commit, FAST, queue, -number)
 
     guide.run("stepwatch token create", server)
     server.variables["STEPWATCH_FORGE_TOKEN"] = gitea.tokens[BOT]
@@ -46,15 +49,18 @@ def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
         team.push()
         culprit = slow_down(team, ["--server", f"http://{address}", "--project", "widget"])
 
-        [issue] = eventually("the issue names the commit", lambda: naming(team.issues("Speed.Sum"), culprit))
-        labels = {label["name"] for label in issue["labels"]}
-        expect_that({f"queue-{queue}" for queue in QUEUES} <= labels, "one issue has both queues", labels)
+        [issue] = eventually(
+            "the issue names the commit", lambda: naming(team.issues_of("Speed.Sum"), culprit)
+        )
+        # The server may have filed it before the second queue had uploaded.
+        path, labels = f"issues/{issue['number']}", {f"queue-{queue}" for queue in QUEUES}
+        eventually("it has both queues", lambda: labels <= {it["name"] for it in team.get(path)["labels"]})
         guide.run("stepwatch triage", developer)
-        eventually("triage closes it", lambda: team.issues("Speed.Sum")[0]["state"] == "closed")
+        eventually("triage closes it", lambda: team.get(path)["state"] == "closed")
     guide.expect_finished()
 
 
-def slow_down(team: Team, place: list[str]) -> str:
+def slow_down(team: GuidedTeam, place: list[str]) -> str:
     """Pushes until a worker has found the commit, which it gives."""
     _, culprit, _ = [team.commit(work) for work in (FAST, SLOW, SLOW)]
     for _ in range(MOST_SLOW_PUSHES):

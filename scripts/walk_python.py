@@ -9,17 +9,19 @@ from pathlib import Path
 
 import tiny_projects
 from checks import expect, expect_that
-from gitea import Gitea, free_port
-from walking import Guide, Team, add_tool, await_page
+from gitea import Gitea
+from ports import reserved_port
+from team import add_tool
+from walking import Guide, GuidedTeam, await_page
 
 COMMITS, OLD_STEP, NEW_STEP = 150, 60, 143
 SLOW_BENCHMARK = "speed.Suite.time_sum"
 
 
 def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
-    address = f"127.0.0.1:{free_port()}"
+    address = f"127.0.0.1:{reserved_port()}"
     guide = Guide("python", {"stepwatch serve\n": f"stepwatch serve --listen {address}\n"})
-    team = Team(gitea, tiny_projects.ASV, scratch, tools)
+    team = GuidedTeam(gitea, tiny_projects.ASV, scratch, tools)
     developer = team.developer
     install_asv(scratch / "python", tools)
     team.commit(100)
@@ -38,7 +40,7 @@ def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
     guide.run("stepwatch file --dry-run", developer)
 
     team.push()
-    newest = max(json.loads(team.stored("runs"))["runs"], key=lambda run: int(run["id"]))
+    newest = max(team.stored("runs"), key=lambda run: int(run["id"]))
     expect("the job stores its run beside the history", newest["config"]["machine"], "ci")
     expect_that("cpu" in newest["facts"], "with the runner's CPU", newest)
     with guide.serving(developer):
@@ -57,7 +59,7 @@ def install_asv(folder: Path, tools: Path) -> None:
         add_tool(tools, name, f'#!/bin/sh\nexec {folder}/bin/{name} "$@"\n')
 
 
-def write_history(team: Team) -> None:
+def write_history(team: GuidedTeam) -> None:
     developer, noise = team.developer, random.Random(1)
     developer.run("asv", "machine", "--yes", "--machine", "old-box")
     developer.run("asv", "run", "--machine", "old-box", "HEAD^!")

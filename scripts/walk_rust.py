@@ -6,7 +6,8 @@ from pathlib import Path
 import tiny_projects
 from checks import expect, expect_that
 from gitea import Gitea
-from walking import Guide, Team, add_tool
+from team import add_tool
+from walking import Guide, GuidedTeam
 
 FAST, SLOW = 100, 400
 QUIET_COMMITS = 26
@@ -20,7 +21,7 @@ exec {cargo} "$@"
 
 
 def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
-    guide, team = Guide("rust"), Team(gitea, tiny_projects.CRITERION, scratch, tools)
+    guide, team = Guide("rust"), GuidedTeam(gitea, tiny_projects.CRITERION, scratch, tools)
     developer, cache = team.developer, scratch / "dependencies"
     add_tool(tools, "cargo", CARGO.format(cache=cache, cargo=shutil.which("cargo")))
     team.commit(FAST)
@@ -38,7 +39,7 @@ def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
     team.git("switch", "--create", "slow")
     team.commit(SLOW)
     printed = guide.run("stepwatch versus", developer)
-    expect_that("regression" in printed.splitlines()[0] or "Regression" in printed, "versus sees it", printed)
+    expect_that("1 regression in 2 comparisons" in printed, "versus sees it", printed)
     comment = team.open_pull_request()
     expect_that("1 regression" in comment, "its pull request is proven slower", comment)
 
@@ -46,7 +47,7 @@ def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
     _, culprit, _ = [team.commit(work) for work in (FAST, SLOW, SLOW)]
     for _ in range(MOST_SLOW_PUSHES):
         team.push()
-        if issues := team.issues("`sum`"):
+        if issues := team.issues_of("`sum`"):
             break
         team.commit(SLOW)
     expect("the slowdown gets one issue", len(issues), 1)
@@ -58,11 +59,12 @@ def walk(gitea: Gitea, scratch: Path, tools: Path) -> None:
     printed = guide.run("stepwatch status", developer)
     expect_that(culprit[:7] in printed, "a clone sees the incident", printed)
     guide.run("stepwatch triage", developer)
-    expect_that('"accepted"' in team.stored("incidents"), "the verdict reaches the data branch")
+    states = [it["state"] for it in team.stored("incidents")]
+    expect_that("accepted" in states, "the verdict reaches the data branch", states)
     guide.expect_finished()
 
 
-def record_quiet_commits(team: Team) -> None:
+def record_quiet_commits(team: GuidedTeam) -> None:
     """As many pushes would, but with one run each and no new machine."""
     team.developer.run("stepwatch", "sync")
     for _ in range(QUIET_COMMITS):

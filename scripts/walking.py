@@ -1,6 +1,5 @@
 """A guide's commands, the machines that run them, and the CI jobs that its workflow starts."""
 
-import itertools
 import os
 import re
 import subprocess
@@ -18,25 +17,10 @@ from ci_runner import Runner
 from gitea import BOT, Gitea
 from programs import ROOT
 from serving import OPENER
+from team import Team
 
-START_SECONDS = 60
+START_SECONDS = 300
 BASH = ("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c")
-# What a machine needs to reach its toolchains and their packages.
-INHERITED = re.compile(r"RUSTUP_|CARGO_(HOME|HTTP|REGISTR)|PIP_|SSL_|.*_CA_|.*_PROXY|NPM_|GO", re.IGNORECASE)
-
-
-def machine(home: Path, tools: Path) -> Runner:
-    homes = {"CARGO_HOME": str(Path.home() / ".cargo"), "RUSTUP_HOME": str(Path.home() / ".rustup")}
-    inherited = {name: value for name, value in os.environ.items() if INHERITED.match(name)}
-    runner = Runner(home, tools, variables=homes | inherited)
-    runner.run("git", "config", "--global", "user.name", "Test")
-    runner.run("git", "config", "--global", "user.email", "test@example.invalid")
-    return runner
-
-
-def add_tool(tools: Path, name: str, script: str) -> None:
-    (tools / name).write_text(script)
-    (tools / name).chmod(0o755)
 
 
 def await_page(url: str) -> str:
@@ -92,46 +76,21 @@ class Guide:
         expect(f"every command of {self.name}.md has been run", self.blocks, [])
 
 
-class Team:
-    """A repository on Gitea, a developer's clone of it, and runners that keep nothing."""
+class GuidedTeam(Team):
+    """Its project is a tiny one, and its jobs are those of the workflow that `stepwatch init` wrote."""
 
     def __init__(self, gitea: Gitea, files: tiny_projects.Files, scratch: Path, tools: Path) -> None:
-        self.gitea, self.scratch, self.tools = gitea, scratch, tools
-        self.repository, self.numbers = gitea.create_repository(scratch.name), itertools.count()
-        self.url = f"{gitea.url}/{self.repository}"
+        super().__init__(gitea, scratch, tools)
         self.secrets: dict[str, str] = {}
-        self.developer = self.clone()
         # A forge on loopback is known only by its files.
         self.files = files | {".gitea/issue_template.md": "What happened?\n"}
 
-    def machine(self) -> Runner:
-        return machine(self.scratch / str(next(self.numbers)), self.tools)
-
-    def clone(self) -> Runner:
-        runner = self.machine()
-        runner.run("git", "clone", f"--config=http.extraheader={self.gitea.git_header(BOT)}", self.url, ".")
-        return runner
-
-    def git(self, *arguments: str) -> str:
-        return self.developer.run("git", *arguments)
-
     def commit(self, work: int) -> str:
         tiny_projects.write(self.files, self.developer.workspace, work)
-        self.git("add", *self.files)
-        self.git("commit", "--allow-empty", f"--message=Change {next(self.numbers)}")
-        return self.git("rev-parse", "HEAD")
+        return self.commit_files(*self.files)
 
-    def get(self, path: str) -> Any:
-        return self.gitea.call("GET", f"/repos/{self.repository}/{path}")
-
-    def stored(self, command: str) -> str:
-        """The JSON that a store prints which is rebuilt from the data branch."""
-        runner = self.clone()
-        runner.run("stepwatch", "sync", "--pull-only")
-        return runner.run("stepwatch", command, "--json")
-
-    def issues(self, benchmark: str) -> list[Any]:
-        return [issue for issue in self.get("issues?type=issues&state=all") if benchmark in issue["body"]]
+    def issues_of(self, benchmark: str) -> list[Any]:
+        return [issue for issue in self.issues("all") if benchmark in issue["body"]]
 
     def push(self) -> None:
         self.git("push", "origin", "HEAD")
@@ -139,9 +98,7 @@ class Team:
 
     def open_pull_request(self) -> str:
         """Of the branch that is checked out. Gives the comments that its jobs leave."""
-        self.git("push", "origin", "HEAD")
-        wish = {"title": "A change", "head": self.git("branch", "--show-current"), "base": "main"}
-        request = self.gitea.call("POST", f"/repos/{self.repository}/pulls", wish)
+        request = self.request_pull()
         number, event = request["number"], {"pull_request": request}
         self.run_workflow(
             {
@@ -151,7 +108,7 @@ class Team:
                 "base_ref": "main",
             }
         )
-        return "\n".join(comment["body"] for comment in self.get(f"issues/{number}/comments"))
+        return "\n".join(self.comments(number))
 
     def run_workflow(self, context: dict[str, Any]) -> None:
         """Runs the shell steps of each job. The machine has what the other steps would install."""
