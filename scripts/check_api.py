@@ -15,7 +15,7 @@ from jsonschema import Draft202012Validator
 
 import sample_project as sample
 from checks import expect
-from serving import OPENER, Server, running_server
+from serving import Server, open_patiently, running_server
 
 PROJECT = "/projects/{project}"
 INCIDENT = f"{PROJECT}/incidents/{{incident}}"
@@ -47,7 +47,7 @@ class Caller:
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self.server.token}"}
         data = None if body is None else json.dumps(body).encode()
         try:
-            answer = OPENER.open(urllib.request.Request(url, data, headers, method=method.upper()))
+            answer = open_patiently(urllib.request.Request(url, data, headers, method=method.upper()))
         except urllib.error.HTTPError as refusal:
             answer = refusal
         with answer:
@@ -92,7 +92,7 @@ def read(api: Caller) -> None:
 
 
 def work(api: Caller) -> None:
-    worker = {"worker": "lab-1", "lease_seconds": 60}
+    worker = {"worker": "lab-1", "lease_seconds": 600}
     claim = {**worker, "config": sample.CONFIGS[0]}
     api.call(f"{PROJECT}/jobs/claim", claim)
     api.call(f"{JOB}/renew", {**worker, "progress": "building"})

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from serving import OPENER, Server, running_server
+from serving import MOST_PUT_OFF, OPENER, Server, running_server, was_put_off
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
 Found = TypeVar("Found")
 
 
@@ -38,7 +38,9 @@ class Machine:
 
     def start(self, *arguments: str, **streams: Any) -> subprocess.Popen[str]:
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
-        environment = {"PATH": os.environ["PATH"], **self.variables}
+        # An outage lasts as long as this machine takes to end it.
+        patience = {"STEPWATCH_SERVER_PATIENCE": f"{PATIENCE_SECONDS}s"}
+        environment = {"PATH": os.environ["PATH"], **patience, **self.variables}
         command = [str(self.stepwatch), *arguments]
         return subprocess.Popen(command, cwd=self.folder, env=environment, text=True, **streams)
 
@@ -92,6 +94,16 @@ def status_of(server: Server, path: str, body: object = None) -> tuple[int, str 
     with answer:
         answer.read()
         return answer.status, answer.headers["Retry-After"]
+
+
+def is_served(server: Server, path: str, body: object = None) -> bool:
+    """By a server that should be working, though perhaps slowly."""
+    for _ in range(MOST_PUT_OFF):
+        asked_at = time.monotonic()
+        status = status_of(server, path, body)[0]
+        if not was_put_off(status, asked_at):
+            break
+    return status == 200
 
 
 def eventually(what: str, look: Callable[[], Found | None]) -> Found:

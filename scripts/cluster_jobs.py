@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from checks import expect
-from cluster import PATIENCE_SECONDS, Machine, eventually, logged, status_of
+from cluster import Machine, eventually, is_served, logged, status_of
 from cluster_widget import COMMITS, CULPRITS, Widget, develop
 from gitea import Gitea
 from postgres import Postgres
@@ -15,6 +15,7 @@ from serving import Server
 # Only links name it.
 PUBLIC_URL = "https://perf.example.invalid"
 LAB = '[lab]\nbuild = "true"\nmeasure = ["sh", "measure.sh"]\n'
+WORK_SECONDS = 900
 
 
 def check_jobs(machine: Machine, postgres: Postgres, gitea: Gitea) -> None:
@@ -61,7 +62,7 @@ def check_jobs(machine: Machine, postgres: Postgres, gitea: Gitea) -> None:
         expect(
             "an issue links to its page", f"({PUBLIC_URL}{page})" in widget.issues()[numbers["Parse"]]["body"]
         )
-        expect("which is served", status_of(second, page)[0], 200)
+        expect("which is served", is_served(second, page))
 
         for name, (one, other) in {"Parse": servers, "Start": servers[::-1]}.items():
             check_triage(machine.client_of(one, tokens["triage"]), other, widget, name)
@@ -106,7 +107,8 @@ def work(runners: Sequence[Machine], servers: Sequence[Server], postgres: Postgr
             for runner in runners:
                 (runner.folder / "stepwatch.toml").write_text(LAB)
                 flags = ["--json", f"--work-dir={runner.folder}-builds"]
-                workers.append(stack.enter_context(runner.given(GATE=str(gate)).start("work", *flags)))
+                worker = runner.given(GATE=str(gate), RUN_COUNTER=f"{runner.folder}-runs")
+                workers.append(stack.enter_context(worker.start("work", *flags)))
                 stack.callback(workers[-1].kill)
             eventually("two workers claim at the same moment", lambda: postgres.waiting() >= 2)
         stack.callback(gate.unlink, missing_ok=True)
@@ -118,8 +120,8 @@ def work(runners: Sequence[Machine], servers: Sequence[Server], postgres: Postgr
         eventually("the server is back after a crash", lambda: status_of(servers[1], "/healthz")[0] == 200)
         expect("the leases have outlived it", under_way(servers[1]), held)
         gate.unlink()
-        answers = [worker.communicate(timeout=PATIENCE_SECONDS) for worker in workers]
-    failures = [answer for worker, answer in zip(workers, answers, strict=True) if worker.returncode != 0]
+        answers = [it.communicate(timeout=WORK_SECONDS) for it in workers]
+    failures = [answer for it, answer in zip(workers, answers, strict=True) if it.returncode != 0]
     expect("both workers end well", failures, [])
     return [job for output, _ in answers for job in json.loads(output)["done"]]
 

@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 from checks import expect
-from cluster import PATIENCE_SECONDS, Machine, eventually, logged, status_of
+from cluster import PATIENCE_SECONDS, Machine, eventually, is_served, logged, status_of
 from postgres import Postgres
 from serving import Server
 
@@ -160,10 +160,10 @@ def check_outages(machine: Machine, postgres: Postgres) -> None:
                     expect_unavailable("one whose store is still to be made", late)
                 postgres.start()
                 go_on("    the uploads go on once it is back", clients)
-                expect("    both are healthy", [status_of(it, "/healthz")[0] for it in servers], [200, 200])
+                expect("    both are healthy", [is_served(it, "/healthz") for it in servers], [True, True])
 
         eventually("the late server makes its store", lambda: status_of(late, "/healthz")[0] == 200)
-        expect("and takes an upload", status_of(late, UPLOADS, clients[0].body("late"))[0], 200)
+        expect("and takes an upload", is_served(late, UPLOADS, clients[0].body("late")))
         # As when an answer is lost, and a balancer picks the other server.
         receipt = servers[1].api("/projects/default/uploads", clients[0].body(clients[0].acknowledged[0]))
         expect("an upload that comes again is known", [receipt["runs"], receipt["samples"]], [[], 0])

@@ -12,10 +12,13 @@ STRIDE, COMMITS = 4, 240
 # The commit that makes each benchmark slower. None of them is measured.
 CULPRITS = {"Parse": 70, "Compile": 101, "Start": 131, "Inflate": 190}
 # It waits while the file $GATE exists, so that a check can look at a job that is under way.
+# Its noise follows from the number of runs so far, which is the length of the file $RUN_COUNTER.
 MEASURE = """\
 while [ -e "$GATE" ]; do sleep 0.1; done
+echo >> "$RUN_COUNTER"
+noise=$(cksum < "$RUN_COUNTER")
 while read -r name level; do
-    echo "Benchmark$name 1 $((level + $(od -An -N1 -tu1 /dev/urandom))) ns/op"
+    echo "Benchmark$name 1 $((level + ${noise% *} % 256)) ns/op"
 done < levels
 """
 

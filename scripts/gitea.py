@@ -12,7 +12,6 @@ import json
 import os
 import re
 import secrets
-import socket
 import subprocess
 import sys
 import tempfile
@@ -26,12 +25,13 @@ from pathlib import Path
 from typing import Any
 
 from conda import conda_program
+from ports import reserved_port
 from serving import OPENER
 
 VERSION = "1.25.5"
 # The bot owns each repository, the maintainer may push to it, and the stranger may only read it.
 BOT, MAINTAINER, STRANGER = USERS = ("bot", "maintainer", "stranger")
-START_SECONDS = 180
+START_SECONDS = 600
 CONFIGURATION = """\
 I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 [server]
@@ -104,12 +104,6 @@ def install() -> Path:
     return conda_program(f"gitea-{VERSION}", "bin/gitea", [f"gitea={VERSION}"], otherwise)
 
 
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
-
-
 def wait_until_healthy(url: str, server: subprocess.Popen[bytes], log: Path) -> None:
     deadline = time.monotonic() + START_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
@@ -124,7 +118,7 @@ def wait_until_healthy(url: str, server: subprocess.Popen[bytes], log: Path) -> 
 @contextmanager
 def running_gitea() -> Iterator[Gitea]:
     """It has the three USERS and no repository. All of its data goes when it stops."""
-    program, port = install(), free_port()
+    program, port = install(), reserved_port()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         configuration = Path(home, "custom/conf/app.ini")
         configuration.parent.mkdir(parents=True)

@@ -21,9 +21,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from gitea import free_port
+from ports import reserved_port
 
-START_SECONDS = 120
+# Recovery from a crash first flushes every file, which is slow on some disks.
+START_SECONDS = 600
 # Debian's package makes this account. The server refuses to run as root.
 ACCOUNT = "postgres" if os.geteuid() == 0 else None
 # None is a superuser. `tester` sends its password as it is, since SCRAM is slow in an unoptimised build.
@@ -58,7 +59,7 @@ class Postgres:
     """Its folder also has `root.crt`, which signed `server.crt` and `client.crt`, and `other.crt`."""
 
     def __init__(self, folder: Path, settings: dict[str, str]) -> None:
-        self.programs, self.folder, self.port = install(), folder, free_port()
+        self.programs, self.folder, self.port = install(), folder, reserved_port()
         self.password = secrets.token_hex()
         self.settings = {
             "listen_addresses": "127.0.0.1",

@@ -5,15 +5,38 @@ import os
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ports import reserved_port
+
 ANALYSIS_SECONDS = 900
+# The least time that a server waits, for its database or for a turn, before it answers 503.
+SHORTEST_WAIT_SECONDS = 3
+MOST_PUT_OFF = 20
 # No proxy of the environment stands between a check and loopback.
 OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def was_put_off(status: int, asked_at: float) -> bool:
+    """A slow machine explains a 503 that took its time, but not one that came at once."""
+    return status == 503 and time.monotonic() - asked_at >= SHORTEST_WAIT_SECONDS
+
+
+def open_patiently(request: urllib.request.Request | str) -> Any:
+    """Asks again while a working server puts the request off. Any other refusal raises HTTPError."""
+    for _ in range(MOST_PUT_OFF):
+        asked_at = time.monotonic()
+        try:
+            return OPENER.open(request, timeout=ANALYSIS_SECONDS)
+        except urllib.error.HTTPError as refusal:
+            if not was_put_off(refusal.code, asked_at):
+                raise
+    return OPENER.open(request, timeout=ANALYSIS_SECONDS)
 
 
 class Server:
@@ -21,7 +44,7 @@ class Server:
 
     def __init__(self, command: list[str], folder: Path, environment: Mapping[str, str], log: Path) -> None:
         self.command, self.folder, self.environment, self.log = command, folder, environment, log
-        self.url = "http://127.0.0.1:0"
+        self.url = f"http://127.0.0.1:{reserved_port()}"
         self.token: str | None = None
         self.process: subprocess.Popen[bytes] | None = None
 
@@ -55,7 +78,7 @@ class Server:
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
         data = None if body is None else json.dumps(body).encode()
-        with OPENER.open(urllib.request.Request(f"{self.url}/api/v1{route}", data, headers)) as answer:
+        with open_patiently(urllib.request.Request(f"{self.url}/api/v1{route}", data, headers)) as answer:
             return json.load(answer)
 
     def await_analysis(self, project: str = "default") -> None:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from checks import expect_that
 from programs import ROOT, Programs
-from serving import OPENER, running_server
+from serving import open_patiently, running_server
 
 
 def fetch(url: str) -> tuple[str, str]:
     """Its media type and its text."""
-    with OPENER.open(url, timeout=60) as answer:
+    with open_patiently(url) as answer:
         return answer.headers.get_content_type(), answer.read().decode()
 
 

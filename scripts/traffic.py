@@ -1,4 +1,4 @@
-"""Clients that upload to a server and read from it at the same time. Any answer but 200 ends the script."""
+"""Clients that upload to a server and read from it at the same time. A request that fails ends the script."""
 
 import http.client
 import itertools
@@ -12,6 +12,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
+from serving import MOST_PUT_OFF, was_put_off
 from simulated_lab import Lab, Run
 
 PROJECT = "/api/v1/projects/default"
@@ -20,22 +21,22 @@ CLIENTS = 16
 READS_A_SECOND = 10
 INBOX_PAGE = 50
 PATIENCE_SECONDS = 600
-# For each client.
-MOST_PUT_OFF = 20
 
 
 class Client:
-    """It keeps its connection. Only an upload that is told to wait is sent again, as `ingest` would."""
+    """It keeps its connection. An upload that is told to wait is sent again, as is a read that timed out."""
 
     def __init__(self, url: str) -> None:
         self.connection = http.client.HTTPConnection(url.removeprefix("http://"), timeout=PATIENCE_SECONDS)
         self.put_off = 0
 
     def ask(self, path: str, body: bytes | None = None) -> bytes:
+        asked_at = time.monotonic()
         self.connection.request("POST" if body else "GET", path, body, {"Content-Type": "application/json"})
         answer = self.connection.getresponse()
         content = answer.read()
-        if answer.status == 503 and path.endswith("/uploads") and self.put_off < MOST_PUT_OFF:
+        is_upload_put_off = answer.status == 503 and path.endswith("/uploads")
+        if (is_upload_put_off or was_put_off(answer.status, asked_at)) and self.put_off < MOST_PUT_OFF:
             self.put_off += 1
             time.sleep(int(answer.headers["Retry-After"]))
             return self.ask(path, body)
@@ -101,7 +102,7 @@ class Traffic:
                 while True:
                     now = time.perf_counter()
                     due = start + first + gap * len(waits) if gap else now
-                    if max(due, now) >= start + seconds and (waits or due >= start + seconds):
+                    if max(due, now) >= start + seconds and (waits or first >= seconds):
                         put_off.append(client.put_off)
                         return waits
                     time.sleep(max(0.0, due - now))
