@@ -55,14 +55,12 @@ def check_inbox(board: Dashboard) -> None:
     board.keys("x", "j", "x")
     board.ask("input[aria-label=Note]", "focus()")
     board.page.type(SCRIPT)
-    board.keys("Escape", "n")
-    board.wait_for_text("#toast", "2 incidents")
+    board.keys_until_toast("Escape", "n", text="2 incidents")
     expect("one key judges all that are selected", states(board), ["accepted", "noise", "noise"])
     board.open("/incidents?state=noise")
     expect("the note is kept, as text", [SCRIPT in text for text in board.texts(".incident")], [True, True])
     board.open("/incidents?state=any")
-    board.keys("*", "o")
-    board.wait_for_text("#toast", "3 incidents")
+    board.keys_until_toast("*", "o", text="3 incidents")
     expect("all are reopened at once", states(board), ["open"] * 3)
 
 
@@ -111,6 +109,8 @@ def check_series(board: Dashboard, runs: list[dict[str, Any]]) -> None:
     pinned = board.texts(".point code")
     board.ask(".legend label:last-child input", "click()")
     board.open(board.address())
+    # The point is loaded after its page is drawn.
+    board.wait_for_text(".point", "Run ")
     found = (board.texts("figcaption"), board.texts(".point code"))
     expect("the zoom, the configs and the point can be linked to", found, (zoomed[:1], pinned))
 
@@ -157,8 +157,7 @@ def check_long_inbox(board: Dashboard) -> None:
     board.server.api("/projects/long/uploads", {"runs": [run(index) for index in range(75)]})
     board.server.await_analysis("long")
     board.open(f"{board.server.url}/p/long/incidents")
-    board.keys("*", "n")
-    board.wait_for_text("#toast", "50 incidents")
+    board.keys_until_toast("*", "n", text="50 incidents")
     board.open(board.ask("a[rel=next]", "href"))
     expect("after a page is judged, the next has all the rest", len(board.texts(".incident")), 5)
 
@@ -170,6 +169,8 @@ def check_every_page(board: Dashboard, incident: str) -> None:
     point = f"{SERIES}&commit={quote(commit(STEP))}"
     for address in ["/incidents", incident, point, "/search", COMPARISON, "/health"]:
         board.open(address)
+        if address == point:
+            board.wait_for_text(".point", "Run ")
         found = page.evaluate(
             "[document.documentElement.scrollWidth, getComputedStyle(document.body).backgroundColor, "
             "window.ran ?? false, document.querySelectorAll('main :is(script, svg, code b, [src=x])').length]"

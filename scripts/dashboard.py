@@ -9,7 +9,7 @@ from chromium import Page
 from sample_project import ROUTE
 from serving import Server
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 300
 IS_DRAWN = "document.querySelector('main') !== null && !document.querySelector('[aria-busy]')"
 
 
@@ -41,6 +41,17 @@ class Dashboard:
 
     def wait_for_text(self, selector: str, text: str) -> None:
         self.wait(f"{all_of(selector)}.some(it => it.textContent.includes({json.dumps(text)}))")
+
+    def keys_until_toast(self, *keys: str, text: str) -> None:
+        """A toast goes by itself, perhaps before a busy machine has looked, so the page notes each."""
+        self.page.evaluate("""{
+          const toast = document.getElementById("toast");
+          window.toasts = "";
+          const note = () => (window.toasts += toast.textContent);
+          new MutationObserver(note).observe(toast, { childList: true });
+        }""")
+        self.keys(*keys)
+        self.wait(f"window.toasts.includes({json.dumps(text)})")
 
     def wait_for_page(self, address_part: str) -> None:
         self.wait(f"location.href.includes({json.dumps(address_part)}) && {IS_DRAWN}")
