@@ -11,6 +11,7 @@ import csv
 import json
 import os
 import shlex
+import statistics
 import subprocess
 import tempfile
 from collections import defaultdict
@@ -20,6 +21,7 @@ from typing import Any
 from checks import require
 from conda import conda_program
 from programs import ROOT
+from stated_times import state_times
 
 VERSION = "10.0.401"
 EXAMPLE = ROOT / "examples/dotnet-gc"
@@ -33,7 +35,7 @@ exec {dotnet} "$@"
 COLLECTORS = """
 test_executables: {{pinning: bin/Pinning.dll}}
 coreclrs: {{a: {{core_root: core_root}}}}
-options: {{collect: {collect}, default_min_seconds: 0}}
+options: {{collect: {collect}, default_min_seconds: 0, default_max_seconds: 900}}
 configs:
   background: {{complus_gcserver: false, complus_gcconcurrent: true, complus_gcgen0size: 4194304}}
   server: {{complus_gcserver: true, complus_gcconcurrent: false, complus_gcgen0size: 4194304}}
@@ -85,8 +87,11 @@ class Check:
         require(done.returncode == 0, f"stepwatch {arguments[0]} succeeds", done.stderr)
         return json.loads(done.stdout)
 
-    def run(self, name: str, benchfile: str) -> tuple[Any, list[Run]]:
-        """What `run` says, and each run's metrics, with times in seconds, and the path of its trace."""
+    def run(self, name: str, benchfile: str, late_collections: int) -> tuple[Any, list[Run]]:
+        """What `run` says, and each run's metrics, with times in seconds, and the path of its trace.
+
+        `late_collections` may come after the program has counted, while it prints.
+        """
         (self.folder / f"{name}.yaml").write_text(benchfile)
         found = self.stepwatch("run", f"{name}.yaml", f"--out={name}.csv", "--warmup=0")
         require(not found["failures"], "no run fails", found["failures"])
@@ -97,8 +102,8 @@ class Check:
                 runs[row["run"]] |= {row["metric"]: value, "trace": row["fact.events"]}
         for run in runs.values():
             require(bool(run["trace"]), "each run leaves a whole trace", found["warnings"])
-            # One more may come while the program prints its counts.
-            require(miscount(run) <= 1, "the trace has the collections that the runtime counted", run)
+            require(miscount(run) <= late_collections, "the trace has the runtime's collections", run)
+            require(run["FirstToLastGCSeconds"] < run["time"], "they lie within the run's time", run)
         return found, list(runs.values())
 
     def parting(self, what: str, *arguments: str | Path) -> None:
@@ -122,29 +127,46 @@ def expect_parting(what: str, explained: Any) -> None:
     print(f"{what}: {parting['summary']}")
 
 
+def is_slow(full_collections: float) -> bool:
+    return full_collections > 40
+
+
+def check_pauses(runs: list[Run], slow: list[Run]) -> None:
+    """The runtime stops its own clock before the threads restart, which a busy machine may delay at will."""
+    ratio = statistics.median(run["PauseDurationMSec_Sum"] / run["paused_seconds"] for run in runs)
+    require(ratio > 0.9, "the pauses add up to the runtime's own total", runs)
+    # Only in a slow run are they long enough to be told from the time that it had no CPU.
+    least = min(
+        (run["PauseDurationMSec_Sum"] - time_without_cpu(run)) / run["paused_seconds"] for run in slow
+    )
+    require(least < 1.5, "and to little more", slow)
+    print(f"pauses in the trace over the runtime's own total: median {ratio:.3f}")
+
+
+def time_without_cpu(run: Run) -> float:
+    return float(max(0, run["seconds_taken"] - run["user_time"]))
+
+
 def two_speeds(check: Check) -> None:
-    example = (EXAMPLE / "benchfile.yaml").read_text()
-    found, runs = check.run("speeds", example.replace("exact_path: dotnet", "core_root: core_root"))
-    fast, slow = ([run for run in runs if (run["gen2_collections"] > 40) == it] for it in [False, True])
+    example = (EXAMPLE / "benchfile.yaml").read_text().replace("exact_path: dotnet", "core_root: core_root")
+    found, runs = check.run("speeds", example, late_collections=1)
+    fast, slow = ([run for run in runs if is_slow(run["gen2_collections"]) == it] for it in [False, True])
     require((len(runs), len(slow)) == (RUNS, SLOW_RUNS), "8 of 20 runs are slow", runs)
     require([it["value"] is not None for it in found["scores"]] == [True], "it has a score", found["scores"])
-    require(sum(map(miscount, runs)) <= RUNS / 2, "most counts are exactly the runtime's", runs)
     for run in slow:
+        # It has just collected, so printing cannot fill generation 0.
+        require(miscount(run) == 0, "a slow run's counts are exactly the runtime's", run)
         require(run["pinned_objects_max"] >= run["final_pinned_objects"] >= 15_000, "the pins are seen", run)
-    # The runtime stops its own clock before the threads restart, which a busy machine may delay at will.
-    ratios = sorted(run["PauseDurationMSec_Sum"] / run["paused_seconds"] for run in runs)
-    require(0.9 < ratios[len(ratios) // 4] < 1.5, "the pauses add up to the runtime's own total", ratios)
-    print(f"pauses in the trace over the runtime's own total: median {ratios[len(ratios) // 2]:.3f}")
+    check_pauses(runs, slow)
 
     check.parting("by pins", "speeds.csv", "--metric=pinned_objects")
-    (by_time,) = check.stepwatch("explain", "speeds.csv")["benchmarks"]
-    if [mode["count"] for mode in by_time["modes"]] == [len(fast), len(slow)] and is_apart(fast, slow, 1):
-        expect_parting("by time", by_time)
-        separators = [it["name"] for it in by_time["separated_by"]]
-        require("gen2_collections" in separators, "full collections separate the modes", separators)
-    else:
-        require(not is_apart(fast, slow, 3), "times far apart are two modes", by_time)
-        print("by time: not checked, since noise blurred the two speeds, as it does on a busy machine")
+    state_times(check.folder / "speeds.csv", check.folder / "timed.csv", "gen2_collections", is_slow)
+    (by_time,) = check.stepwatch("explain", "timed.csv")["benchmarks"]
+    counts = [mode["count"] for mode in by_time["modes"]]
+    require(counts == [len(fast), len(slow)], "times far apart are two modes", by_time)
+    expect_parting("by time", by_time)
+    separators = [it["name"] for it in by_time["separated_by"]]
+    require("gen2_collections" in separators, "full collections separate the modes", separators)
 
     check.parting("bare traces", *(run["trace"] for run in runs), "--metric=pinned_objects")
     extremes = [
@@ -157,14 +179,14 @@ def two_speeds(check: Check) -> None:
     require(sum(len(run["artifacts"]) for run in stored) == RUNS, "the store keeps every trace", stored)
 
 
-def is_apart(fast: list[Run], slow: list[Run], factor: float) -> bool:
-    return bool(min(run["time"] for run in slow) > factor * max(run["time"] for run in fast))
-
-
 def other_collectors(check: Check) -> None:
+    miscounts: list[float] = []
     for collect in ["gc", "verbose", "cpu_samples"]:
-        _, runs = check.run(collect, COLLECTORS.format(collect=collect))
+        # A background collection may bring one of the young generations with it.
+        _, runs = check.run(collect, COLLECTORS.format(collect=collect), late_collections=2)
         print(f"collect: {collect}: background and server collections agree in {len(runs)} runs")
+        miscounts += map(miscount, runs)
+    require(statistics.median_low(miscounts) == 0, "most counts are exactly the runtime's", miscounts)
 
 
 def main() -> None:

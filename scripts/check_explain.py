@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,20 +14,28 @@ from typing import Any
 
 from checks import expect_that
 from chromium import Page, open_page
+from stated_times import state_times
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "bimodal"
 COUNTER = "search.pattern_matches_mean"
-# With half the runs slow, 40 all but rule out a mode that is too small to show.
 RUNS = 40
+# Each run has its number as its hash seed. By luck, a streak of one mode would pass for a warm-up.
+PYTHON = """#!/bin/sh
+echo >> "$0.runs"
+PYTHONHASHSEED=${{PYTHONHASHSEED:-$(($(wc -l < "$0.runs")))}} exec {python} "$@"
+"""
 AWKWARD_NAME = '<img src=x onerror="window.ran = true"></svg><script>window.ran = true</script>'
 
 
 class Stepwatch:
     def __init__(self, binary: Path, folder: Path) -> None:
         self.binary, self.folder = binary, folder
+        (folder / "python3").write_text(PYTHON.format(python=shlex.quote(sys.executable)))
+        (folder / "python3").chmod(0o755)
 
-    def text(self, *arguments: str, seed: str = "random") -> str:
-        command, environment = [str(self.binary), *arguments], {**os.environ, "PYTHONHASHSEED": seed}
+    def text(self, *arguments: str, seed: str = "") -> str:
+        command, path = [str(self.binary), *arguments], f"{self.folder}{os.pathsep}{os.environ['PATH']}"
+        environment = {**os.environ, "PATH": path, "PYTHONHASHSEED": seed}
         done = subprocess.run(
             command, cwd=self.folder, env=environment, capture_output=True, encoding="utf-8", check=False
         )
@@ -47,10 +56,12 @@ def check_walk_through(stepwatch: Stepwatch) -> None:
     times = next((it for it in counted["separated_by"] if it["name"] == "user_time"), None)
     expect_that(times is not None and times["typical"][1] > 1.5 * times["typical"][0], "one is slow", counted)
 
-    timed = stepwatch.explain("runs.csv", "--tries", "100")
-    named = [it["name"] for it in timed["separated_by"] + timed["noise_follows"]]
+    print(f"    {stepwatch.explain('runs.csv', '--tries', '100')['summary']}")
+    state_times(stepwatch.folder / "runs.csv", stepwatch.folder / "timed.csv", COUNTER, lambda it: it > 60)
+    timed = stepwatch.explain("timed.csv", "--tries", "100")
+    named = [it["name"] for it in timed["separated_by"]]
     expect_that(COUNTER in named and "events" not in named, "the counter goes with the time", timed)
-    print(f"    {timed['summary']}")
+    expect_that(timed["elsewhere"]["differs"], "100 fast runs elsewhere would be a real difference", timed)
 
     stepwatch.text("run", "bimodal/bench.yaml", "--out", "fixed.csv", "--runs", "8", seed="0")
     fixed = stepwatch.explain("fixed.csv", "--metric", COUNTER)
