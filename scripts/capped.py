@@ -21,8 +21,11 @@ SET_ASIDE = ("STEPWATCH_", "GIT", "CI_")
 
 @dataclass(frozen=True)
 class Caps:
+    """The wall time only ends a hang, so it can be long enough for the busiest machine."""
+
     memory: int
-    seconds: float
+    cpu_seconds: int
+    wall_seconds: int
     file_bytes: int = 8 * GIB
 
     def apply(self, process: int = 0) -> None:
@@ -31,10 +34,15 @@ class Caps:
         resource.prlimit(process, resource.RLIMIT_FSIZE, (self.file_bytes, self.file_bytes))
         resource.prlimit(process, resource.RLIMIT_CORE, (0, 0))
 
+    def apply_to_command(self) -> None:
+        self.apply()
+        # The first limit sends SIGXCPU, which says why it ended.
+        resource.setrlimit(resource.RLIMIT_CPU, (self.cpu_seconds, self.cpu_seconds + 1))
+
 
 @dataclass(frozen=True)
 class Ending:
-    """`status` is None where the time ran out, and negative after a signal."""
+    """`status` is None where the wall time ran out, and negative after a signal."""
 
     status: int | None
     errors: str
@@ -48,11 +56,12 @@ class Ending:
 
 
 def environment(folder: Path) -> dict[str, str]:
-    """One thread, so that neither stacks nor CPU times depend on the number of cores."""
+    """A fixed number of threads, so that neither stacks nor CPU times depend on the number of cores."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith(SET_ASIDE)}
-    own = {"RAYON_NUM_THREADS": "1", "XDG_CACHE_HOME": str(folder / ".cache"), "TMPDIR": str(folder)}
+    threads = {"RAYON_NUM_THREADS": "1", "TOKIO_WORKER_THREADS": "2"}
+    own = {"XDG_CACHE_HOME": str(folder / ".cache"), "TMPDIR": str(folder)}
     git = {"GIT_CEILING_DIRECTORIES": str(folder.parent), "GIT_CONFIG_GLOBAL": os.devnull}
-    return kept | own | git
+    return kept | threads | own | git
 
 
 def run_capped(
@@ -75,12 +84,12 @@ def run_capped(
             stdout=printed,
             stderr=errors,
             start_new_session=True,
-            preexec_fn=caps.apply,
+            preexec_fn=caps.apply_to_command,
         )
         is_late = False
         try:
             while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-                if is_late := time.monotonic() - start > caps.seconds:
+                if is_late := time.monotonic() - start > caps.wall_seconds:
                     os.killpg(process.pid, signal.SIGKILL)
                 time.sleep(0.005)
         except KeyboardInterrupt:

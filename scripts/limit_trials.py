@@ -104,8 +104,13 @@ LIMITS: list[Limit] = []
 
 
 def limit(
-    *, mebibytes: int = 256, seconds: int = 60, file_mebibytes: int = 256, quick: bool = True
+    *,
+    mebibytes: int = 256,
+    seconds: int = 60,
+    wall_seconds: int = 900,
+    file_mebibytes: int = 256,
+    quick: bool = True,
 ) -> Callable[[Callable[[Trial], None]], None]:
-    """Lists a check, with the caps on each of its commands. The times leave room for a busy machine."""
-    caps = Caps(mebibytes * MIB, seconds, file_mebibytes * MIB)
+    """Lists a check, with the caps on each of its commands. `seconds` are of CPU time."""
+    caps = Caps(mebibytes * MIB, seconds, wall_seconds, file_mebibytes * MIB)
     return lambda check: LIMITS.append(Limit(check, caps, quick))

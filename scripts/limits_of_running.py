@@ -69,13 +69,13 @@ def a_million_runs_and_1024_cpus(trial: Trial) -> None:
     trial.refuses("run a.yaml --dry-run --pin 0-99999999999", "1023")
 
 
-@limit(seconds=20)
+@limit()
 def a_timeout_ends_a_run_that_hangs(trial: Trial) -> None:
-    trial.write("a.yaml", "command: sleep 600 & sleep 600\n")
+    trial.write("a.yaml", "command: sleep 3600 & sleep 3600\n")
     trial.refuses("run a.yaml --runs 1 --timeout 200ms", "timed out")
     made_up.repository(trial.folder, 3, 1)
     trial.write("stepwatch.toml", "[lab]\nbuild_timeout = '200ms'\n")
-    trial.refuses("versus main~2 main --build 'sleep 600' -- true", "timed out")
+    trial.refuses("versus main~2 main --build 'sleep 3600' -- true", "timed out")
 
 
 @limit(mebibytes=128)

@@ -29,7 +29,7 @@ def upload(size: int = 0, **fields: Any) -> bytes:
 def post(server: Server, route: str, body: bytes, encoding: str = "identity") -> tuple[int, str]:
     """The status, and the error's code."""
     headers = {"Content-Type": "application/json", "Content-Encoding": encoding}
-    with closing(http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=120)) as connection:
+    with closing(http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=900)) as connection:
         connection.request("POST", f"/api/v1{route}", body, headers)
         answer = connection.getresponse()
         return answer.status, "" if answer.status < 300 else json.load(answer)["error"]["code"]
@@ -107,6 +107,7 @@ def a_page_of_1000_items(trial: Trial) -> None:
     trial.write("go.txt", made_up.go_results(1001, 1, 10, 1, seed=1))
     with trial.server() as server:
         trial.passes(f"ingest go.txt --commit c1 --server {server.url}")
+        server.await_analysis()
         for query, count in [
             ("", 100),
             ("limit=1000", 1000),
@@ -165,7 +166,8 @@ def a_server_stops_within_25_seconds(trial: Trial) -> None:
         expect("the status", server.process.wait(29), 0)
 
 
-@limit(seconds=20)
+# Short of the 90 s that it would wait by default.
+@limit(wall_seconds=80)
 def a_client_gives_up_after_its_patience(trial: Trial) -> None:
     trial.variables["STEPWATCH_SERVER_PATIENCE"] = "1s"
     # A port that is bound and not listening refuses connections.

@@ -12,7 +12,7 @@ from capped import GIB, MIB, Caps, capped_server, cost_so_far, run_capped
 from made_up import START_TIME, benchmark_name, git, write
 from programs import Cost
 
-CAPS = Caps(memory=4 * GIB, seconds=300)
+CAPS = Caps(memory=4 * GIB, cpu_seconds=300, wall_seconds=300)
 HEADER = "benchmark,commit,time,config.queue,value,unit\n"
 
 
