@@ -9,7 +9,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import tarfile
 import tempfile
 import tomllib
 from pathlib import Path
@@ -39,8 +38,10 @@ def copy_head(repository: Path) -> None:
     repository.mkdir(parents=True)
     files = subprocess.run(["git", "archive", "HEAD"], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
     subprocess.run(["tar", "-x"], input=files, cwd=repository, check=True)
-    settings = ["user.name=Test", "user.email=test@example.invalid", "commit.gpgsign=false"]
-    git = ["git", *(word for it in settings for word in ("-c", it))]
+    settings = ["user.name=Test", "user.email=test@example.invalid", "maintenance.auto=false"]
+    # The caller's hooks, signing and line endings must not apply.
+    git = ["env", f"GIT_CONFIG_GLOBAL={os.devnull}", "GIT_CONFIG_NOSYSTEM=1", "git"]
+    git += [word for it in settings for word in ("-c", it)]
     for arguments in (["init", "--quiet"], ["add", "--force", "."], ["commit", "--quiet", "--message=HEAD"]):
         run(*git, *arguments, folder=repository)
 
@@ -86,8 +87,7 @@ def package(repository: Path, folder: Path) -> dict[str, Path]:
 
     crates, checksums, faults = {}, {}, []
     for file in folder.glob("package/*.crate"):
-        with tarfile.open(file) as archive:
-            archive.extractall(folder, filter="data")
+        run("tar", "-xzf", file, folder=folder)
         crate = folder / file.stem
         manifest = read_toml(crate / "Cargo.toml")["package"]
         crates[manifest["name"]] = crate
