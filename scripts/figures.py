@@ -78,13 +78,21 @@ def run(command: str, variables: dict[str, str]) -> tuple[bool, str]:
     )
 
 
+def omissions(left_out: list[tuple[str, str]]) -> str:
+    """As Markdown. Each is a section's title and a command."""
+    if not left_out:
+        return ""
+    opening = "These were left out, since they need the reference data, which `--data DIR` names:"
+    return f"\n{opening}\n\n" + "".join(f"- {title}: `{command}`\n" for title, command in left_out)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     titles = [section.title.lower() for section in sections()]
     parser.add_argument(
         "--only", action="append", choices=titles, type=str.lower, metavar="NAME", help="repeatable"
     )
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data", help="the reference data")
+    parser.add_argument("--data", type=Path, help="the reference data; without it, what needs it is left out")
     parser.add_argument(
         "--list", action="store_true", help="check the page, print its commands, and run none"
     )
@@ -95,12 +103,13 @@ def main() -> None:
         print("\n".join(f"{it.title}\n" + "\n".join(f"    {line}" for line in it.commands) for it in chosen))
         return
 
-    commands = "\n".join(command for section in chosen for command in section.commands)
-    require(
-        "$DATA" not in commands or arguments.data.is_dir(),
-        f"--data names the reference data: {arguments.data}",
-    )
-    variables = os.environ | {"DATA": str(arguments.data.resolve()), "CARGO_TARGET_DIR": str(ROOT / "target")}
+    data = arguments.data
+    require(data is None or data.is_dir(), f"--data names a folder: {data}")
+    every = [(section.title, command) for section in chosen for command in section.commands]
+    left_out = [(title, command) for title, command in every if data is None and "$DATA" in command]
+    commands = "\n".join(command for title, command in every if (title, command) not in left_out)
+    variables = os.environ | {"CARGO_TARGET_DIR": str(ROOT / "target")}
+    variables |= {"DATA": str(data.resolve())} if data else {}
     if "peers-venv" in commands:
         install_peers()
     for folder, build in BUILDS.items():
@@ -109,14 +118,17 @@ def main() -> None:
     REPORT.parent.mkdir(parents=True, exist_ok=True)
     failed = []
     with REPORT.open("w", buffering=1) as report:
-        report.write(f"# Figures\n\n{machine()}\n")
+        report.write(f"# Figures\n\n{machine()}\n{omissions(left_out)}")
         for section in chosen:
             report.write(f"\n## {section.title}\n")
             for command in section.commands:
+                if (section.title, command) in left_out:
+                    report.write(f"\nLeft out, since it needs the reference data: `{command}`\n")
+                    continue
                 passed, text = run(command, variables)
                 report.write(text)
                 failed += [] if passed else [command]
-    print(f"Wrote {REPORT}")
+    print(f"{omissions(left_out)}\nWrote {REPORT}")
     if failed:
         sys.exit("\n".join(["These failed:", *failed]))
 
