@@ -6,7 +6,8 @@ use stepwatch_model::{Better, Measurement, Process, Results, Unit};
 use stepwatch_sim::pairs::{Design, Shape, pair};
 
 fn measurement(processes: impl IntoIterator<Item = Vec<f64>>) -> Measurement {
-    let processes = processes.into_iter().map(|values| Process { values, ..Process::default() }).collect();
+    let processes =
+        processes.into_iter().map(|values| Process { values: values.into(), ..Process::default() }).collect();
     Measurement { benchmark: "a".into(), metric: "time".into(), processes, ..Measurement::default() }
 }
 
@@ -208,7 +209,7 @@ fn equal_timings_get_the_allowance_and_equal_sizes_do_not() {
 
 fn summaries(values: &[f64], error: f64) -> Measurement {
     let process = |&value| Process {
-        values: vec![value],
+        values: vec![value].into(),
         is_estimate: true,
         standard_error: Some(error),
         ..Process::default()

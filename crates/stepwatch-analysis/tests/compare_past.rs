@@ -26,7 +26,7 @@ impl Case {
         let benchmark = format!("benchmark{}", self.sides[0].measurements.len());
         let [base, diff] = [&past[past.len() - 1..], diff].map(|runs| {
             let process = |&(value, cpu): &Run| Process {
-                values: vec![value],
+                values: vec![value].into(),
                 facts: facts(cpu),
                 ..Process::default()
             };

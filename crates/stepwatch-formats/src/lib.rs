@@ -18,6 +18,7 @@ mod options;
 mod registry;
 mod results;
 mod route;
+mod searcher;
 mod source;
 mod table;
 mod text;

@@ -83,6 +83,16 @@ pub(crate) fn parse_short(text: &[u8]) -> Option<Number> {
     Some(Number { value, spelling, suffix_len: 0 })
 }
 
+/// A short number such as `12,345.6`, with one comma and decimals.
+pub(crate) fn parse_thousands(text: &[u8]) -> Option<Number> {
+    let comma = text.iter().take(4).position(|&byte| byte == b',').filter(|&comma| comma > 0)?;
+    let mut plain = [0; 16];
+    plain.get_mut(..text.len()).filter(|_| text.get(comma + 4) == Some(&b'.'))?.copy_from_slice(text);
+    plain.copy_within(..comma, 1);
+    let number = parse_short(&plain[1..text.len()])?;
+    Some(Number { spelling: Spelling::Shows(DecimalMark::Point), ..number })
+}
+
 pub(crate) fn parse(text: &str) -> Parsed {
     match fast_float2::parse::<f64, _>(text) {
         Ok(value) if value.is_finite() => {
@@ -224,6 +234,25 @@ mod tests {
             ("5elem/s", 5.0, Whole, 6),
         ] {
             assert_eq!(parse(text), Parsed::Number(Number { value, spelling, suffix_len }), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_quick_way_to_read_thousands_agrees_with_the_general_one() {
+        for text in ["1,234.5", "012,345.678", "999,999.99999999"] {
+            assert_eq!(parse_thousands(text.as_bytes()), Some(parse(text).number().unwrap()), "{text}");
+        }
+        for text in [
+            ",123.4",
+            "1234,567.8",
+            "1,23.4",
+            "1,234",
+            "1.2,345.6",
+            "1,2.4.5",
+            "1,234.5,6",
+            "1,234.56789012345",
+        ] {
+            assert_eq!(parse_thousands(text.as_bytes()), None, "{text}");
         }
     }
 

@@ -51,6 +51,12 @@ pub(crate) fn is_among(word: &str, list: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
+/// [`same_bytes`] for text.
+#[inline(always)]
+pub(crate) fn same_text(a: &str, b: &str) -> bool {
+    same_bytes(a.as_bytes(), b.as_bytes())
+}
+
 /// Equality, without a call to `memcmp` for the lengths that cells usually have.
 #[inline(always)]
 pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
@@ -62,6 +68,8 @@ pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
             8..=16 => same_ends::<8>(a, b),
             17..=32 => same_ends::<16>(a, b),
             4..8 => same_ends::<4>(a, b),
+            // With AVX-512, `memcmp` takes 100 ns or more where an empty text points to no memory.
+            0 => true,
             _ => a == b,
         }
 }

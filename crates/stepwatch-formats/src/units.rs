@@ -18,8 +18,11 @@ impl Scale {
     /// Any text is a unit; one that is not known stays as it is written.
     pub fn of(text: &str) -> Self {
         Self::known(text).unwrap_or_else(|| {
-            let unit =
-                if matches!(text, "" | "-") { Unit::Unspecified } else { Unit::Other(clean_name(text)) };
+            let unit = if matches!(text, "" | "-") {
+                Unit::Unspecified
+            } else {
+                Unit::Other(clean_name(text).into())
+            };
             Self { unit, factor: 1.0 }
         })
     }
@@ -42,7 +45,7 @@ impl Scale {
         } else if let Some(factor) = bytes(text) {
             (Unit::Bytes, factor)
         } else if is_among(text, "% count cycles instructions allocs allocations") {
-            (Unit::Other(text.to_ascii_lowercase()), 1.0)
+            (Unit::Other(text.to_ascii_lowercase().into()), 1.0)
         } else {
             return None;
         };

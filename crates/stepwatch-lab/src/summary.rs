@@ -45,7 +45,7 @@ impl Summary {
         let mut all = Vec::new();
         for (variant, results) in plan.variants.iter().zip(&measured.results) {
             for it in &results.measurements {
-                let series = (it.benchmark.as_str(), it.metric.as_str(), &it.config);
+                let series = (it.benchmark.as_str(), &*it.metric, &*it.config);
                 let mut summary = Self::new(variant, it, deciding.contains(&series));
                 // A bound is not in the table, where `explain` would look.
                 if summary.decides && !bounded.contains(&series) {
@@ -67,8 +67,8 @@ impl Summary {
         Self {
             variant: variant.into(),
             benchmark: measurement.benchmark.clone(),
-            metric: measurement.metric.clone(),
-            config: measurement.config.clone(),
+            metric: measurement.metric.to_string(),
+            config: Labels::clone(&measurement.config),
             unit: measurement.unit.clone(),
             runs: values.len(),
             median: middle,
@@ -90,7 +90,7 @@ fn modes(measurement: &Measurement) -> Vec<f64> {
     let samples =
         processes.iter().enumerate().flat_map(|(run, it)| it.values.iter().map(move |&it| (run, it)));
     let metric =
-        Metric { name: metric.clone(), unit: unit.clone(), better: *better, samples: samples.collect() };
+        Metric { name: metric.to_string(), unit: unit.clone(), better: *better, samples: samples.collect() };
     let runs = vec![Run::default(); processes.len()];
     let runs = Runs { is_ordered: true, runs, metrics: vec![metric], ..Runs::default() };
     if count_modes(&runs, 0) < 2 {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::{Better, Labels, Unit, median};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -12,17 +14,19 @@ pub struct Results {
     pub unmeasured: Vec<Unmeasured>,
 }
 
+/// A file may hold a million, most of one process with one value. So what they have in common is shared,
+/// and short lists need no allocation.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Measurement {
     pub benchmark: String,
-    pub metric: String,
-    pub config: Labels,
+    pub metric: Arc<str>,
+    pub config: Arc<Labels>,
     pub unit: Unit,
     pub better: Better,
     /// A count that has no noise.
     pub exact: bool,
     /// Never empty.
-    pub processes: Vec<Process>,
+    pub processes: SmallVec<[Process; 1]>,
 }
 
 /// The part of a measurement that one process made. Its samples share that process's luck, such as
@@ -30,7 +34,7 @@ pub struct Measurement {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Process {
     /// Finite, in the measurement's unit, and never empty.
-    pub values: Vec<f64>,
+    pub values: SmallVec<[f64; 2]>,
     /// The one value is the harness's own summary of samples that the input does not keep.
     pub is_estimate: bool,
     /// The harness's own standard error of that estimate, in the measurement's unit. It is finite and

@@ -1,5 +1,7 @@
 //! Base units, and how a value is shown to a person.
 
+use std::sync::Arc;
+
 /// A series' unit. Readers convert to these on the way in; only display picks another scale.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub enum Unit {
@@ -10,9 +12,9 @@ pub enum Unit {
     Bytes,
     BytesPerSecond,
     /// A rate of the named thing, such as `ops`.
-    PerSecond(String),
+    PerSecond(Arc<str>),
     /// Any other unit, as the input spelled it.
-    Other(String),
+    Other(Arc<str>),
 }
 
 impl Unit {
@@ -24,7 +26,7 @@ impl Unit {
             Self::Bytes => "B".into(),
             Self::BytesPerSecond => "B/s".into(),
             Self::PerSecond(what) => format!("{what}/s"),
-            Self::Other(unit) => unit.clone(),
+            Self::Other(unit) => unit.to_string(),
         }
     }
 

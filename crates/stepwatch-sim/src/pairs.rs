@@ -138,7 +138,7 @@ pub fn summarise(mut results: Results) -> Results {
         let mean = process.values.iter().sum::<f64>() / count;
         let squares: f64 = process.values.iter().map(|value| (value - mean).powi(2)).sum();
         process.standard_error = Some((squares / (count - 1.0) / count).sqrt()).filter(|&error| error > 0.0);
-        (process.values, process.is_estimate) = (vec![mean], true);
+        (process.values, process.is_estimate) = (vec![mean].into(), true);
     }
     results
 }

@@ -43,7 +43,7 @@ impl Allowances {
     }
 
     fn spread_for(&self, row: &Observed) -> f64 {
-        let shown = || self.by_metric.get(&row.pair.sides[0].metric).copied();
+        let shown = || self.by_metric.get(&*row.pair.sides[0].metric).copied();
         self.given.or_else(shown).unwrap_or(LEAST_SPREAD)
     }
 

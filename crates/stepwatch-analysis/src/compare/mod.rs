@@ -6,7 +6,7 @@
 //! ```
 //! # use stepwatch_analysis::{AnalysisSettings, CompareOptions, Past, PastPoint, compare_with_past};
 //! # use stepwatch_model::{Measurement, Process, Results};
-//! # let processes = vec![Process { values: vec![100.0], ..Process::default() }];
+//! # let processes = [Process { values: vec![100.0].into(), ..Process::default() }].into();
 //! # let measurements = vec![Measurement { processes, ..Measurement::default() }];
 //! # let base = Results { measurements, ..Results::default() };
 //! # let (diff, facts) = (base.clone(), Default::default());

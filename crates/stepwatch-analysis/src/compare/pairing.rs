@@ -153,8 +153,8 @@ pub(super) fn pair<'a>(
             taken[side].iter().filter(|it| counterpart(side, it).is_none_or(|other| !is_alike(it, other)));
         let describe = |it: &&Measurement| Unpaired {
             benchmark: it.benchmark.clone(),
-            metric: it.metric.clone(),
-            config: it.config.clone(),
+            metric: it.metric.to_string(),
+            config: Labels::clone(&it.config),
             is_partly_compared: compared.contains(it.benchmark.as_str()),
         };
         alone.map(describe).collect()
@@ -186,13 +186,13 @@ fn why_nothing(results: [&Results; 2], taken: &[Vec<&Measurement>; 2], unmeasure
              whole name, and `*` stands for any text",
             SIDES[side],
             list(all.iter().map(|it| it.benchmark.as_str()).collect()),
-            list(all.iter().map(|it| it.metric.as_str()).collect()),
+            list(all.iter().map(|it| &*it.metric).collect()),
         );
     }
     let by_name: HashMap<_, _> =
-        taken[1].iter().map(|it| ((&it.benchmark, &it.metric), &it.config)).collect();
+        taken[1].iter().map(|it| ((&it.benchmark, &it.metric), &*it.config)).collect();
     let namesakes =
-        taken[0].iter().find_map(|it| Some([&it.config, *by_name.get(&(&it.benchmark, &it.metric))?]));
+        taken[0].iter().find_map(|it| Some([&*it.config, *by_name.get(&(&it.benchmark, &it.metric))?]));
     if let Some(configs) = namesakes {
         let keys = configs.into_iter().flat_map(Labels::keys);
         let keys: BTreeSet<_> = keys.filter(|&key| configs[0].get(key) != configs[1].get(key)).collect();
@@ -209,7 +209,7 @@ fn why_nothing(results: [&Results; 2], taken: &[Vec<&Measurement>; 2], unmeasure
     let names =
         [0, 1].map(|side| taken[side].iter().map(|it| it.benchmark.as_str()).collect::<BTreeSet<_>>());
     if !names[0].is_disjoint(&names[1]) {
-        let [base, diff] = [0, 1].map(|side| list(taken[side].iter().map(|it| it.metric.as_str()).collect()));
+        let [base, diff] = [0, 1].map(|side| list(taken[side].iter().map(|it| &*it.metric).collect()));
         return format!("the sides share no metric: the base has {base} and the diff has {diff}");
     }
     let failed = unmeasured.iter().filter(|it| it.outcome == Outcome::Failed);

@@ -49,12 +49,12 @@ impl Past {
 
     /// `points` are oldest first, and end with the base's commit.
     pub fn insert(&mut self, base: &Measurement, points: Vec<PastPoint>) {
-        let metrics = self.points.entry(base.config.clone()).or_default();
-        metrics.entry(base.metric.clone()).or_default().insert(base.benchmark.clone(), points);
+        let metrics = self.points.entry(Labels::clone(&base.config)).or_default();
+        metrics.entry(base.metric.to_string()).or_default().insert(base.benchmark.clone(), points);
     }
 
     pub(super) fn of(&self, base: &Measurement) -> Option<SeriesPast<'_>> {
-        let points = self.points.get(&base.config)?.get(&base.metric)?.get(&base.benchmark)?;
+        let points = self.points.get(&base.config)?.get(&*base.metric)?.get(&base.benchmark)?;
         Some(SeriesPast { facts: &self.facts, points })
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn judge(row: &Observed, p_values: [Option<PValue>; 2], level: f64) -
     let is_finite = change.size.is_finite() && change.interval.iter().flatten().all(|it| it.is_finite());
     Comparison {
         benchmark: row.pair.benchmark.to_string(),
-        metric: sides[0].metric.clone(),
+        metric: sides[0].metric.to_string(),
         config: row.pair.config.clone().into_owned(),
         unit: sides[0].unit.clone(),
         better: sides[0].better,

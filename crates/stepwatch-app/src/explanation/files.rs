@@ -69,8 +69,8 @@ fn add_results(results: &Results, gathering: &mut Gathering, notes: &mut Vec<Str
     for it in &results.measurements {
         let key = SeriesKey {
             benchmark: it.benchmark.clone(),
-            metric: it.metric.clone(),
-            config: it.config.clone(),
+            metric: it.metric.to_string(),
+            config: (*it.config).clone(),
             branch: None,
         };
         let slot = gathering.slot(&key, &it.unit, it.better);

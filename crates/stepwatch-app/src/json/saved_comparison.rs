@@ -204,5 +204,5 @@ fn index_of(side: &str) -> Checked<usize> {
 /// Any other unit is shown as it is spelled.
 fn unit_of(symbol: String) -> Unit {
     let scaled = [Unit::Nanoseconds, Unit::Bytes, Unit::BytesPerSecond];
-    scaled.into_iter().find(|unit| unit.symbol() == symbol).unwrap_or(Unit::Other(symbol))
+    scaled.into_iter().find(|unit| unit.symbol() == symbol).unwrap_or(Unit::Other(symbol.into()))
 }

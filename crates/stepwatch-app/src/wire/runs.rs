@@ -167,7 +167,7 @@ impl SentRun {
         let head = |Measurement { benchmark, metric, unit, better, exact, .. }: &Measurement| {
             head_of(benchmark, metric, &Meaning { unit: unit.clone(), better: *better, exact: *exact })
         };
-        let config = measurements.first().map(|it| it.config.clone()).unwrap_or_default();
+        let config = measurements.first().map(|it| Labels::clone(&it.config)).unwrap_or_default();
         Self { config, ..Self::of(content, &measurements.iter().map(head).collect::<Vec<_>>()) }
     }
 

@@ -14,7 +14,7 @@ type Draw = fn(&mut Random) -> f64;
 fn is_proven(random: &mut Random, draw: Draw, count: usize, change: f64) -> bool {
     let [base, diff] = [1.0, 1.0 + change].map(|factor| {
         let processes =
-            (0..count).map(|_| Process { values: vec![factor * draw(random)], ..Process::default() });
+            (0..count).map(|_| Process { values: vec![factor * draw(random)].into(), ..Process::default() });
         let measurement = Measurement { processes: processes.collect(), ..Measurement::default() };
         Results { measurements: vec![measurement], ..Results::default() }
     });

@@ -1,24 +1,21 @@
 //! benchmark.js: `NAME x 1,431,759 ops/sec ±0.74% (93 runs sampled)`.
 
-use foldhash::HashSet;
 use stepwatch_model::Outcome;
 
 use super::scan::{self, grouped_number, last_word};
 use crate::ReadError;
 use crate::message::quoted;
 use crate::results::error_bar::{self, Level};
-use crate::results::{Harness, Metric, Shape, Sink};
+use crate::results::{ByBenchmark, Harness, Metric, Shape, Sink};
 
-pub(super) const CONSOLE: Harness = Harness { name: "benchmark-js", shape: Shape::Log(read) };
+pub(super) const CONSOLE: Harness =
+    Harness { name: "benchmark-js", shape: Shape::Log { markers: &[UNIT], read } };
 
 const UNIT: &str = " ops/sec";
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, UNIT) {
-        return Ok(());
-    }
     let rate = Metric::of_unit("ops/s");
-    let mut seen = HashSet::default();
+    let mut seen = ByBenchmark::default();
     let mut first_repeat = None;
     // A failure looks like any other message, so it counts only in an unbroken run of lines with a result.
     let (mut failures, mut is_in_suite) = (Vec::new(), false);
@@ -31,7 +28,7 @@ fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
             }
             report(&mut failures, sink);
             let benchmark = sink.benchmark(name);
-            if !seen.insert(benchmark) {
+            if seen.insert(benchmark, ()).is_some() {
                 first_repeat.get_or_insert(name);
             }
             sink.next_process();

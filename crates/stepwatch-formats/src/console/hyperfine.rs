@@ -8,7 +8,10 @@ use crate::message::quoted;
 use crate::results::metric::{CPU_TIME, TIME};
 use crate::results::{Distinct, Harness, Metric, Shape, Sink, error_bar};
 
-pub(super) const CONSOLE: Harness = Harness { name: "hyperfine", shape: Shape::Log(read) };
+pub(super) const CONSOLE: Harness = Harness {
+    name: "hyperfine",
+    shape: Shape::Log { markers: &["[User: ", "Error: Command terminated"], read },
+};
 
 /// In nanoseconds.
 struct Times<'a> {
@@ -25,9 +28,6 @@ struct Time<'a> {
 }
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, "[User: ") && !scan::contains(log, "Error: Command terminated") {
-        return Ok(());
-    }
     let [time, cpu_time] = [TIME, CPU_TIME].map(|name| Metric::new(name, "ns"));
     let mut names = Distinct::default();
     let (mut running, mut times, mut last_command) = (None, None, "");

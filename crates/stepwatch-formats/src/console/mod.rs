@@ -1,7 +1,7 @@
 //! What harnesses print to a console, as a terminal or a CI log keeps it.
 //!
-//! A log is cleaned once (`log`). Then every reader sees it, leaves at once unless it holds a marker of
-//! the reader's harness, and else walks its lines (`scan`), passing over those that are not its own.
+//! A log is cleaned once (`log`). Then each reader whose marker it holds walks its lines (`scan`), passing
+//! over those that are not its own.
 
 mod benchmark_js;
 mod cargo;

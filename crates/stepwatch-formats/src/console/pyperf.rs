@@ -1,13 +1,11 @@
 //! What pyperf and pyperformance print: `NAME: Mean +- std dev: 1.13 us +- 0.84 us`, and with `-v` each value.
 
-use foldhash::HashMap;
-
 use super::scan::{self, Metrics, first_word, number};
 use crate::ReadError;
 use crate::results::metric::{PEAK_MEMORY, TIME};
-use crate::results::{BenchmarkId, Harness, Metric, Shape, Sink, error_bar};
+use crate::results::{ByBenchmark, Harness, Metric, Shape, Sink, error_bar};
 
-pub(super) const CONSOLE: Harness = Harness { name: "pyperf", shape: Shape::Log(read) };
+pub(super) const CONSOLE: Harness = Harness { name: "pyperf", shape: Shape::Log { markers: &[LABEL], read } };
 
 const LABEL: &str = " +- std dev: ";
 
@@ -18,9 +16,6 @@ const UNNAMED: &str = "timeit";
 const USUAL_RUNS: f64 = 20.0;
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, LABEL) {
-        return Ok(());
-    }
     let mut reader = Reader::default();
     let (mut lines, mut previous) = (scan::lines(log).peekable(), "");
     while let Some(line) = lines.next() {
@@ -61,7 +56,7 @@ struct Reader<'a> {
     values: Vec<(f64, f64, &'a str)>,
     statistic: Option<Figures<'a>>,
     /// The figures that each benchmark had last.
-    latest: HashMap<BenchmarkId, &'a str>,
+    latest: ByBenchmark<&'a str>,
     metrics: Metrics,
 }
 
@@ -74,12 +69,12 @@ struct Figures<'a> {
 
 impl<'a> Reader<'a> {
     fn read_other(&mut self, text: &'a str, previous: &'a str) {
-        let is_all = |marks: &[u8]| !text.is_empty() && text.bytes().all(|byte| marks.contains(&byte));
+        let is_all = |mark: u8| !text.is_empty() && text.bytes().all(|byte| byte == mark);
         if let Some(name) = text.strip_prefix("### ").and_then(|rest| rest.strip_suffix(" ###")) {
             self.heading = Some(name);
-        } else if is_all(b"-") && text.len() == previous.chars().count() {
+        } else if is_all(b'-') && text.len() == previous.chars().count() {
             self.heading = Some(previous);
-        } else if is_all(b".") && text.len() > 1 {
+        } else if is_all(b'.') && text.len() > 1 {
             // A dot for each process, and the first only calibrates.
             (self.runs, self.heading) = (Some(text.len() as f64 - 1.0), None);
         } else if let Some(count) = text.strip_prefix("Number of run with values: ") {

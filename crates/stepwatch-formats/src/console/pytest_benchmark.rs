@@ -7,7 +7,8 @@ use crate::ReadError;
 use crate::results::metric::TIME;
 use crate::results::{Distinct, Harness, Metric, Shape, Sink, error_bar};
 
-pub(super) const CONSOLE: Harness = Harness { name: "pytest-benchmark", shape: Shape::Log(read) };
+pub(super) const CONSOLE: Harness =
+    Harness { name: "pytest-benchmark", shape: Shape::Log { markers: &[HEADER], read } };
 
 const HEADER: &str = "Name (time in ";
 
@@ -28,9 +29,6 @@ struct Table<'a> {
 }
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, HEADER) {
-        return Ok(());
-    }
     let compares = scan::contains(log, NOW);
     let (mut names, mut metrics) = (Distinct::default(), Metrics::default());
     let (mut table, mut last_row, mut follows_tables) = (None::<Table>, "", false);

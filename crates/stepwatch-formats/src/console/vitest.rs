@@ -9,7 +9,8 @@ use crate::results::error_bar::{self, Level};
 use crate::results::metric::TIME;
 use crate::results::{Distinct, Harness, Metric, Shape, Sink, fact};
 
-pub(super) const CONSOLE: Harness = Harness { name: "vitest", shape: Shape::Log(read) };
+pub(super) const CONSOLE: Harness =
+    Harness { name: "vitest", shape: Shape::Log { markers: &[" p995 "], read } };
 
 const TITLES: [&str; 11] =
     ["name", "hz", "min", "max", "mean", "p75", "p99", "p995", "p999", "rme", "samples"];
@@ -18,9 +19,6 @@ const TITLES: [&str; 11] =
 const MARKS: [&str; 4] = ["✓", "❯", "×", "√"];
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, " p995 ") {
-        return Ok(());
-    }
     let mut reader = Reader::default();
     let time = Metric::new(TIME, "ms");
     for line in scan::lines(log) {

@@ -22,7 +22,7 @@ fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError> {
         ["name", "unit", "value", "range"],
         sink,
         |[name, unit, value, range], sink| {
-            let name = name.as_ref().and_then(Json::text).filter(|name| !name.trim().is_empty());
+            let name = name.as_ref().and_then(Json::text).filter(|name| !name.trim_start().is_empty());
             let name = name.ok_or("this result has no `name`; add it or remove the result")?;
             let value = value.and_then(|value| value.sample().ok());
             let value =

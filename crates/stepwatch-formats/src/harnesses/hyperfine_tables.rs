@@ -11,8 +11,8 @@ use crate::text::keyword;
 use crate::{ReadError, json};
 
 pub(crate) const OUTPUTS: &[Harness] = &[
-    Harness { name: "hyperfine", shape: Shape::Log(read_csv) },
-    Harness { name: "hyperfine", shape: Shape::Log(read_markdown) },
+    Harness { name: "hyperfine", shape: Shape::AnyLog(read_csv) },
+    Harness { name: "hyperfine", shape: Shape::Log { markers: &[MARKDOWN_HEADER], read: read_markdown } },
 ];
 
 const CSV_HEADER: &str = "command,mean,stddev,median,user,system,min,max";

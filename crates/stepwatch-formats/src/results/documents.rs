@@ -69,7 +69,7 @@ fn read_document(
             };
             read(&whole, sink).map_err(|problem| json::place_of(sink.file(), text, start).error(problem))?;
         }
-        Shape::Log(_) | Shape::Folder { .. } => {}
+        Shape::Log { .. } | Shape::AnyLog(_) | Shape::Folder { .. } => {}
     }
     Ok(true)
 }
@@ -77,7 +77,7 @@ fn read_document(
 fn reader_of(document: &JsonValue, harnesses: &[&Harness]) -> Option<usize> {
     harnesses.iter().position(|harness| match harness.shape {
         Shape::Json { recognises, .. } | Shape::JsonList { recognises, .. } => recognises(document),
-        Shape::Log(_) | Shape::Folder { .. } => false,
+        Shape::Log { .. } | Shape::AnyLog(_) | Shape::Folder { .. } => false,
     })
 }
 

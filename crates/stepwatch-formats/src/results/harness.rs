@@ -14,9 +14,11 @@ pub(crate) struct Harness {
 }
 
 pub(crate) enum Shape {
-    /// Lines anywhere in a log that `console::clean` has cleaned. Every such reader sees every log,
-    /// since harnesses share one, so it must pass quickly and silently over text that is not its own.
-    Log(fn(log: &str, &mut Sink) -> Result<(), ReadError>),
+    /// Lines anywhere in a log that `console::clean` has cleaned and that holds one of the markers. Harnesses
+    /// share a log, so the reader must pass silently over text that is not its own.
+    Log { markers: &'static [&'static str], read: fn(log: &str, &mut Sink) -> Result<(), ReadError> },
+    /// As `Log`, where no fixed text is sure to be there. It sees every log, so it must leave others quickly.
+    AnyLog(fn(log: &str, &mut Sink) -> Result<(), ReadError>),
     /// A JSON document: a whole file, one of its lines, or a stretch of a log. `recognises` may be
     /// shown only the start of a document. The error of `read` is placed at the document's first line.
     Json { recognises: fn(&JsonValue) -> bool, read: fn(&JsonValue, &mut Sink) -> Result<(), String> },

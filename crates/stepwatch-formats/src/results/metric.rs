@@ -1,5 +1,7 @@
 //! What a value measures, and the names that all harnesses share.
 
+use std::sync::Arc;
+
 use stepwatch_model::{Better, Unit};
 
 use crate::text::is_among;
@@ -19,7 +21,7 @@ const COSTS: &str = "miss misses error errors failure fault faults loss drop all
 /// Looking a unit up takes a while, so a reader makes each metric once where it can.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Metric {
-    pub name: String,
+    pub name: Arc<str>,
     pub scale: Scale,
     pub better: Better,
     pub exact: bool,
@@ -29,20 +31,20 @@ impl Metric {
     /// The unit is as the harness spells it: `ms/op`, `MiB/s`, `widgets`, or empty. It gives the
     /// better direction too.
     pub fn new(name: &str, unit: &str) -> Self {
-        Self::with_scale(canonical_metric(name), Scale::of(unit))
+        Self::with_scale(&canonical_metric(name), Scale::of(unit))
     }
 
     /// A metric that only its unit describes: `ns/op` is `time`, and `ops/s` is `ops_per_second`.
     pub fn of_unit(unit: &str) -> Self {
         let scale = Scale::of(unit);
-        Self::with_scale(scale.metric(), scale)
+        Self::with_scale(&scale.metric(), scale)
     }
 
     /// For a measure that a user named and that has no unit. The name is all there is to go by.
     pub fn by_name(name: &str) -> Self {
         let lower = name.to_lowercase();
         if let Some((_, scale)) = spelled_rate(name).filter(|(_, scale)| scale.factor != 1.0) {
-            return Self::with_scale(canonical_metric(name), scale);
+            return Self::with_scale(&canonical_metric(name), scale);
         }
         if let Some(thing) = counted_per_second(&lower) {
             let unit = if thing == "bytes" { Unit::BytesPerSecond } else { Unit::PerSecond(thing.into()) };
@@ -57,11 +59,11 @@ impl Metric {
 
     /// For values that are in a base unit already.
     pub fn in_base_unit(name: &str, unit: Unit) -> Self {
-        Self::with_scale(name.into(), Scale { unit, factor: 1.0 })
+        Self::with_scale(name, Scale { unit, factor: 1.0 })
     }
 
-    fn with_scale(name: String, scale: Scale) -> Self {
-        Self { name, better: better_by_unit(&scale.unit), scale, exact: false }
+    fn with_scale(name: &str, scale: Scale) -> Self {
+        Self { name: name.into(), better: better_by_unit(&scale.unit), scale, exact: false }
     }
 
     pub fn better(self, better: Better) -> Self {

@@ -8,7 +8,7 @@ use crate::interner::Interner;
 use crate::text::same_bytes;
 
 /// Bounds the search among neighbours, so that a benchmark with countless metrics stays linear.
-const MAX_NEIGHBOURS: u32 = 12;
+const MAX_NEIGHBOURS: u8 = 12;
 
 /// A benchmark's metrics nearly always come together, and comparing a few neighbours is much quicker
 /// than a hash table that has outgrown the cache.
@@ -26,7 +26,7 @@ pub(super) struct Places {
 struct Neighbours {
     config: u32,
     start: u32,
-    len: u32,
+    len: u8,
     has_scattered: bool,
 }
 
@@ -35,7 +35,7 @@ impl Places {
     pub fn find(&mut self, id: BenchmarkId, metric: &str, measurements: &[Measurement]) -> Option<usize> {
         let near = *self.neighbours.get(id.name as usize)?;
         let len = if near.config == id.config { near.len } else { 0 };
-        let mut places = near.start as usize..(near.start + len) as usize;
+        let mut places = near.start as usize..near.start as usize + usize::from(len);
         match places.find(|&at| same_bytes(measurements[at].metric.as_bytes(), metric.as_bytes())) {
             None if near.has_scattered => {
                 self.scattered.get(&(id, self.metrics.intern(metric))).map(|&at| at as usize)
@@ -57,7 +57,7 @@ impl Places {
         if near.len == 0 {
             (near.config, near.start) = (id.config, at);
         }
-        if near.config == id.config && near.start + near.len == at && near.len < MAX_NEIGHBOURS {
+        if near.config == id.config && near.start + u32::from(near.len) == at && near.len < MAX_NEIGHBOURS {
             near.len += 1;
         } else {
             near.has_scattered = true;
@@ -81,7 +81,7 @@ mod tests {
                 assert_eq!(places.find(id, &metric, &measurements), is_known.then_some(at));
                 if !is_known {
                     places.insert(id, &metric, at as u32);
-                    measurements.push(Measurement { metric, ..Measurement::default() });
+                    measurements.push(Measurement { metric: metric.into(), ..Measurement::default() });
                 }
             }
         }

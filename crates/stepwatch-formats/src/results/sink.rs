@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use jiter::JsonValue;
+use smallvec::{SmallVec, smallvec};
 use stepwatch_model::{Labels, Measurement, Outcome, Process, Results, Unmeasured};
 
 use super::Metric;
+use super::configs::Configs;
 use super::file_state::{FileState, MAX_FACTS};
 use super::places::Places;
 use crate::interner::Interner;
@@ -25,6 +27,13 @@ pub(crate) struct BenchmarkId {
     pub(super) config: u32,
 }
 
+impl BenchmarkId {
+    /// The same name in the config of another benchmark.
+    pub fn in_config_of(self, other: Self) -> Self {
+        Self { config: other.config, ..self }
+    }
+}
+
 /// Who added to a measurement last.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Origin {
@@ -41,8 +50,7 @@ pub(crate) struct Sink {
     facts: Arc<Labels>,
     names: Interner,
     likely_names: usize,
-    configs: Vec<Labels>,
-    config_ids: HashMap<Labels, u32>,
+    configs: Configs,
     places: Places,
     /// Reused, since most values join a process that exists.
     scaled: Vec<f64>,
@@ -72,26 +80,16 @@ impl Sink {
             self.origins.reserve(more);
             self.results.measurements.reserve(more);
         }
-        let name =
-            if is_plain { self.names.intern(name.trim()) } else { self.names.intern(&clean_name(name)) };
+        let name = if is_plain {
+            self.names.intern(name.trim_ascii())
+        } else {
+            self.names.intern(&clean_name(name))
+        };
         BenchmarkId { name, config: 0 }
     }
 
     pub fn benchmark_in(&mut self, name: &str, config: &Labels) -> BenchmarkId {
-        if config.is_empty() {
-            return self.benchmark(name);
-        }
-        let is_latest = self.configs.last() == Some(config);
-        let latest = Some(self.configs.len() as u32).filter(|_| is_latest);
-        let config = match latest.or_else(|| self.config_ids.get(config).copied()) {
-            Some(id) => id,
-            None => {
-                self.configs.push(config.clone());
-                self.config_ids.insert(config.clone(), self.configs.len() as u32);
-                self.configs.len() as u32
-            }
-        };
-        BenchmarkId { config, ..self.benchmark(name) }
+        BenchmarkId { config: self.configs.id(config), ..self.benchmark(name) }
     }
 
     /// Raw samples, in the metric's unit as written. Those that are not finite are noted and left out.
@@ -142,7 +140,7 @@ impl Sink {
     /// Holds for the measurements that this reader starts from here on. An empty value removes the fact.
     pub fn fact(&mut self, key: &str, value: &str) {
         let value = value.trim();
-        if self.facts.get(key).map_or("", String::as_str) == value {
+        if self.facts.get(key).map_or(value.is_empty(), |known| known == value) {
             return;
         }
         if value.is_empty() {
@@ -181,7 +179,7 @@ impl Sink {
             format!("{} ({}{why})", quoted(name), outcome.as_str())
         });
         if self.unmeasured.insert((benchmark, outcome.as_str())) {
-            let config = self.config(benchmark);
+            let config = Labels::clone(self.configs.get(benchmark.config));
             self.results.unmeasured.push(Unmeasured { benchmark: name.into(), config, outcome, reason });
         }
     }
@@ -194,10 +192,6 @@ impl Sink {
     /// An error for a reader to return. `line` counts from 1.
     pub fn error(&self, line: u64, message: impl Into<String>) -> ReadError {
         Place::line(&self.file, line).error(message)
-    }
-
-    fn config(&self, benchmark: BenchmarkId) -> Labels {
-        (benchmark.config as usize).checked_sub(1).map(|at| self.configs[at].clone()).unwrap_or_default()
     }
 
     /// The value in the base unit, if it is finite.
@@ -214,7 +208,10 @@ impl Sink {
     fn add(&mut self, id: BenchmarkId, metric: &Metric, values: &[f64], is_estimate: bool) {
         let describe = |names: &Interner| describe(names, id, metric);
         let new_process = || Process {
-            values: values.into(),
+            values: match *values {
+                [value] => smallvec![value],
+                _ => values.into(),
+            },
             is_estimate,
             standard_error: None,
             facts: self.facts.clone(),
@@ -229,11 +226,11 @@ impl Sink {
             self.results.measurements.push(Measurement {
                 benchmark: self.names.get(id.name).into(),
                 metric: metric.name.clone(),
-                config: self.config(id),
+                config: self.configs.get(id.config).clone(),
                 unit: metric.scale.unit.clone(),
                 better: metric.better,
                 exact: metric.exact,
-                processes: vec![new_process()],
+                processes: SmallVec::from_buf([new_process()]),
             });
             return;
         };
@@ -248,7 +245,7 @@ impl Sink {
         measurement.exact &= metric.exact;
         match measurement.processes.last_mut() {
             Some(process) if *last == self.origin => {
-                process.values.extend_from_slice(values);
+                values.iter().for_each(|&value| process.values.push(value));
                 (process.is_estimate, process.standard_error) = (false, None);
             }
             _ => {

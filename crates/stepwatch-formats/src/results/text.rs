@@ -1,6 +1,6 @@
 //! Offers a text to the readers of harnesses.
 
-use super::{Harness, Shape, Sink, documents};
+use super::{Harness, Shape, Sink, documents, markers};
 use crate::message::{counted, quoted};
 use crate::{ReadError, console};
 
@@ -37,11 +37,8 @@ fn offer(text: &str, harnesses: &[&Harness], sink: &mut Sink) -> Result<bool, Re
     sink.expect_bytes(log.len());
     // Documents come first: they keep the samples that a console only sums up.
     let documents = documents::read(&log, harnesses, sink)?;
-    for (reader, harness) in harnesses.iter().enumerate().filter(|_| documents.more) {
-        if let Shape::Log(read) = harness.shape {
-            sink.start_reader(reader);
-            read(&log, sink)?;
-        }
+    if documents.more {
+        read_lines(&log, harnesses, sink)?;
     }
     if documents.any || sink.named() > named_before {
         if let Some(removed) = removed {
@@ -54,4 +51,17 @@ fn offer(text: &str, harnesses: &[&Harness], sink: &mut Sink) -> Result<bool, Re
         return Ok(true);
     }
     documents.broken_start.map_or(Ok(false), Err)
+}
+
+fn read_lines(log: &str, harnesses: &[&Harness], sink: &mut Sink) -> Result<(), ReadError> {
+    let is_marked = markers::found_in(log, harnesses);
+    for (reader, harness) in harnesses.iter().enumerate() {
+        if let Shape::Log { read, .. } | Shape::AnyLog(read) = harness.shape {
+            sink.start_reader(reader);
+            if is_marked[reader] || matches!(harness.shape, Shape::AnyLog(_)) {
+                read(log, sink)?;
+            }
+        }
+    }
+    Ok(())
 }

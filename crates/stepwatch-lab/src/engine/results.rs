@@ -34,17 +34,17 @@ pub(super) fn results<const N: usize>(
                 let Reading { benchmark, metric, config, unit, better, exact, .. } = reading.clone();
                 measurements.push(Measurement {
                     benchmark,
-                    metric,
-                    config,
+                    metric: metric.into(),
+                    config: config.into(),
                     unit,
                     better,
                     exact,
-                    processes: vec![],
+                    processes: Default::default(),
                 });
                 measurements.len() - 1
             });
             let process = Process {
-                values: reading.values.clone(),
+                values: reading.values[..].into(),
                 is_estimate: false,
                 standard_error: None,
                 facts: Arc::clone(&no_facts),

@@ -53,7 +53,7 @@ pub(super) fn read(file: &Path) -> Result<Option<Results>, ReadError> {
             }
         }
     }
-    if !measurements.iter().any(|it| it.metric == "seconds_taken") {
+    if !measurements.iter().any(|it| &*it.metric == "seconds_taken") {
         return Err(broken("end before `seconds_taken`".into()));
     }
     Ok(Some(Results { measurements, unmeasured: Vec::new() }))
@@ -65,7 +65,7 @@ fn number(text: &str) -> Option<f64> {
 }
 
 fn measurement(metric: &str, unit: Unit, value: f64) -> Measurement {
-    let processes = vec![Process { values: vec![value], ..Process::default() }];
+    let processes = [Process { values: vec![value].into(), ..Process::default() }].into();
     Measurement { metric: metric.into(), unit, processes, ..Measurement::default() }
 }
 

@@ -1,5 +1,6 @@
 //! A run as JSON.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -34,8 +35,8 @@ enum UnitName {
     Nanoseconds,
     Bytes,
     BytesPerSecond,
-    PerSecond(String),
-    Other(String),
+    PerSecond(Arc<str>),
+    Other(Arc<str>),
 }
 
 impl From<Run> for Line {

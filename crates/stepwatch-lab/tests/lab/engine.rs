@@ -175,7 +175,7 @@ fn a_bound_stands_in_only_beside_a_true_value() {
         table.comparisons.iter().find(|it| it.metric == "peak").map(|it| it.medians)
     };
     assert_eq!([peak(0), peak(1)], [None, Some([10.0, 80.0])]);
-    assert!(measured.results[0].measurements.iter().all(|it| it.metric != "peak"));
+    assert!(measured.results[0].measurements.iter().all(|it| &*it.metric != "peak"));
     let score =
         Score { name: "s".into(), parts: vec![Part { metric: "peak".into(), weight: 1.0, par: None }] };
     assert_eq!(score.apply(&plan, &measured.runs)[2].change.unwrap().value, 700.0);

@@ -36,7 +36,8 @@ fn naive_peeking(noise: &[f64], threshold: f64) -> bool {
     plan.options.threshold = Some(threshold);
     let side = |side: usize, count: usize| {
         let values = noise.iter().skip(side).step_by(2).take(count);
-        let processes = values.map(|&value| Process { values: vec![value], ..Process::default() }).collect();
+        let processes =
+            values.map(|&value| Process { values: vec![value].into(), ..Process::default() }).collect();
         let measurement = Measurement { unit: Unit::Nanoseconds, processes, ..Measurement::default() };
         Results { measurements: vec![measurement], unmeasured: Vec::new() }
     };

@@ -121,7 +121,7 @@ fn long_lists_are_cut_unless_all_are_asked_for() {
 fn long_and_wide_text_fits_every_width() {
     let mut history = history(&["長い名前".repeat(40), "x".repeat(500), "y".into()], 10);
     history.series[0].key.config.insert("queue".into(), "q".repeat(200));
-    history.series[1].unit = Unit::Other("u".repeat(200));
+    history.series[1].unit = Unit::Other("u".repeat(200).into());
     for width in [80, 99, 100, 120] {
         let printed = plain(&history, &findings(&history), width, true);
         assert!(printed.lines().all(|line| line.width() <= width), "{printed}");

@@ -48,10 +48,10 @@ fn measurement(benchmark: String, metric: &str, bytes: f64) -> Measurement {
     Measurement {
         benchmark: stepwatch_formats::clean_text(&benchmark),
         metric: metric.into(),
-        config: Labels::new(),
+        config: Labels::new().into(),
         unit: Unit::Bytes,
         better: Better::Lower,
         exact: true,
-        processes: vec![Process { values: vec![bytes], ..Process::default() }],
+        processes: [Process { values: vec![bytes].into(), ..Process::default() }].into(),
     }
 }

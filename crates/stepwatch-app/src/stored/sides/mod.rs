@@ -124,9 +124,9 @@ impl<'a> Reader<'a> {
         let view = &self.browser.view;
         let mut completed: HashMap<(Arc<Labels>, &String), Arc<Labels>> = HashMap::new();
         for Measurement { benchmark, config, processes, .. } in &mut results.measurements {
-            config.extend(self.config.clone());
+            Arc::make_mut(config).extend(self.config.clone());
             *benchmark = view.renames.get(benchmark).unwrap_or(benchmark).clone();
-            let lane = view.lanes.iter().find(|lane| lane.config == *config);
+            let lane = view.lanes.iter().find(|lane| lane.config == **config);
             let Some(declared) = lane.and_then(|lane| lane.runs.last()?.1.facts.get(DECLARED_MACHINE)) else {
                 continue;
             };
@@ -248,7 +248,7 @@ impl<'a> Reader<'a> {
         let lanes = self
             .lanes()
             .filter(|lane| lane.id.branch == *spot.branch && !lane.runs_up_to(spot.rank).is_empty());
-        let is_in_diff = |lane: &&Lane| diff.measurements.iter().any(|it| it.config == lane.config);
+        let is_in_diff = |lane: &&Lane| diff.measurements.iter().any(|it| *it.config == lane.config);
         let shares_any = lanes.clone().any(|lane| is_in_diff(&lane));
         let (mut results, mut past) = (Results::default(), Past::default());
         for lane in lanes.filter(|lane| !shares_any || is_in_diff(lane)) {

@@ -35,12 +35,12 @@ impl Gathered {
                     series.clone();
                 Measurement {
                     benchmark,
-                    metric,
-                    config: config.clone(),
+                    metric: metric.into(),
+                    config: Arc::new(config.clone()),
                     unit,
                     better,
                     exact,
-                    processes: Vec::new(),
+                    processes: Default::default(),
                 }
             });
             for &value in content.values_of(group) {
@@ -50,7 +50,12 @@ impl Gathered {
                 if place == next {
                     let (is_estimate, standard_error) = (origin.is_estimate, origin.standard_error);
                     let facts = facts[origin.facts as usize].clone();
-                    processes.push(Process { values: Vec::new(), is_estimate, standard_error, facts });
+                    processes.push(Process {
+                        values: Default::default(),
+                        is_estimate,
+                        standard_error,
+                        facts,
+                    });
                 }
                 processes[place].values.push(value);
             }

@@ -9,7 +9,8 @@ use crate::console::scan::{self, number};
 use crate::message::quoted;
 use crate::results::{Harness, Metric, Shape, Sink, error_bar};
 
-pub(in crate::console) const CONSOLE: Harness = Harness { name: "criterion", shape: Shape::Log(read) };
+pub(in crate::console) const CONSOLE: Harness =
+    Harness { name: "criterion", shape: Shape::Log { markers: &["time: ", ": Warming up for "], read } };
 
 /// A name that does not fit in this column stands on a line of its own.
 const NAME_COLUMN: &str = "                        ";

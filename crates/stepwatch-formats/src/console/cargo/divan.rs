@@ -8,7 +8,8 @@ use crate::console::scan::{self, first_word, last_word, number};
 use crate::results::metric::{ALLOCATED_BYTES, ALLOCATIONS, TIME};
 use crate::results::{Harness, Metric, Shape, Sink};
 
-pub(in crate::console) const CONSOLE: Harness = Harness { name: "divan", shape: Shape::Log(read) };
+pub(in crate::console) const CONSOLE: Harness =
+    Harness { name: "divan", shape: Shape::Log { markers: &["│ slowest"], read } };
 
 const BAR: &str = "│";
 
@@ -25,12 +26,10 @@ const TALLIES: [(&str, [&str; 2]); 5] = [
 ];
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, "│ slowest") {
-        return Ok(());
-    }
     let mut reader = Reader { log, rows: Rows::new(log), ..Reader::default() };
     for line in scan::lines(log) {
         reader.read_line(line);
+        reader.rows.flush_if_many(sink);
         if reader.path.len() > MAX_GROUP_BYTES {
             let problem = "the names of these groups are longer than 2 KiB together; shorten them";
             return Err(sink.error(scan::line_number(log, line), problem));

@@ -8,7 +8,10 @@ use crate::ReadError;
 use crate::console::scan::{self, first_word, number};
 use crate::results::{Harness, Shape, Sink};
 
-pub(in crate::console) const CONSOLE: Harness = Harness { name: "iai", shape: Shape::Log(read) };
+pub(in crate::console) const CONSOLE: Harness = Harness {
+    name: "iai",
+    shape: Shape::Log { markers: &["Instructions:", "|N/A", " without regressions", "_runner: Error"], read },
+};
 
 /// The default block ends with `Estimated Cycles`, and never with one of these.
 const INNER_LABELS: [&str; 9] = [
@@ -26,12 +29,11 @@ const INNER_LABELS: [&str; 9] = [
 const RUNNERS: [&str; 2] = ["iai_callgrind_runner", "gungraun_runner"];
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    let markers = ["Instructions:", "|N/A", " without regressions", "_runner: Error"];
-    if !markers.iter().any(|marker| scan::contains(log, marker)) {
-        return Ok(());
-    }
     let mut reader = Reader { log, rows: Rows::new(log), ..Reader::default() };
-    scan::lines(log).for_each(|line| reader.read_line(line));
+    for line in scan::lines(log) {
+        reader.read_line(line);
+        reader.rows.flush_if_many(sink);
+    }
     if let Some((name, line)) = reader.unfinished() {
         return Err(scan::cut_short(sink, scan::line_number(log, line), name));
     }

@@ -42,9 +42,9 @@ const KNOWN: [(&str, &str, &str); 28] = [
     ("suppressedcontexts suppcontexts", "suppressed_contexts", "count"),
 ];
 
-static BY_SPELLING: LazyLock<HashMap<&str, (&str, &str)>> = LazyLock::new(|| {
+static BY_SPELLING: LazyLock<HashMap<&str, Metric>> = LazyLock::new(|| {
     let spelled = |&(spellings, name, unit): &(&'static str, _, _)| {
-        spellings.split(' ').map(move |word| (word, (name, unit)))
+        spellings.split(' ').map(move |word| (word, count(name, unit)))
     };
     KNOWN.iter().flat_map(spelled).collect()
 });
@@ -65,14 +65,17 @@ pub(super) fn metric(tool: &str, has_prefix: bool, label: &str, unit: &str) -> M
         perf::event_metric(label, unit)
     } else {
         let word = keyword(label);
-        let (name, unit) = BY_SPELLING.get(word.as_str()).copied().unwrap_or((&word, "count"));
-        let unit = if unit == "B" { Unit::Bytes } else { Unit::Other(unit.into()) };
-        // Hits further from the processor are misses nearer to it, so only this share should grow.
-        let better = if name == "l1_hit_rate" { Better::Higher } else { Better::Lower };
-        Metric::in_base_unit(name, unit).better(better).exact()
+        BY_SPELLING.get(word.as_str()).cloned().unwrap_or_else(|| count(&word, "count"))
     };
     if has_prefix {
-        metric.name = format!("{}_{}", tool.to_ascii_lowercase(), metric.name);
+        metric.name = format!("{}_{}", tool.to_ascii_lowercase(), metric.name).into();
     }
     metric
+}
+
+fn count(name: &str, unit: &str) -> Metric {
+    let unit = if unit == "B" { Unit::Bytes } else { Unit::Other(unit.into()) };
+    // Hits further from the processor are misses nearer to it, so only this share should grow.
+    let better = if name == "l1_hit_rate" { Better::Higher } else { Better::Lower };
+    Metric::in_base_unit(name, unit).better(better).exact()
 }

@@ -12,7 +12,8 @@ use crate::json::Json;
 use crate::results::metric::{BYTES_PER_SECOND, TIME};
 use crate::results::{Harness, Metric, Shape, Sink, error_bar};
 
-pub(in crate::console) const CONSOLE: Harness = Harness { name: "libtest", shape: Shape::Log(read) };
+pub(in crate::console) const CONSOLE: Harness =
+    Harness { name: "libtest", shape: Shape::Log { markers: &["bench:", "error: bench failed"], read } };
 
 pub(in crate::console) const JSON: Harness = Harness {
     name: "libtest",
@@ -23,12 +24,12 @@ pub(in crate::console) const JSON: Harness = Harness {
 const CRITERION_SAMPLES: f64 = 100.0;
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, "bench:") && !scan::contains(log, "error: bench failed") {
-        return Ok(());
-    }
     let mut reader = Reader { log, rows: Rows::new(log), run: Run::default() };
     reader.rows.yields_as = Some(CONSOLE.name);
-    let unfinished = scan::lines(log).try_for_each(|line| reader.read_line(line)).err();
+    let unfinished = scan::lines(log).find_map(|line| {
+        reader.rows.flush_if_many(sink);
+        reader.read_line(line).err()
+    });
     let is_benchmark = |_: &&str| reader.run.has_benchmarks || reader.run.running.is_some_and(is_padded);
     if let Some(name) = unfinished.or(reader.run.running.filter(is_benchmark)) {
         return Err(scan::cut_short(sink, scan::line_number(log, name), name));
@@ -118,7 +119,8 @@ impl<'a> Reader<'a> {
     fn read_result(&mut self, name: &'a str, result: &'a str) -> Result<(), &'a str> {
         let (printed, rest) = first_word(result);
         let (unit, rest) = first_word(rest);
-        let after_range = rest.trim_ascii_start().strip_prefix("(+/-").and_then(|rest| rest.split_once(')'));
+        let after_range =
+            rest.trim_ascii_start().strip_prefix("(+/-").and_then(|rest| scan::split_once(rest, ")"));
         let (Some(value), Some((range, after_range))) = (grouped_number(printed), after_range) else {
             return if scan::is_last(self.log, result) { Err(name) } else { Ok(()) };
         };

@@ -13,6 +13,7 @@ use crate::results::Sink;
 #[derive(Default)]
 pub(super) struct Rows<'a> {
     log: &'a str,
+    targets: Targets,
     pub metrics: Metrics,
     /// Where set, a name that another harness has measured in this log gets this `harness` as config.
     pub yields_as: Option<&'static str>,
@@ -30,7 +31,7 @@ struct Row<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(log: &'a str) -> Self {
-        Self { log, ..Self::default() }
+        Self { log, targets: Targets::of(log), ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -67,11 +68,20 @@ impl<'a> Rows<'a> {
         self.rows.last().map_or("", |row| &row.name)
     }
 
-    pub fn finish(self, sink: &mut Sink) {
-        if self.rows.is_empty() {
-            return;
+    /// Adds all rows but the last if they are many and need not wait, so that their memory is reused.
+    #[inline]
+    pub fn flush_if_many(&mut self, sink: &mut Sink) {
+        const MANY: usize = 256;
+        if self.rows.len() > MANY && !self.targets.are_several() {
+            let last = self.rows.len() - 1;
+            (0..last).for_each(|row| self.add_to(sink, row, false));
+            self.rows.drain(..last);
+            self.values.drain(..std::mem::take(&mut self.rows[0].first_value));
         }
-        let targets = Targets::of(self.log);
+    }
+
+    pub fn finish(self, sink: &mut Sink) {
+        let targets = &self.targets;
         let mut only_target: HashMap<&str, Option<&str>> = HashMap::default();
         if targets.are_several() {
             for row in self.rows.iter().filter(|row| row.unmeasured.is_none()) {
@@ -91,29 +101,34 @@ impl<'a> Rows<'a> {
         }
 
         for (index, row) in self.rows.iter().enumerate() {
-            let end = self.rows.get(index + 1).map_or(self.values.len(), |next| next.first_value);
-            let values = &self.values[row.first_value..end];
-            let in_config = |sink: &mut Sink, key: &str, value: &str| {
-                sink.benchmark_in(&row.name, &Labels::from([(key.into(), value.into())]))
-            };
-            let mut benchmark = sink.benchmark(&row.name);
-            if is_shared(row) {
-                benchmark = in_config(sink, "target", targets.at(row.offset));
-            }
-            if let (Some(harness), Some(&(metric, ..))) = (self.yields_as, values.first())
-                && sink.is_from_another_reader(benchmark, &self.metrics[metric])
-            {
-                benchmark = in_config(sink, "harness", harness);
-            }
-            // These harnesses run a benchmark once, so a name that comes again is from another process.
-            sink.next_process();
-            for &(metric, value, error) in values {
-                sink.estimate(benchmark, &self.metrics[metric], value);
-                sink.standard_error(error);
-            }
-            if let Some((outcome, reason)) = row.unmeasured {
-                sink.unmeasured(benchmark, outcome, reason);
-            }
+            self.add_to(sink, index, is_shared(row));
+        }
+    }
+
+    fn add_to(&self, sink: &mut Sink, index: usize, is_shared: bool) {
+        let row = &self.rows[index];
+        let end = self.rows.get(index + 1).map_or(self.values.len(), |next| next.first_value);
+        let values = &self.values[row.first_value..end];
+        let in_config = |sink: &mut Sink, key: &str, value: &str| {
+            sink.benchmark_in(&row.name, &Labels::from([(key.into(), value.into())]))
+        };
+        let mut benchmark = sink.benchmark(&row.name);
+        if is_shared {
+            benchmark = in_config(sink, "target", self.targets.at(row.offset));
+        }
+        if let (Some(harness), Some(&(metric, ..))) = (self.yields_as, values.first())
+            && sink.is_from_another_reader(benchmark, &self.metrics[metric])
+        {
+            benchmark = in_config(sink, "harness", harness);
+        }
+        // These harnesses run a benchmark once, so a name that comes again is from another process.
+        sink.next_process();
+        for &(metric, value, error) in values {
+            sink.estimate(benchmark, &self.metrics[metric], value);
+            sink.standard_error(error);
+        }
+        if let Some((outcome, reason)) = row.unmeasured {
+            sink.unmeasured(benchmark, outcome, reason);
         }
     }
 }

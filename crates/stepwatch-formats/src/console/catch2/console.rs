@@ -8,14 +8,12 @@ use crate::console::scan::{self, Metrics, first_word, is_count, last_word, numbe
 use crate::results::metric::TIME;
 use crate::results::{Harness, Metric, Shape, Sink, fact};
 
-pub(in crate::console) const CONSOLE: Harness = Harness { name: "catch2", shape: Shape::Log(read) };
+pub(in crate::console) const CONSOLE: Harness =
+    Harness { name: "catch2", shape: Shape::Log { markers: &[TABLE_START], read } };
 
 const TABLE_START: &str = "benchmark name  ";
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, TABLE_START) {
-        return Ok(());
-    }
     let mut reader = Reader::default();
     for line in scan::lines(log) {
         reader.read_line(line, scan::is_unterminated(log, line), sink);

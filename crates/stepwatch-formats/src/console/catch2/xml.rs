@@ -9,12 +9,10 @@ use crate::console::scan;
 use crate::results::metric::TIME;
 use crate::results::{Harness, Metric, Shape, Sink, fact};
 
-pub(in crate::console) const XML: Harness = Harness { name: "catch2", shape: Shape::Log(read) };
+pub(in crate::console) const XML: Harness =
+    Harness { name: "catch2", shape: Shape::Log { markers: &["<BenchmarkResults"], read } };
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, "<BenchmarkResults") {
-        return Ok(());
-    }
     let mut end = 0;
     for start in memchr::memmem::find_iter(log.as_bytes(), b"<Catch") {
         let rest = &log[start..];

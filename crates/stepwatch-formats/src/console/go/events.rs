@@ -18,7 +18,7 @@ struct Package<'a> {
 }
 
 pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, "\"Action\":") || !scan::contains(log, super::PREFIX) {
+    if !scan::contains(log, super::PREFIX) {
         return Ok(());
     }
     let mut packages: Vec<Package> = Vec::new();

@@ -13,8 +13,9 @@ use crate::ReadError;
 use crate::message::quoted;
 use crate::results::{Harness, Shape, Sink, fact};
 
-pub(super) const TEXT: Harness = Harness { name: "go", shape: Shape::Log(read) };
-pub(super) const JSON: Harness = Harness { name: "go", shape: Shape::Log(events::read) };
+pub(super) const TEXT: Harness = Harness { name: "go", shape: Shape::Log { markers: &[PREFIX], read } };
+pub(super) const JSON: Harness =
+    Harness { name: "go", shape: Shape::Log { markers: &["\"Action\":"], read: events::read } };
 
 const PREFIX: &str = "Benchmark";
 
@@ -23,12 +24,14 @@ const DEATHS: [&str; 6] = ["panic: ", "fatal error: ", "signal: ", "SIGQUIT", "*
 const EXIT: &str = "exit status ";
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    // Criterion's `Benchmarking` is no reason to walk its log, and neither is hyperfine's `Benchmark 1:`.
+    // Criterion's `Benchmarking` is no reason to walk its log, and neither is hyperfine's `Benchmark 1:`
+    // or the title `"Benchmark"` in JMH's CSV.
     let is_prose = |at: usize| {
         let rest = &log[at + PREFIX.len()..];
-        rest.starts_with(' ')
-            && !rest.trim_start_matches(' ').starts_with('\t')
-            && !is_count(first_word(rest).0)
+        rest.starts_with('"') && log[..at].ends_with('"')
+            || rest.starts_with(' ')
+                && !rest.trim_start_matches(' ').starts_with('\t')
+                && !is_count(first_word(rest).0)
     };
     if !memchr::memmem::find_iter(log.as_bytes(), PREFIX).any(|at| is_name(&log[at..]) && !is_prose(at)) {
         return Ok(());

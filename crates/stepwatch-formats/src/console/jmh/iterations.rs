@@ -103,7 +103,7 @@ impl<'a> Run<'a> {
 
     pub fn finish(self, shared: &mut Shared, sink: &mut Sink) {
         let name = name(self.method, parameters(self.parameters));
-        let benchmark = sink.benchmark_in(&name, shared.config.of(self.mode, self.threads));
+        let benchmark = shared.config.benchmark(&name, self.mode, self.threads, sink);
         shared.have_run.insert(key(&name, self.mode));
         if self.failure.is_some() || self.scores.is_empty() {
             return sink.unmeasured(benchmark, Outcome::Failed, self.failure.unwrap_or_default());

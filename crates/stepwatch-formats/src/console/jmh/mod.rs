@@ -15,21 +15,21 @@ use crate::ReadError;
 use crate::harnesses::jmh::{Config, Metrics, NAME};
 use crate::results::{BenchmarkId, Harness, Shape, Sink, fact};
 
-pub(super) const CONSOLE: Harness = Harness { name: NAME, shape: Shape::Log(read) };
+pub(super) const CONSOLE: Harness =
+    Harness { name: NAME, shape: Shape::Log { markers: &["# Benchmark: ", "Error  "], read } };
 
 /// What the runs and tables of one log share.
 #[derive(Default)]
 struct Shared {
     config: Config,
     metrics: Metrics,
+    /// Reused for each row of a table.
+    name: String,
     /// The benchmarks that have run since the last table, as `key` spells them.
     have_run: HashSet<String>,
 }
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, "# Benchmark: ") && !scan::contains(log, "Error  ") {
-        return Ok(());
-    }
     let mut shared = Shared::default();
     let (mut run, mut table): (Option<Run>, Option<Table>) = (None, None);
     let (mut mode, mut threads) = ("", "");

@@ -2,7 +2,7 @@
 
 use super::{Shared, is_approximate, key, report_too_small};
 use crate::console::scan::{self, first_word, last_word};
-use crate::harnesses::jmh::{name, number};
+use crate::harnesses::jmh::{number, write_name};
 use crate::results::Sink;
 use crate::results::error_bar::{self, Level};
 
@@ -55,12 +55,12 @@ impl<'a> Table<'a> {
         let (method, values) = first_word(row.start);
         let (method, label) = scan::split_once(method, ":").unwrap_or((method, ""));
         let pairs = self.parameters.iter().map(|&(key, _)| key).zip(self.values(row.start, values));
-        let name = name(method, pairs.filter(|&(_, value)| value != "N/A"));
-        if !shared.have_run.is_empty() && shared.have_run.contains(&key(&name, row.mode)) {
+        write_name(&mut shared.name, method, pairs.filter(|&(_, value)| value != "N/A"));
+        if !shared.have_run.is_empty() && shared.have_run.contains(&key(&shared.name, row.mode)) {
             return;
         }
         let Some(metric) = shared.metrics.get(label, row.unit) else { return };
-        let benchmark = sink.benchmark_in(&name, shared.config.of(row.mode, ""));
+        let benchmark = shared.config.benchmark(&shared.name, row.mode, "", sink);
         sink.next_process();
         match row.score {
             Some((score, printed)) => {
@@ -76,8 +76,9 @@ impl<'a> Table<'a> {
 
     /// Values may hold spaces or be empty, and then only their columns part them.
     fn values<'r>(&self, start: &'r str, values: &'r str) -> impl Iterator<Item = &'r str> {
-        let are_words = values.split_ascii_whitespace().count() == self.parameters.len();
-        let (mut rest, mut column) = (values, start[..start.len() - values.len()].chars().count());
+        let (mut rest, are_words) =
+            (values, values.split_ascii_whitespace().count() == self.parameters.len());
+        let mut column = if are_words { 0 } else { start[..start.len() - values.len()].chars().count() };
         self.parameters.iter().map(move |&(_, end)| {
             let value;
             (value, rest) = if are_words {
@@ -99,7 +100,8 @@ impl<'a> Row<'a> {
         let (earlier, sign) = last_word(rest);
         // A console without the two signs prints a question mark for either.
         let is_sign = !sign.is_empty() && !MODES.contains(&sign) && !scan::is_count(sign);
-        let (mut margin, is_margin) = (f64::NAN, is_sign && score.contains(['.', ',']));
+        let (mut margin, is_margin) =
+            (f64::NAN, is_sign && score.bytes().any(|byte| matches!(byte, b'.' | b',')));
         if is_margin {
             margin = number(score)?;
             (rest, score) = last_word(earlier);

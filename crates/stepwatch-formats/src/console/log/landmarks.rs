@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
-
 use crate::console::scan::{self, is_count, last_word, number};
+use crate::searcher::Searcher;
 
 /// Where the harness's line starts, given the text before the landmark and from it on.
 type Start = fn(before: &str, from: &str) -> Option<usize>;
@@ -48,10 +47,8 @@ const LANDMARKS: [(&str, Start); 27] = [
     ("\"exit_codes\": ", INDENTED),
 ];
 
-static SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let texts = LANDMARKS.iter().map(|(text, _)| text);
-    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(texts).expect("the landmarks are few")
-});
+static SEARCHER: LazyLock<Searcher> =
+    LazyLock::new(|| Searcher::new(LANDMARKS.iter().map(|&(text, _)| text)));
 
 /// The prefix of the first line that has one and a landmark. `from` is where a line starts.
 pub(super) fn next_prefix(log: &str, mut from: usize) -> Option<&str> {

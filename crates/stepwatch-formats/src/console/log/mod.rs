@@ -29,7 +29,8 @@ fn without_known(log: &str) -> Cow<'_, str> {
         return without_known(&log.replace('\r', "\n")).into_owned().into();
     }
     let has_codes = memchr::memchr2(b'\r', escapes::ESCAPE, bytes).is_some();
-    if !has_codes && lines(log).all(|line| Prefix::of(line).len == 0) {
+    let has_columns = memchr::memchr2(b'|', b'\t', bytes).is_some();
+    if !has_codes && !lines(log).any(|line| Prefix::starts(line, has_columns)) {
         return log.into();
     }
 

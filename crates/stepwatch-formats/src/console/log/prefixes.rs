@@ -19,15 +19,21 @@ impl Prefix {
     pub fn of(line: &str) -> Self {
         let mut prefix = Self::default();
         for _ in 0..MOST_LAYERS {
-            if prefix.take_layer(&line.as_bytes()[prefix.len..]).is_none() {
+            if prefix.take_layer(&line.as_bytes()[prefix.len..], true).is_none() {
                 break;
             }
         }
         prefix
     }
 
+    /// Whether the line has one. Most logs have no bar or tab at all, which saves seeking them in each line.
     #[inline]
-    fn take_layer(&mut self, bytes: &[u8]) -> Option<()> {
+    pub fn starts(line: &str, may_have_columns: bool) -> bool {
+        Self::default().take_layer(line.as_bytes(), may_have_columns).is_some()
+    }
+
+    #[inline(always)]
+    fn take_layer(&mut self, bytes: &[u8], may_have_columns: bool) -> Option<()> {
         let rest = if let Some(rest) = bytes.strip_prefix(BYTE_ORDER_MARK) {
             rest
         } else if matches!(bytes.first()?, b' ' | b'\t') {
@@ -38,6 +44,8 @@ impl Prefix {
             self.after_gitlab_stream(rest).unwrap_or(rest)
         } else if let Some(rest) = after_build_step(bytes) {
             rest
+        } else if !may_have_columns {
+            return None;
         } else if let Some(rest) = after_container(bytes) {
             rest
         } else if self.len == 0 {

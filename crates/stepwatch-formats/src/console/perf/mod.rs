@@ -98,7 +98,11 @@ impl<'a> Counters<'a> {
             self.spelling.extend([event, if has_plain_twin { "\n" } else { " " }, unit]);
             let metric = self.metrics.get(&self.spelling, || {
                 let metric = event_metric(event, unit);
-                if has_plain_twin { Metric { name: format!("{}:u", metric.name), ..metric } } else { metric }
+                if has_plain_twin {
+                    Metric { name: format!("{}:u", metric.name).into(), ..metric }
+                } else {
+                    metric
+                }
             });
             sink.estimate(benchmark, metric, value);
             sink.standard_error(error);

@@ -4,10 +4,12 @@ use super::{Count, Counters, decimal_mark_of};
 use crate::ReadError;
 use crate::console::scan::{self, is_count};
 use crate::results::{Harness, Shape, Sink};
+use crate::text::same_text;
 
 pub(in crate::console) const SEPARATED: Harness =
-    Harness { name: "perf-stat", shape: Shape::Log(read_separated) };
-pub(in crate::console) const JSON: Harness = Harness { name: "perf-stat", shape: Shape::Log(read_json) };
+    Harness { name: "perf-stat", shape: Shape::AnyLog(read_separated) };
+pub(in crate::console) const JSON: Harness =
+    Harness { name: "perf-stat", shape: Shape::Log { markers: &["\"counter-value\""], read: read_json } };
 
 const BENCHMARK: &str = "perf stat";
 
@@ -40,9 +42,6 @@ fn read_separated(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
 }
 
 fn read_json(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, "\"counter-value\"") {
-        return Ok(());
-    }
     read_rows(log, json_row, |line| line.starts_with('{'), sink)
 }
 
@@ -62,8 +61,12 @@ fn read_rows<'a>(
         }
         follows_row = count.is_some();
         let row = count.as_ref().map(|count| (count.part, count.event));
+        let is_first = |(first, row): ((&str, &str), (&str, &str))| {
+            same_text(first.0, row.0) && same_text(first.1, row.1)
+        };
         // Nothing need stand between two runs, but each starts with the same event.
-        if first_row.is_some() && (row == first_row || line.starts_with(FILE_HEADER)) {
+        if first_row.is_some() && (first_row.zip(row).is_some_and(is_first) || line.starts_with(FILE_HEADER))
+        {
             counters.end_process(benchmark, sink);
             first_row = None;
         }

@@ -6,15 +6,13 @@ use crate::console::scan::{self, first_word};
 use crate::results::metric::TIME;
 use crate::results::{Harness, Metric, Shape, Sink};
 
-pub(in crate::console) const TABLE: Harness = Harness { name: "perf-stat", shape: Shape::Log(read) };
+pub(in crate::console) const TABLE: Harness =
+    Harness { name: "perf-stat", shape: Shape::Log { markers: &[TITLE], read } };
 
 const ELAPSED: &str = "seconds time elapsed";
 const TITLE: &str = "Performance counter stats for ";
 
 fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    if !scan::contains(log, TITLE) {
-        return Ok(());
-    }
     let seconds = Metric::new(TIME, "s");
     let mut counters = Counters::default();
     let mut lines = scan::lines(log).map(str::trim_ascii).filter(|line| !line.is_empty()).peekable();

@@ -39,13 +39,10 @@ pub(super) fn read(document: &Outline, sink: &mut Sink) -> Result<(), ReadError>
     let mut report = Report::default();
     document.each("Benchmarks", sink, |case, _| {
         let job = &*job_text(case);
-        let case = Case {
-            name: name_of(case)?,
-            job: report.job(job, || parse_job(job)),
-            time: time_of(case)?,
-            others: others_of(case, &mut report),
-        };
-        report.cases.push(case);
+        let (name, job, time) = (name_of(case)?, report.job(job, || parse_job(job)), time_of(case)?);
+        let others = others_of(case, &mut report);
+        report.others.extend(others);
+        report.cases.push(Case { name, job, time, others_end: report.others.len() });
         Ok(())
     })?;
     report.finish(sink);

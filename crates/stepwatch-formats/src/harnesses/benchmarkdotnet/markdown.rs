@@ -10,12 +10,7 @@ use crate::results::{Sink, fact};
 use crate::{ReadError, json};
 
 pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
-    let bytes = log.as_bytes();
-    if memchr::memchr(b'|', bytes).is_none()
-        || memchr::memmem::find(bytes, b"Method ")
-            .or_else(|| memchr::memmem::find(bytes, b"Method|"))
-            .is_none()
-    {
+    if memchr::memchr(b'|', log.as_bytes()).is_none() {
         return Ok(());
     }
     let mut preamble =
@@ -24,7 +19,7 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     let mut cells = Vec::new();
     let mut lines = lines_from(log, 0).peekable();
     while let Some((at, line)) = lines.next() {
-        let is_row = memchr::memchr(b'|', line.as_bytes()).is_some();
+        let is_row = position(line.as_bytes(), b'|').is_some();
         if is_row {
             split(line, &mut cells);
         }
@@ -35,7 +30,7 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
         if is_header {
             table = Summary::new(&cells, &preamble.class, std::mem::take(&mut preamble.job));
         } else if let Some(summary) = table.as_mut().filter(|_| is_row) {
-            let is_cut = is_unterminated(log, at) && !line.ends_with('|') && line.starts_with('|');
+            let is_cut = !line.ends_with('|') && line.starts_with('|') && is_unterminated(log, at);
             let added = match cells.len() {
                 width if width == summary.width() && !is_cut => summary.add_row(&cells),
                 width if line.starts_with('|') || is_unterminated(log, at) => Err(format!(

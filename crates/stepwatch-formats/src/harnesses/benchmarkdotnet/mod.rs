@@ -14,7 +14,7 @@ const NAME: &str = "benchmarkdotnet";
 
 pub(crate) const OUTPUTS: &[Harness] = &[
     Harness { name: NAME, shape: Shape::JsonList { recognises: json::recognises, read: json::read } },
-    Harness { name: NAME, shape: Shape::Log(csv::read) },
-    Harness { name: NAME, shape: Shape::Log(markdown::read) },
+    Harness { name: NAME, shape: Shape::AnyLog(csv::read) },
+    Harness { name: NAME, shape: Shape::Log { markers: &["Method ", "Method|"], read: markdown::read } },
     Harness { name: NAME, shape: Shape::Folder { recognises: folder::recognises, read: folder::read } },
 ];

@@ -28,13 +28,15 @@ pub(super) struct Case {
     /// From [`Report::job`].
     pub job: usize,
     pub time: Time,
-    /// From [`Report::metric`], each with its value.
-    pub others: Vec<(usize, f64)>,
+    /// Where its figures end in [`Report::others`].
+    pub others_end: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Report {
     pub cases: Vec<Case>,
+    /// The figures of all cases beside their times, end to end: each from [`Report::metric`], with its value.
+    pub others: Vec<(usize, f64)>,
     job_keys: Interner,
     jobs: Vec<Job>,
     metric_keys: Interner,
@@ -61,8 +63,9 @@ impl Report {
 
     pub fn finish(self, sink: &mut Sink) {
         let (configs, time) = (configs(&self.jobs), Metric::new(TIME, "ns"));
-        let mut names = Distinct::default();
+        let (mut names, mut start) = (Distinct::default(), 0);
         for case in self.cases {
+            let others = &self.others[std::mem::replace(&mut start, case.others_end)..case.others_end];
             let benchmark = names.benchmark(sink, &case.name, &configs[case.job]);
             sink.next_process();
             match case.time {
@@ -81,7 +84,7 @@ impl Report {
                     }
                 }
             }
-            for (metric, value) in case.others {
+            for &(metric, value) in others {
                 sink.estimate(benchmark, &self.metrics[metric], value);
             }
         }

@@ -163,7 +163,7 @@ impl Summary {
             });
             spread.unwrap_or(f64::NAN)
         }));
-        let mut others = Vec::with_capacity(self.others.len());
+        let others = &mut self.report.others;
         for figure in &self.others {
             let cell = cells[figure.column].as_ref();
             if cell == "-" {
@@ -176,7 +176,8 @@ impl Summary {
                 note_spelling(number, Slot::Other(others.len() - 1));
             }
         }
-        let case = Case { name: self.name_of(cells), job: self.job_of(cells), time, others };
+        let others_end = others.len();
+        let case = Case { name: self.name_of(cells), job: self.job_of(cells), time, others_end };
         self.report.cases.push(case);
         self.case_categories.extend(self.categories.map(|at| cells[at].to_string()));
         Ok(())
@@ -190,16 +191,27 @@ impl Summary {
         name.push_str(&self.class);
         for (index, &at) in self.name.iter().enumerate() {
             let part = cells[at].as_ref();
-            name.push_str(if index > 0 { "." } else { "" });
+            if index > 0 {
+                name.push('.');
+            }
             // A description that holds spaces stands in quotes.
             name.push_str(part.strip_prefix('\'').and_then(|part| part.strip_suffix('\'')).unwrap_or(part));
         }
         let length = name.len();
         // `?` is a parameter that only other methods have.
         for &at in self.parameters.iter().filter(|&&at| cells[at] != "?") {
-            name.extend([if name.len() == length { "(" } else { ", " }, &self.titles[at], ": ", &cells[at]]);
+            if name.len() == length {
+                name.push('(')
+            } else {
+                name.push_str(", ")
+            }
+            name.push_str(&self.titles[at]);
+            name.push_str(": ");
+            name.push_str(&cells[at]);
         }
-        name.extend((name.len() > length).then_some(')'));
+        if name.len() > length {
+            name.push(')');
+        }
         name
     }
 
@@ -224,9 +236,8 @@ impl Summary {
             && !self.report.cases.iter().all(|case| names.insert((&case.name, case.job)));
         // `1,885 ns` has a thousands separator unless the table shows that its decimal mark is a comma.
         for (case, figure, _) in self.doubts.into_iter().filter(|&(.., mark)| mark != self.decimal) {
-            let Case { time, others, .. } = &mut self.report.cases[case];
-            match (figure, time) {
-                (Slot::Other(at), _) => others[at].1 *= 1000.0,
+            match (figure, &mut self.report.cases[case].time) {
+                (Slot::Other(at), _) => self.report.others[at].1 *= 1000.0,
                 (Slot::Spread(at), _) => self.spreads[case][at] *= 1000.0,
                 (Slot::Mean, Time::Mean(mean, _)) => *mean *= 1000.0,
                 (Slot::Mean, _) => {}
@@ -276,7 +287,10 @@ pub(super) fn respell(title: &mut Cow<str>) {
 fn parse_figure(cell: &str) -> Parsed {
     let (digits, unit) = cell.split_at(cell.bytes().position(|byte| byte == b' ').unwrap_or(cell.len()));
     let unit = unit.trim_ascii_start();
-    match (number::parse_short(digits.as_bytes()), u8::try_from(unit.len())) {
+    let has_word = || unit.starts_with(|c: char| c.is_alphabetic() && !matches!(c, 'e' | 'E'));
+    let number = number::parse_short(digits.as_bytes())
+        .or_else(|| number::parse_thousands(digits.as_bytes()).filter(|_| has_word()));
+    match (number, u8::try_from(unit.len())) {
         (Some(number), Ok(suffix_len)) if !unit.starts_with(|c: char| c.is_ascii_digit()) => {
             Parsed::Number(Number { suffix_len, ..number })
         }

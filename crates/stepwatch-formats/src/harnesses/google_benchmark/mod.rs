@@ -13,6 +13,6 @@ const NAME: &str = "google-benchmark";
 
 pub(crate) const OUTPUTS: &[Harness] = &[
     Harness { name: NAME, shape: Shape::JsonList { recognises: json::recognises, read: json::read } },
-    Harness { name: NAME, shape: Shape::Log(csv::read) },
-    Harness { name: NAME, shape: Shape::Log(console::read) },
+    Harness { name: NAME, shape: Shape::AnyLog(csv::read) },
+    Harness { name: NAME, shape: Shape::Log { markers: &[" Iterations"], read: console::read } },
 ];

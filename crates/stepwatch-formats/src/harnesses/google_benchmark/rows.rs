@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashSet;
 use stepwatch_model::{Outcome, Unit};
 
 use crate::interner::Interner;
 use crate::results::metric::{ALLOCATED_BYTES, ALLOCATIONS, CPU_TIME, PEAK_MEMORY, TIME};
-use crate::results::{BenchmarkId, Metric, Sink, error_bar};
+use crate::results::{BenchmarkId, ByBenchmark, Metric, Sink, error_bar};
+use crate::text::same_text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -48,7 +48,7 @@ pub(super) struct Rows<'a> {
     /// For each counter's name and each suffix, a place in `metrics`.
     counters: Vec<[Option<usize>; 3]>,
     /// The benchmarks that this process has given repetitions of.
-    repeated: HashSet<BenchmarkId>,
+    repeated: ByBenchmark<()>,
 }
 
 /// Nanoseconds in a `time_unit`.
@@ -70,7 +70,7 @@ impl<'a> Rows<'a> {
             metrics: [TIME, CPU_TIME].map(|name| Metric::in_base_unit(name, Unit::Nanoseconds)).into(),
             counter_names: Interner::default(),
             counters: Vec::new(),
-            repeated: HashSet::default(),
+            repeated: ByBenchmark::default(),
         }
     }
 
@@ -140,11 +140,14 @@ impl<'a> Rows<'a> {
         mark_aggregates(&mut self.rows);
         // Of the repetitions, the median and the mean, the first that a benchmark has stands for it.
         for wanted in [Kind::Repetition, Kind::Median, Kind::Mean] {
-            let mut previous = None;
+            let mut previous: Option<(&str, BenchmarkId)> = None;
             for (at, row) in self.rows.iter().enumerate().filter(|(_, row)| row.kind == wanted) {
-                let benchmark = sink.benchmark(&row.name[..row.stem]);
-                let is_repeat = previous.replace(benchmark) == Some(benchmark);
-                if !is_repeat && self.repeated.insert(benchmark) || wanted == Kind::Repetition {
+                let name = &row.name[..row.stem];
+                let known = previous.filter(|&(other, _)| same_text(other, name));
+                let benchmark = known.map_or_else(|| sink.benchmark(name), |(_, benchmark)| benchmark);
+                let is_repeat =
+                    previous.replace((name, benchmark)).is_some_and(|(_, other)| other == benchmark);
+                if !is_repeat && self.repeated.insert(benchmark, ()).is_none() || wanted == Kind::Repetition {
                     let (deviations, count) = (self.deviations_of(at), row.iterations as f64);
                     let error = if wanted == Kind::Mean { error_bar::of_mean } else { error_bar::of_median };
                     for (place, &(metric, value)) in self.values_of(at).iter().enumerate() {
@@ -178,12 +181,12 @@ impl<'a> Rows<'a> {
     /// Whether a row of this name was flushed. A process never returns to a benchmark under a new header.
     pub fn has_flushed(&self, name: &str, sink: &mut Sink) -> bool {
         let stem = name.strip_suffix("_mean").unwrap_or(name);
-        [name, stem].iter().any(|name| self.repeated.contains(&sink.benchmark(name)))
+        [name, stem].iter().any(|name| self.repeated.get(sink.benchmark(name)).is_some())
     }
 
     pub fn next_process(&mut self, sink: &mut Sink) {
         self.flush(sink);
-        self.repeated = HashSet::default();
+        self.repeated = ByBenchmark::default();
         sink.next_process();
     }
 }

@@ -1,6 +1,6 @@
 //! `-rf csv` and `-rf scsv`: a mean for each result, with numbers in the machine's locale.
 
-use super::{Config, Metrics, number};
+use super::{Config, Metrics, number, write_name};
 use crate::harnesses::cells::{self, CUT_SHORT, is_unterminated, lines_from};
 use crate::message::quoted;
 use crate::results::Sink;
@@ -21,9 +21,9 @@ struct Table {
 pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
     let Some(first) = cells::line_with_title(log, "Score Error (99.9%)") else { return Ok(()) };
     let (mut config, mut metrics, mut cells) = (Config::default(), Metrics::default(), Vec::new());
-    let mut table = None;
+    let (mut table, mut name) = (None, String::new());
     for (at, line) in lines_from(log, first) {
-        let may_be_header = at == first || line.as_bytes().contains(&b'%');
+        let may_be_header = at == first || cells::position(line.as_bytes(), b'%').is_some();
         if let Some(next) = may_be_header.then(|| Table::with_header(line)).flatten() {
             table = Some(next);
             continue;
@@ -46,14 +46,15 @@ pub(super) fn read(log: &str, sink: &mut Sink) -> Result<(), ReadError> {
         let Some(score) = number(score) else {
             return Err(error(sink, format!("the score {} is not a number; correct it", quoted(score))));
         };
-        let (method, label) = method.split_once(':').unwrap_or((method, ""));
+        let (method, label) = cells::position(method.as_bytes(), b':')
+            .map_or((method, ""), |at| (&method[..at], &method[at + 1..]));
         let Some(metric) = metrics.get(label, unit) else { continue };
         let parameters = table.parameters.iter().map(|(at, key)| (key, &*cells[*at]));
-        let name = super::name(method, parameters.filter(|(_, value)| !value.is_empty()));
-        let benchmark = sink.benchmark_in(&name, config.of(mode, threads));
+        write_name(&mut name, method, parameters.filter(|(_, value)| !value.is_empty()));
+        let benchmark = config.benchmark(&name, mode, threads, sink);
+        let [margin, samples] = [margin, samples].map(|cell| number(cell).unwrap_or(f64::NAN));
         sink.next_process();
         sink.estimate(benchmark, metric, score);
-        let [margin, samples] = [margin, samples].map(|cell| number(cell).unwrap_or(f64::NAN));
         sink.standard_error(error_bar::of_margin(margin, Level::P999, samples));
     }
     metrics.finish(sink);

@@ -7,15 +7,16 @@ use foldhash::HashMap;
 use stepwatch_model::{Better, Labels};
 
 use crate::message::{Tally, counted, quoted};
+use crate::number::parse_short;
 use crate::results::metric::ALLOCATED_BYTES;
-use crate::results::{Harness, Metric, Shape, Sink};
-use crate::text::clean_name;
+use crate::results::{BenchmarkId, Harness, Metric, Shape, Sink};
+use crate::text::{clean_name, same_text};
 
 pub(crate) const NAME: &str = "jmh";
 
 pub(crate) const OUTPUTS: &[Harness] = &[
     Harness { name: NAME, shape: Shape::JsonList { recognises: json::recognises, read: json::read } },
-    Harness { name: NAME, shape: Shape::Log(csv::read) },
+    Harness { name: NAME, shape: Shape::AnyLog(csv::read) },
 ];
 
 /// `package.Class.method(size=10, order=asc)`
@@ -23,17 +24,39 @@ pub(crate) fn name(
     method: &str,
     parameters: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
 ) -> String {
-    let mut name = String::with_capacity(method.len() + 48);
+    let mut name = String::new();
+    write_name(&mut name, method, parameters);
+    name
+}
+
+/// Replaces `name` with what [`name`] gives.
+pub(crate) fn write_name(
+    name: &mut String,
+    method: &str,
+    parameters: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+) {
+    name.clear();
     name.push_str(method);
     for (key, value) in parameters {
-        name.extend([if name.len() == method.len() { "(" } else { ", " }, key.as_ref(), "=", value.as_ref()]);
+        if name.len() == method.len() {
+            name.push('(')
+        } else {
+            name.push_str(", ")
+        }
+        name.push_str(key.as_ref());
+        name.push('=');
+        name.push_str(value.as_ref());
     }
-    name.extend((name.len() > method.len()).then_some(')'));
-    name
+    if name.len() > method.len() {
+        name.push(')');
+    }
 }
 
 /// JMH prints the locale's decimal mark, and never groups digits.
 pub(crate) fn number(text: &str) -> Option<f64> {
+    if let Some(number) = parse_short(text.as_bytes()) {
+        return Some(number.value);
+    }
     fast_float2::parse(text).ok().or_else(|| fast_float2::parse(text.replacen(',', ".", 1)).ok())
 }
 
@@ -43,18 +66,34 @@ pub(crate) struct Config {
     mode: String,
     threads: String,
     labels: Labels,
+    /// A benchmark that has it.
+    example: Option<BenchmarkId>,
 }
 
 impl Config {
     /// The mode is always there, so that adding a second one to a benchmark does not rename the first.
+    fn new(mode: &str, threads: &str) -> Self {
+        let pairs = [("mode", mode), ("threads", if threads == "1" { "" } else { threads })];
+        let given = pairs.into_iter().filter(|(_, value)| !value.is_empty());
+        let labels = given.map(|(key, value)| (key.into(), clean_name(value))).collect();
+        Self { mode: mode.into(), threads: threads.into(), labels, example: None }
+    }
+
+    #[inline]
     pub fn of(&mut self, mode: &str, threads: &str) -> &Labels {
-        if (self.mode.as_str(), self.threads.as_str()) != (mode, threads) {
-            let pairs = [("mode", mode), ("threads", if threads == "1" { "" } else { threads })];
-            let given = pairs.into_iter().filter(|(_, value)| !value.is_empty());
-            let labels = given.map(|(key, value)| (key.into(), clean_name(value))).collect();
-            *self = Self { mode: mode.into(), threads: threads.into(), labels };
+        if !same_text(&self.mode, mode) || !same_text(&self.threads, threads) {
+            *self = Self::new(mode, threads);
         }
         &self.labels
+    }
+
+    /// The benchmark in the config [`Self::of`] that mode and those threads.
+    pub fn benchmark(&mut self, name: &str, mode: &str, threads: &str, sink: &mut Sink) -> BenchmarkId {
+        self.of(mode, threads);
+        match self.example {
+            Some(example) => sink.benchmark(name).in_config_of(example),
+            None => *self.example.insert(sink.benchmark_in(name, &self.labels)),
+        }
     }
 }
 
@@ -74,7 +113,7 @@ impl Metrics {
         // Older versions start a profiler's labels with a middle dot.
         let label = label.trim_start_matches('·');
         if label.is_empty() {
-            self.primary.take_if(|(known, _)| known != unit);
+            self.primary.take_if(|(known, _)| !same_text(known, unit));
             return Some(&self.primary.get_or_insert_with(|| (unit.into(), metric_of("", unit))).1);
         } else if follows_speed(label) {
             self.left_out.add(|| quoted(label));

@@ -50,7 +50,7 @@ fn print_measurements(out: &mut dyn Write, measurements: &[Measurement]) -> io::
         let is_estimate = matches!(&it.processes[..], [only] if only.is_estimate);
         [
             it.benchmark.clone(),
-            it.metric.clone(),
+            it.metric.to_string(),
             labels(&it.config),
             it.better.as_str().to_owned(),
             if it.exact { "exact" } else { "" }.to_owned(),
@@ -70,7 +70,7 @@ fn print_processes(out: &mut dyn Write, measurements: &[Measurement], common: &L
             own_facts.retain(|key, _| !common.contains_key(key));
             [
                 it.benchmark.clone(),
-                it.metric.clone(),
+                it.metric.to_string(),
                 labels(&it.config),
                 number.to_string(),
                 it.unit.format(median(&process.values)),
