@@ -227,7 +227,7 @@ fn old_iai_summaries_have_other_tools_too() {
 #[test]
 fn each_row_of_a_long_log_keeps_its_own_values() {
     let row = |n| format!("test sum_{n} ... bench: {n} ns/iter (+/- 1) = {} MB/s\n", 2 * n);
-    let measurements = read(&(1..=1000).map(row).collect::<String>()).results.measurements;
+    let measurements = read((1..=1000).map(row).collect::<String>()).results.measurements;
     let found: Vec<_> = measurements.iter().map(|it| (it.benchmark.clone(), it.value())).collect();
     let both = |n| [1.0, 2e6].map(|factor| (format!("sum_{n}"), factor * f64::from(n)));
     assert_eq!(found, (1..=1000).flat_map(both).collect::<Vec<_>>());
