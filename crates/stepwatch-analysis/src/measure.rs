@@ -32,6 +32,7 @@ pub(crate) struct Measured {
     pub held: usize,
     /// The median of the points just before, whatever their levels.
     pub window_median: f64,
+    pub window_points: usize,
     /// The smallest difference that the series' values can show, if that is noticeable.
     pub tick: Option<Tick>,
     /// On the scale of relative changes, with spikes pulled in.
@@ -104,6 +105,15 @@ impl Measured {
         relative_size(self.change.before.value, self.change.after.value)
     }
 
+    /// Leaves out of the window the points before `start`.
+    pub fn start_window_at(&mut self, start: usize, timeline: &Timeline) {
+        let points = start..self.change.point;
+        if (1..self.window_points).contains(&points.len()) && self.modes.is_none() {
+            let values: Vec<f64> = points.map(|point| timeline.value(point)).collect();
+            (self.window_median, self.window_points) = (stepwatch_model::median(&values), values.len());
+        }
+    }
+
     /// What the two sides alone tell. `positions` are those that the change may have.
     pub fn new(
         series: usize,
@@ -154,6 +164,7 @@ impl Measured {
             companions: 0,
             held: held(sides, values, tick.map(|tick| tick.size)),
             window_median: if sides.folded { sides.before.value } else { stepwatch_model::median(window) },
+            window_points: window.len(),
             tick,
             t_test: TTest::new(moments(&sides.before, noise), moments(&sides.after, noise)),
             edge: Edge::default(),

@@ -57,7 +57,14 @@ impl Undoing {
                 && (is_back || is_bettered)
                 && (earlier.actionable || is_blip)
         };
-        self.standing.iter().filter(is_undone).map(|earlier| earlier.index).collect()
+        // What was gained on top of an improvement is lost with it.
+        let is_lost_too = |later: &&Standing| {
+            later.actionable
+                && later.direction != change.direction
+                && (level - later.before) / (later.after - later.before) < 0.0
+        };
+        let since = self.standing.iter().skip_while(|earlier| !is_undone(earlier));
+        since.filter(|it| is_undone(it) || is_lost_too(it)).map(|earlier| earlier.index).collect()
     }
 
     /// Takes note of the `index`-th change, once it has been judged.

@@ -35,10 +35,11 @@ impl Scale {
 }
 
 /// The timer's resolution, where it shows: values often repeat, and the smallest move between
-/// neighbours recurs. A few steps in a constant series are no ticks.
+/// neighbours recurs. Steps in a constant series are no ticks: they are few, or it never flickers.
 pub fn tick(values: &[f32]) -> Option<f32> {
     const LEAST_REPEATS: f32 = 0.15;
     const LEAST_MOVES: usize = 4;
+    const LONGEST_FLICKER: usize = 3;
     let moves = || values.iter().zip(&values[1.min(values.len())..]).map(|(a, b)| (a - b).abs());
     if (moves().filter(|&size| size == 0.0).count() as f32) < LEAST_REPEATS * values.len() as f32 {
         return None;
@@ -46,7 +47,8 @@ pub fn tick(values: &[f32]) -> Option<f32> {
     let smallest = moves().filter(|&size| size > 0.0).reduce(f32::min)?;
     // On a logarithmic scale, ticks between small counts differ in size.
     let recurrences = moves().filter(|size| (smallest..1.75 * smallest).contains(size)).count();
-    (recurrences >= LEAST_MOVES).then_some(smallest)
+    let flickers = values.chunk_by(|a, b| a == b).filter(|stay| stay.len() <= LONGEST_FLICKER).count() >= 2;
+    (recurrences >= LEAST_MOVES && flickers).then_some(smallest)
 }
 
 #[cfg(test)]

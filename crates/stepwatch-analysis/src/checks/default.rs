@@ -87,12 +87,11 @@ fn held(measured: &Measured, policy: Policy) -> Check {
 /// Whether the level is new, rather than the end of a blip.
 fn window(measured: &Measured, series: &Series, policy: Policy, undoes: Undoes) -> Check {
     let Change { after, point, kind, .. } = &measured.change;
-    let count = WINDOW_POINTS.min(*point);
     let distance = relative_size(measured.window_median, after.value);
     let least = policy.threshold.min(measured.size()) / 2.0;
     let median = format!(
         "The median of the {} before is {}",
-        points(count),
+        points(measured.window_points),
         series.unit.format(measured.window_median)
     );
     let (passed, verdict) = match undoes {
@@ -100,7 +99,7 @@ fn window(measured: &Measured, series: &Series, policy: Policy, undoes: Undoes) 
         Undoes::Improvement => (true, "the change undoes an actionable improvement".into()),
         Undoes::Blip => (false, "the change only undoes one that was not actionable".into()),
         Undoes::Nothing if *kind != ChangeKind::Step => (true, "only a step is compared with that".into()),
-        Undoes::Nothing if count <= policy.hold && !series.exact => {
+        Undoes::Nothing if WINDOW_POINTS.min(*point) <= policy.hold && !series.exact => {
             (false, format!("a baseline needs {}", points(policy.hold + 1)))
         }
         Undoes::Nothing if distance.is_infinite() => (true, "the new level is not zero".into()),

@@ -50,8 +50,8 @@ pub(crate) fn judge_all(
 ) -> Vec<Judged> {
     let mut judged: Vec<Judged> = Vec::with_capacity(measured.len());
     let mut undoing = Undoing::default();
-    let mut is_first = true;
-    for measured in measured {
+    let mut last_actionable = None;
+    for mut measured in measured {
         let index = judged.len();
         let mut parts = judged.iter().rev().take_while(|part| part.change.point >= measured.change.point);
         if measured.parts > 0 && parts.any(|part| part.is_recovery) {
@@ -67,14 +67,18 @@ pub(crate) fn judge_all(
             (false, _) => Undoes::Blip,
         };
         let mut checks = match rules {
-            Rules::Default => default::checks(&measured, timeline.series, policy, undoes, is_first),
+            Rules::Default => {
+                // What came before a fix is no baseline for the same regression, landed again.
+                measured.start_window_at(last_actionable.unwrap_or(0), timeline);
+                default::checks(&measured, timeline.series, policy, undoes, last_actionable.is_none())
+            }
             Rules::Autofiler => autofiler::checks(&measured, timeline, policy),
         };
         if policy.ignore {
             checks.push(check("ignore", false, "The settings ignore this benchmark.".into()));
         }
         let mut change = Change { checks, ..measured.change };
-        is_first &= !change.actionable();
+        last_actionable = change.actionable().then_some(change.point).or(last_actionable);
         // Only a change that can be trusted itself ends one that was.
         undone.retain(|earlier| change.actionable() || !is_actionable(earlier));
         let recovers = undone.iter().copied().filter(is_actionable).map(|earlier| index - earlier).collect();

@@ -47,3 +47,46 @@ fn four_spikes_of_varied_height_have_no_end_to_be_sure_of() {
     let spikes = |at: usize| [1.1, 1.3, 1.6, 1.2].get(at.wrapping_sub(100)).copied().unwrap_or(1.0);
     assert_eq!(changes(&detect([flat("a", 114).scaled(spikes)])), NONE);
 }
+
+#[test]
+fn a_step_soon_after_the_start_rests_on_the_one_that_follows_it() {
+    assert_eq!(
+        actionable(flat("a", 116).step(8, 1.5).step(16, 1.5)),
+        ["step regression at 8", "step regression at 16"]
+    );
+    for (start, end) in [(18, 23), (30, 34)] {
+        let expected = [format!("step regression at {start}"), format!("step improvement at {end}")];
+        assert_eq!(actionable(flat("a", 120).step(start, 2.0).step(end, 0.5)), expected);
+    }
+}
+
+#[test]
+fn each_of_six_steps_in_a_row_is_found() {
+    let steps = [100, 108, 116, 124, 132, 140];
+    let track = steps.into_iter().fold(flat("a", 170), |track, at| track.step(at, 1.3));
+    assert_eq!(actionable(track), steps.map(|at| format!("step regression at {at}")));
+}
+
+#[test]
+fn a_regression_that_lands_again_soon_after_its_revert_is_open() {
+    for (revert, again) in [(140, 150), (116, 120), (200, 214), (105, 110)] {
+        let findings = detect([flat("a", 300).step(100, 1.5).step(revert, 1.0 / 1.5).step(again, 1.5)]);
+        let second = format!("open regression in {}..{again} of 1", again - 1);
+        let mut found = incidents(&findings);
+        found.sort();
+        assert_eq!(found, ["fixed regression in 99..100 of 1", &second]);
+    }
+}
+
+#[test]
+fn two_improvements_that_are_lost_at_once_both_end() {
+    let findings = detect([flat("a", 160).step(100, 0.7).step(110, 0.6).step(120, 1.0 / 0.42)]);
+    let ends: Vec<_> = findings.changes.iter().map(|change| change.reverted_at.map(|it| it.0)).collect();
+    assert_eq!(ends, [Some(120), Some(120), None]);
+}
+
+#[test]
+fn like_steps_of_a_series_with_no_noise_are_no_timer_ticks() {
+    let track = levels(&[(100.0, 100), (150.0, 10), (100.0, 30), (150.0, 10), (100.0, 30), (150.0, 100)]);
+    assert_eq!(actionable(track).last().unwrap(), "step regression at 180");
+}

@@ -127,9 +127,10 @@ fn a_step_of_some_benchmarks_does_not_leak_into_the_others() {
 
 #[test]
 fn stays_on_one_unrecorded_machine_are_seldom_taken_for_changes() {
-    let alerts = (0..30).filter(|&seed| !detect(unrecorded_pool(seed, 0.75)).incidents.is_empty()).count();
-    // A machine that comes up in only one or two stays cannot be told from a reverted change.
-    assert!(alerts <= 5, "{alerts} of 30");
+    let alerts = (0..150).filter(|&seed| !detect(unrecorded_pool(seed, 0.75)).incidents.is_empty()).count();
+    // A machine that comes up in only one or two stays cannot be told from a reverted change. That
+    // is so in about one history in six.
+    assert!(alerts <= 30, "{alerts} of 150");
 }
 
 #[test]

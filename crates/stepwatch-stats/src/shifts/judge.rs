@@ -35,6 +35,8 @@ pub(super) struct Verdict {
     pub levelled_evidence: f32,
     /// The level before and the level after.
     pub levels: [f32; 2],
+    /// Of the points around their levels.
+    pub noise: f32,
     /// The two sides overlap.
     pub is_faint: bool,
     /// The least size that is listed, if the two levels last.
@@ -105,6 +107,7 @@ impl Window<'_> {
             levelled_evidence: by_levelled_rank,
             plain_evidence: by_rank.max(by_place),
             levels,
+            noise,
             is_faint,
             least_size: self.sensitivity.least_size * if is_faint { FAINT_SIZE } else { 1.0 },
             is_stark: is_young && is_whole && visits == 0 && size > STARK * noise,

@@ -13,7 +13,7 @@ const REACH: usize = 40;
 /// The density of spikes. A point that fits neither level better than this says nothing of its side.
 const SPIKE_DENSITY: f32 = 0.003;
 /// Yet one that lies within this part of the step from a level is likelier to be on that side...
-const NEAR: f32 = 0.25;
+const LEANING_PART: f32 = 0.25;
 /// ...by up to this factor, so that one spike alone rules no place out.
 const MOST_NEARNESS: f32 = 20.0;
 /// One side's noise is taken to be at least this part of the other's, or a very quiet side would
@@ -30,7 +30,8 @@ struct SideNoise {
 
 impl SideNoise {
     fn density(self, error: f32) -> f32 {
-        let nearness = (NEAR * self.apart / error.abs().max(self.scale)).powi(2).clamp(1.0, MOST_NEARNESS);
+        let nearness =
+            (LEANING_PART * self.apart / error.abs().max(self.scale)).powi(2).clamp(1.0, MOST_NEARNESS);
         likelihood(error / self.scale) / self.scale + SPIKE_DENSITY * nearness
     }
 }
