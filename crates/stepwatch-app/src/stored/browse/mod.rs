@@ -22,7 +22,7 @@ pub(crate) use self::docket::{Docket, choice};
 pub(crate) use self::index::{Entry, Index, Words};
 pub use self::series::SeriesQuery;
 pub(crate) use self::series::{Plotted, PointRun};
-pub(super) use self::tiles::RecentTiles;
+pub(super) use self::tiles::{Batch, RecentTiles};
 use super::analysis::stored_lanes;
 use super::catalog::Catalog;
 use super::jobs::queue;
@@ -62,7 +62,7 @@ impl Shelves {
 pub struct Browser<'a> {
     pub(super) store: Transaction<'a>,
     pub(super) view: Arc<View>,
-    tiles: Arc<RecentTiles>,
+    pub(super) tiles: Arc<RecentTiles>,
     memory: &'a Memory,
     pub(crate) settings: &'a Settings,
 }

@@ -43,6 +43,11 @@ impl RecentTiles {
         samples <= MOST_BYTES as u64 / 14
     }
 
+    /// Whether [`Self::of`] would read only the newest runs, if any.
+    pub fn has(&self, column: &Column) -> bool {
+        locked(&self.0).columns.contains_key(column)
+    }
+
     /// Those of every run up to `newest`, which `store` must have, and perhaps of later ones.
     pub fn of(&self, store: &Transaction, column: Column, newest: RunId) -> Result<Vec<Batch>, StoreError> {
         // Nobody waits for another's query: two that lack the same tiles both read them.

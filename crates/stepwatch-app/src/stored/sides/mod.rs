@@ -1,5 +1,6 @@
 //! The sides of a comparison in which the store has one or both, with the past of the base's series.
 
+mod past;
 mod samples;
 mod sent;
 
@@ -270,7 +271,7 @@ impl<'a> Reader<'a> {
                 facts.retain(|name, _| machine.facts.contains(name));
                 past.index_of(facts)
             };
-            let mut points = samples::past(&self.browser.store, (lane, &catalog), spot.rank, index_of)?;
+            let mut points = past::read(self.browser, (lane, &catalog), spot.rank, index_of)?;
             for (slot, measurement) in self.measurements(lane, runs)?.0 {
                 past.insert(&measurement, std::mem::take(&mut points[slot.0 as usize]));
                 results.measurements.push(measurement);
