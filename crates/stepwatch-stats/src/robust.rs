@@ -15,15 +15,30 @@ fn from_sort_key(key: u32) -> f32 {
     f32::from_bits(key ^ (((!key as i32 >> 31) as u32) | 1 << 31))
 }
 
+/// In the order of [`f64::total_cmp`], by way of integers.
+pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
+    let flip_negative = |bits: i64| bits ^ (bits >> 63 & i64::MAX);
+    let mut keys: Vec<i64> = values.iter().map(|value| flip_negative(value.to_bits() as i64)).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| f64::from_bits(flip_negative(key) as u64)).collect()
+}
+
+/// With room for all that a filter might let through, so that it never has to grow.
+fn sort_keys(values: impl Iterator<Item = f32>) -> Vec<u32> {
+    let mut keys = Vec::with_capacity(values.size_hint().1.unwrap_or(0));
+    keys.extend(values.map(sort_key));
+    keys
+}
+
 /// The value that `fraction` of the others lie below, without interpolation.
 pub fn quantile(values: impl IntoIterator<Item = f32>, fraction: f32) -> f32 {
-    let mut keys: Vec<u32> = values.into_iter().map(sort_key).collect();
+    let mut keys = sort_keys(values.into_iter());
     let Some(last) = keys.len().checked_sub(1) else { return 0.0 };
     from_sort_key(*keys.select_nth_unstable((last as f32 * fraction).round() as usize).1)
 }
 
 pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
-    let mut keys: Vec<u32> = values.into_iter().map(sort_key).collect();
+    let mut keys = sort_keys(values.into_iter());
     let count = keys.len();
     if count == 0 {
         return 0.0;

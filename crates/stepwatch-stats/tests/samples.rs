@@ -1,7 +1,7 @@
 //! The two-sample statistics, against answers that `scripts/record_scipy.py` recorded and by hand.
 
 use serde_json::Value;
-use stepwatch_stats::samples::{difference, fisher_exact, holm, trimmed_mean};
+use stepwatch_stats::samples::{Usual, difference, fisher_exact, holm, trimmed_mean};
 
 fn cases(name: &str) -> Vec<Value> {
     let record: Value = serde_json::from_str(include_str!("scipy.json")).unwrap();
@@ -92,4 +92,16 @@ fn ties_do_not_pass_for_precision() {
     let found = difference(&[0.0; 10], &[[0.1; 8].as_slice(), &[0.0; 2]].concat()).unwrap();
     assert!(found.p_value >= fisher_exact([[10, 0], [2, 8]]), "{found:?}");
     assert_eq!(difference(&[0.1; 3], &[0.1; 4]).unwrap().p_value, 1.0);
+}
+
+#[test]
+fn the_shortcuts_of_a_past_give_what_its_plain_chances_do() {
+    let usual = Usual::of(around(&[(0.0, 40), (0.3, 1), (-0.05, 1), (0.0, 40)]));
+    for residual in [-0.2, -0.02, 0.005, 0.04, 0.5] {
+        for count in 1..=5 {
+            assert_eq!(usual.p_value_of_repeats(residual)(count), usual.p_value(&vec![residual; count]));
+        }
+        let chance = usual.chance_of(residual).max(usual.chance_of(-residual));
+        assert!(usual.may_stray(residual.abs(), 0.999 * chance) && !usual.may_stray(residual.abs(), chance));
+    }
 }

@@ -106,12 +106,13 @@ pub fn compare_with_past(
     // Advice on how many samples would decide must hold even if every row then contends.
     let noisy = rows.iter().filter(|row| row.tested().is_some() || row.has_too_few_samples()).count();
     let level = risk_share * FALSE_ALARM_RATE / noisy.max(1) as f64;
-    let comparisons: Vec<_> =
-        rows.par_iter().zip(p_values).map(|(row, p_values)| verdict::judge(row, p_values, level)).collect();
+    let machine_differences = overview::machine_differences(&rows, &settings.machine);
+    let judge = |(row, p_values)| verdict::judge(&row, p_values, level);
+    let comparisons: Vec<_> = rows.into_par_iter().zip(p_values).map(judge).collect();
     Ok(ComparisonTable {
         geometric_means: overview::geometric_means(&comparisons),
         newly_failed: overview::newly_failed(&unmeasured),
-        machine_differences: overview::machine_differences(&rows, &settings.machine),
+        machine_differences,
         comparisons,
         unpaired,
         unmeasured,

@@ -37,9 +37,8 @@ pub(super) fn to_decide(row: &Observed, reason: Reason, level: f64) -> Option<Ne
         let by_past =
             precedent.usual.as_ref().filter(|_| matters(row, row.axis.change(shift))).and_then(|usual| {
                 let each = row.pair.sides[1].processes.len().div_ceil(row.counts[1]);
-                let points = first(row.counts[1] + 1, ENOUGH_PROCESSES, |count| {
-                    usual.p_value(&vec![shift; count]) <= level
-                })?;
+                let p_value = usual.p_value_of_repeats(shift);
+                let points = first(row.counts[1] + 1, ENOUGH_PROCESSES, |count| p_value(count) <= level)?;
                 Some(points * each)
             });
         let spread = precedent.usual.as_ref().map_or(ASSUMED_SPREAD, |usual| usual.spread());

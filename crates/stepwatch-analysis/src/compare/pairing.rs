@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use rayon::prelude::*;
 use stepwatch_model::comparison::{SIDES, Unpaired};
 use stepwatch_model::phrases::first_few;
 use stepwatch_model::{Labels, Measurement, Outcome, Results, Unmeasured};
@@ -97,22 +98,22 @@ pub(super) fn pair<'a>(
         })
         .collect()
     });
-    let mut by_key = [0, 1].map(|side| HashMap::with_capacity(taken[side].len()));
-    for side in 0..2 {
-        for &measurement in &taken[side] {
-            if by_key[side].insert(selection.key(measurement), measurement).is_some() {
-                return Err(CompareError::Ambiguous {
-                    side: SIDES[side],
-                    benchmark: measurement.benchmark.clone(),
-                });
-            }
+    let index = |side: usize| {
+        let mut by_key = HashMap::with_capacity(taken[side].len());
+        match taken[side].iter().find(|&&it| by_key.insert(selection.key(it), it).is_some()) {
+            Some(it) => Err(CompareError::Ambiguous { side: SIDES[side], benchmark: it.benchmark.clone() }),
+            None => Ok(by_key),
         }
-    }
+    };
+    let (of_base, of_diff) = rayon::join(|| index(0), || index(1));
+    let by_key = [of_base?, of_diff?];
     let counterpart = |side: usize, it: &Measurement| by_key[1 - side].get(&selection.key(it)).copied();
     let is_alike = |a: &Measurement, b: &Measurement| a.unit == b.unit && a.better == b.better;
 
-    let (mut pairs, mut unlike) = (Vec::new(), Vec::new());
-    for (base, diff) in taken[0].iter().filter_map(|&base| Some((base, counterpart(0, base)?))) {
+    let matched: Vec<_> =
+        taken[0].par_iter().filter_map(|&base| Some((base, counterpart(0, base)?))).collect();
+    let (mut pairs, mut unlike) = (Vec::with_capacity(matched.len()), Vec::new());
+    for (base, diff) in matched {
         if !is_alike(base, diff) {
             unlike.push([base, diff]);
             continue;

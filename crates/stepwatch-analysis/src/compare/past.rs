@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use stepwatch_model::comparison::LEAST_PAST;
 use stepwatch_model::{FactsIndex, Labels, Measurement, Process};
-use stepwatch_stats::{ShiftKind, find_shifts};
+use stepwatch_stats::{ShiftKind, WindowSearch, find_shifts_with};
 
 use crate::MachineSettings;
 use crate::detect::sensitivity;
@@ -114,7 +114,8 @@ impl<'a> Like<'a> {
     /// The points since the series last changed, so that an old step does not count as noise.
     pub fn since_last_change(&self, threshold: f64) -> &[&'a PastPoint] {
         let values: Vec<f64> = self.points.iter().map(|point| point.value).collect();
-        let shifts = find_shifts(&values, sensitivity(threshold)).shifts;
+        let without_residuals = |search: WindowSearch, _| WindowSearch { own: 0..0, ..search }.run();
+        let shifts = find_shifts_with(&values, sensitivity(threshold), without_residuals).shifts;
         let last = shifts
             .iter()
             .rfind(|it| it.kind == ShiftKind::Shape || f64::from(it.size.abs()) >= SLIGHT_STEP * threshold);

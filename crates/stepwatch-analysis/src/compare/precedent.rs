@@ -2,6 +2,7 @@
 
 use stepwatch_model::comparison::{Evidence, FALSE_ALARM_RATE, LEAST_PAST};
 use stepwatch_model::{Process, median};
+use stepwatch_stats::robust;
 use stepwatch_stats::samples::{Difference, Usual};
 
 use super::axis::Axis;
@@ -79,9 +80,9 @@ fn median_of(processes: &[&Process]) -> f64 {
 /// The diff as points of as many samples as the past's have, and how much noisier they are where it
 /// has too few for one.
 fn as_points(processes: &[&Process], past: &[&PastPoint]) -> (Vec<f64>, f64) {
-    let counts: Vec<f64> = past.iter().map(|point| f64::from(point.samples.max(1))).collect();
+    let usual_samples = robust::median(past.iter().map(|point| point.samples.max(1) as f32));
     let samples = processes.iter().map(|process| process.values.len()).sum::<usize>() as f64;
-    let points = if counts.is_empty() { 1.0 } else { samples / median(&counts) };
+    let points = if past.is_empty() { 1.0 } else { samples / f64::from(usual_samples) };
     // Harnesses that run for a set time vary in their number of samples.
     let count = ((points + 0.25) as usize).clamp(1, processes.len());
     let part = |at: usize| &processes[at * processes.len() / count..(at + 1) * processes.len() / count];

@@ -43,9 +43,22 @@ impl Tails {
 
     /// The chance of a value more than `distance` out, on one given side.
     pub fn chance_beyond(&self, distance: f64) -> f64 {
-        let beyond =
-            |fit: &Fit| Estimate { value: distance, error: fit.scale, freedom: fit.freedom }.p_value();
-        self.0.iter().map(|fit| fit.weight * beyond(fit) / 2.0).sum()
+        self.0.iter().map(|fit| fit.part_beyond(distance)).sum()
+    }
+
+    /// Whether [`Self::chance_beyond`] exceeds `chance`. The heaviest tails usually settle that alone.
+    pub fn may_pass(&self, distance: f64, chance: f64) -> bool {
+        let mut sum = 0.0;
+        self.0.iter().any(|fit| {
+            sum += fit.part_beyond(distance);
+            sum > chance
+        })
+    }
+}
+
+impl Fit {
+    fn part_beyond(&self, distance: f64) -> f64 {
+        self.weight * Estimate { value: distance, error: self.scale, freedom: self.freedom }.p_value() / 2.0
     }
 }
 

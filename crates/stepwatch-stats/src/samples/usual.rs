@@ -7,8 +7,9 @@ use statrs::function::beta::checked_beta_reg;
 
 use super::tails::Tails;
 use super::{Estimate, Mix, SharedMode};
+use crate::Moments;
+use crate::modes::modes_of_sorted;
 use crate::robust::{self, MAD_TO_SPREAD};
-use crate::{Moments, find_modes};
 
 /// Values that never vary still get this much noise, so that distances stay finite.
 const LEAST_SPREAD: f64 = 1e-4;
@@ -47,8 +48,7 @@ pub struct Usual {
 impl Usual {
     /// `values` are oldest first, and at least four.
     pub fn of(values: Vec<f64>) -> Self {
-        let mut sorted = values.clone();
-        sorted.sort_unstable_by(f64::total_cmp);
+        let sorted = robust::sorted(&values);
         Self::with_sorted(values, sorted)
     }
 
@@ -56,7 +56,7 @@ impl Usual {
         let tick = super::fit::tick(&sorted);
         // Modes are found in single precision.
         let narrowed: Vec<f32> = sorted.iter().map(|value| value.clamp(-1e12, 1e12) as f32).collect();
-        let modes = find_modes(&narrowed, LEAST_GAP as f32);
+        let modes = modes_of_sorted(&narrowed, LEAST_GAP as f32);
         let centers: Vec<f64> = modes.iter().map(|mode| f64::from(mode.center)).collect();
         let residuals: Vec<f64> =
             values.iter().map(|&value| value - centers[nearest(&centers, value)]).collect();
@@ -142,7 +142,8 @@ impl Usual {
 
     /// Whether [`Self::chance_of`] exceeds `chance` at that distance, on either side.
     pub fn may_stray(&self, distance: f64, chance: f64) -> bool {
-        self.chance_of_spike(-distance) > chance || self.chance_of(distance) > chance
+        [-distance, distance].into_iter().any(|residual| self.chance_of_spike(residual) > chance)
+            || self.tails().may_pass(distance, chance)
     }
 
     fn chance_of_spike(&self, residual: f64) -> f64 {
@@ -167,27 +168,37 @@ impl Usual {
         let sign = shift.value.signum();
         let mut distances: Vec<f64> = residuals.iter().map(|it| (it * sign).max(0.0)).collect();
         distances.sort_unstable_by(|a, b| b.total_cmp(a));
-        let count = distances.len();
-        // The chance that so many of the values stray so far: all of them, or a majority.
+        let chance_of_least = |many: usize| self.chance_of(distances[many - 1] * sign);
+        self.chance_of_agreeing(distances.len(), chance_of_least).max(shift.p_value())
+    }
+
+    /// [`Self::p_value`] for any count of new values that all have this residual.
+    pub fn p_value_of_repeats(&self, residual: f64) -> impl Fn(usize) -> f64 {
+        let (each, of_shift) = (self.chance_of(residual), self.shift(&[residual]).p_value());
+        move |count| self.chance_of_agreeing(count, |_| each).max(of_shift)
+    }
+
+    /// The chance that all of `count` values stray so far, or a majority. `chance_of_least` is that of
+    /// one value straying as far as the least of so many.
+    fn chance_of_agreeing(&self, count: usize, chance_of_least: impl Fn(usize) -> f64) -> f64 {
         let agreeing = |many: usize| {
             let unseen = if count > 1 { self.chance_of_unseen(many) } else { 0.0 };
-            let each = self.chance_of(distances[many - 1] * sign).max(unseen).min(1.0);
+            let each = chance_of_least(many).max(unseen).min(1.0);
             checked_beta_reg(many as f64, (count - many + 1) as f64, each).unwrap_or(1.0)
         };
         let majority = (3 * count).div_ceil(4).min(count - usize::from(count > 2));
         let strays =
             if majority == count { agreeing(count) } else { 2.0 * agreeing(count).min(agreeing(majority)) };
-        (2.0 * strays).max(shift.p_value()).min(1.0)
+        (2.0 * strays).min(1.0)
     }
 
     /// The lowest and the highest residual where they reach `least`, each with the p-value that the
     /// other values would have given it, if that is at most `most_p_value`.
     pub fn surprises(&self, least: f64, most_p_value: f64) -> Vec<(f64, f64)> {
         let extreme = |sign: f64| {
-            let order =
-                |&a: &usize, &b: &usize| (self.residuals[a] * sign).total_cmp(&(self.residuals[b] * sign));
-            let at = (0..self.count()).max_by(order).filter(|&at| self.residuals[at] * sign >= least)?;
-            let (residual, others) = (self.residuals[at], self.without(at));
+            let far = self.residuals.iter().enumerate().filter(|&(_, it)| it * sign >= least);
+            let (at, &residual) = far.max_by(|a, b| (a.1 * sign).total_cmp(&(b.1 * sign)))?;
+            let others = self.without(at);
             // The p-value is no less than either, and they need no tails.
             if others.chance_of_spike(residual) > most_p_value
                 || others.shift(&[residual]).p_value() > most_p_value
@@ -202,12 +213,11 @@ impl Usual {
     /// How the earlier values and the `new` ones fall into the modes, where there are several.
     pub fn mix(&self, new: &[f64]) -> Option<Mix> {
         let mode = |(at, &center): (usize, &f64)| {
-            let members = [&self.values[..], new].map(|side| {
-                Moments::of(side.iter().copied().filter(|&value| nearest(&self.centers, value) == at))
-            });
+            let is_member = |value: &f64| nearest(&self.centers, *value) == at;
+            let newcomers = Moments::of(new.iter().copied().filter(is_member));
             SharedMode {
-                centers: [Some(center), (members[1].count > 0).then_some(members[1].mean)],
-                counts: members.map(|it| it.count),
+                centers: [Some(center), (newcomers.count > 0).then_some(newcomers.mean)],
+                counts: [self.sorted.iter().copied().filter(is_member).count(), newcomers.count],
             }
         };
         (self.centers.len() > 1).then(|| {
@@ -223,5 +233,5 @@ impl Usual {
 }
 
 fn nearest(centers: &[f64], value: f64) -> usize {
-    centers.windows(2).take_while(|pair| value > pair[0].midpoint(pair[1])).count()
+    centers.windows(2).filter(|pair| value > pair[0].midpoint(pair[1])).count()
 }

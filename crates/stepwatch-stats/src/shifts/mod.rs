@@ -129,6 +129,9 @@ impl WindowSearch<'_> {
         let scaled = scale.apply_all(self.values);
         let window = Window::fit(&scaled, self.sensitivity);
         let shifts = window.shifts(scale);
+        if self.own.is_empty() {
+            return Segmentation { shifts, residuals: Vec::new() };
+        }
         let residuals = &window.residuals()[self.own.clone()];
         Segmentation { shifts, residuals: residuals.iter().map(|residual| (residual * 32.0) as i8).collect() }
     }

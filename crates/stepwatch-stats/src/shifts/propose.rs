@@ -62,7 +62,8 @@ fn histogram(values: &[f32], width: f32) -> Vec<(f32, u32)> {
     let per_width = width.max((high - low) / MOST_BINS).recip();
     let mut bins = vec![(0.0, 0); ((high - low) * per_width) as usize + 1];
     for value in values {
-        let (sum, count) = &mut bins[((value - low) * per_width) as usize];
+        // A float converts to a narrow integer several times faster.
+        let (sum, count) = &mut bins[usize::from(((value - low) * per_width) as u16)];
         *sum += value;
         *count += 1;
     }
