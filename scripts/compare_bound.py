@@ -18,8 +18,8 @@ SAMPLES = 10
 NOISE = 0.02
 SHIFT = math.log(1.1)
 FALSE_ALARM_RATE = 0.01
-# The benchmarks that share that risk: a whole table, and only its fifth of one shape.
-TABLE_SIZES = [200, 40]
+# The benchmarks that share that risk: a whole table, its fifth of one shape, and the few likeliest mimics.
+TABLE_SIZES = [200, 40, 10, 4]
 # Stands in for a continuous spread of spikes.
 SPIKE_QUANTILES = [(at + 0.5) / 400 for at in range(400)]
 
