@@ -15,6 +15,10 @@ fn table(design: Design, slowdown: Option<Slowdown>, seed: u64) -> ComparisonTab
     compare(&base, &diff, &AnalysisSettings::default(), &CompareOptions::default()).unwrap()
 }
 
+fn trials_or(usual: u64) -> u64 {
+    std::env::var("STEPWATCH_TRIALS").map_or(usual, |trials| trials.parse().unwrap())
+}
+
 fn rate(trials: u64, happens: impl Fn(u64) -> bool + Sync) -> f64 {
     (0..trials).into_par_iter().filter(|&seed| happens(seed)).count() as f64 / trials as f64
 }
@@ -26,7 +30,7 @@ fn false_alarms(design: Design, trials: u64) -> f64 {
 }
 
 fn caught(design: Design, name: &str, shape: impl Fn(&mut Generator) -> Shape + Sync) -> f64 {
-    let rate = rate(120, |seed| {
+    let rate = rate(trials_or(120), |seed| {
         let slowdown = Slowdown { shape: shape(&mut generator(seed, 1 << 20)), noise: 0.02, ratio: 1.1 };
         table(design, Some(slowdown), seed).comparisons[0].verdict == Verdict::Regression
     });
@@ -39,6 +43,21 @@ fn identical_code_fails_the_gate_in_at_most_one_trial_in_a_hundred() {
     for design in [ROWS_AS_PROCESSES, ONE_PROCESS, Design { shapes: Shape::awkward, ..ROWS_AS_PROCESSES }] {
         assert!(false_alarms(design, 400) <= 0.01);
     }
+}
+
+/// Short of 1%: the gate takes noise to be narrow Gaussian modes, of which there are at most two.
+#[test]
+fn identical_code_seldom_fails_when_half_the_table_is_of_a_shape_unforeseen() {
+    fn half(turn: usize, random: &mut Generator, shape: fn(&mut Generator) -> Shape) -> Shape {
+        if turn.is_multiple_of(2) { Shape::any(turn, random) } else { shape(random) }
+    }
+    let check = |name: &str, shapes| {
+        print!("{name}: ");
+        assert!(false_alarms(Design { shapes, ..ROWS_AS_PROCESSES }, trials_or(200)) <= 0.06, "{name}");
+    };
+    check("wide noise", |turn, random| half(turn, random, Shape::wide));
+    check("two modes and spikes", |turn, random| half(turn, random, Shape::spiky_modes));
+    check("three modes", |turn, random| half(turn, random, Shape::three_modes));
 }
 
 #[test]

@@ -26,6 +26,19 @@ pub enum Shape {
         gap: f64,
         share: f64,
     },
+    /// As `TwoModes`, and 7% of the samples are slower by a further 5% to 65%.
+    SpikyModes {
+        gap: f64,
+        share: f64,
+    },
+    /// Two fifths of the samples are slower by the first gap, and a quarter by both.
+    ThreeModes {
+        gaps: [f64; 2],
+    },
+    /// Gaussian noise of this spread too.
+    Wide {
+        spread: f64,
+    },
     /// Values are rounded to a tick, of which the base's level has this many.
     Ticks {
         count: f64,
@@ -41,7 +54,20 @@ impl Shape {
         Self::TwoModes { gap: log_uniform(least_gap, most_gap, random), share: random.random_range(0.2..0.5) }
     }
 
-    /// Each of the five shapes in turn.
+    pub fn spiky_modes(random: &mut Generator) -> Self {
+        Self::SpikyModes { gap: log_uniform(0.06, 0.5, random), share: random.random_range(0.2..0.8) }
+    }
+
+    pub fn three_modes(random: &mut Generator) -> Self {
+        let gap = log_uniform(0.06, 0.5, random);
+        Self::ThreeModes { gaps: [gap, gap * random.random_range(0.5..1.5)] }
+    }
+
+    pub fn wide(random: &mut Generator) -> Self {
+        Self::Wide { spread: log_uniform(0.03, 0.2, random) }
+    }
+
+    /// Each of the five usual shapes in turn.
     pub fn any(turn: usize, random: &mut Generator) -> Self {
         match turn % 5 {
             0 => Self::Clean,
@@ -75,6 +101,16 @@ impl Shape {
                 value * (1.0 + 0.5 * random.sample::<f64, _>(Exp1))
             }
             Self::TwoModes { gap, share } if random.random_bool(share) => value * (1.0 + gap),
+            Self::SpikyModes { gap, share } => {
+                let spike = if random.random_bool(0.07) { random.random_range(1.05..1.65) } else { 1.0 };
+                Self::TwoModes { gap, share }.sample(level, noise, random) * spike
+            }
+            Self::ThreeModes { gaps } => match random.random_range(0..20) {
+                0..7 => value,
+                7..15 => value * (1.0 + gaps[0]),
+                _ => value * (1.0 + gaps[0]) * (1.0 + gaps[1]),
+            },
+            Self::Wide { spread } => Self::Clean.sample(value, spread, random),
             Self::Ticks { count } => (value * count).round() / count,
             _ => value,
         }
