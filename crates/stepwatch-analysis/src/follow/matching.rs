@@ -9,6 +9,7 @@ use crate::measure::{WINDOW_POINTS, relative_size};
 
 /// A change this many points from a member's place, and of a like size, is the same one.
 pub(super) const NEAR: usize = 5;
+const NEAR_UNDER_MODES: usize = 15;
 
 /// Why a change is taken for a member's, the best reason first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +65,10 @@ fn likeness(member: &Member, change: &Change, is_proposed: bool) -> Option<Liken
         return Some(Likeness::ProposedBetweenSameLevels);
     }
     let like_size = (0.5..=2.0).contains(&(change.magnitude() / member.magnitude()));
-    (apart <= NEAR && like_size).then_some(Likeness::Near)
+    // Under two modes a place is less sure, and the levels may now be those of the other mode.
+    let has_modes = !change.before.modes.is_empty() || !change.after.modes.is_empty();
+    let reach = if has_modes && is_proposed && may_move_far { NEAR_UNDER_MODES } else { NEAR };
+    (apart <= reach && like_size).then_some(Likeness::Near)
 }
 
 /// Whether the change has gone on past the level that a person dismissed. What is beyond is news.

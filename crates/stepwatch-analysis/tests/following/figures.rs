@@ -30,6 +30,13 @@ fn steps_open_early_and_once() {
     assert!(score.recoveries >= 28 && score.split_off <= 8, "{score:?}");
 }
 
+/// In this history, the step of `three/sticky_bimodal/79` moves by several commits and onto its other mode.
+#[test]
+fn a_step_that_moves_between_sticky_modes_opens_once() {
+    let simulated = steps(112, 250, 500);
+    assert_eq!(score(&mut Replay::new(simulated.history()), &truth_of(&simulated)).opened_twice, 0);
+}
+
 #[test]
 fn a_delayed_and_shuffled_fleet_is_left_with_its_two_incidents() {
     for seed in SEED..SEED + 3 {
