@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use stepwatch_model::{Change, ChangeKind, CommitRange, Direction, Unit};
 use stepwatch_stats::robust::{inflation, lag_correlation, median};
-use stepwatch_stats::{Moments, Shift, TTest, t_critical, wander};
+use stepwatch_stats::{Moments, TTest, t_critical, wander};
 
 use crate::detect::Found;
 use crate::edge::{Edge, edge};
@@ -73,7 +73,8 @@ pub(crate) fn measure_all(
         // The fit has already allowed for two modes; only a brief stay could be a third.
         let is_settled = sides.folded && before.points.len().min(after.points.len()) >= WINDOW_POINTS;
         if matches!(kind, ChangeKind::Step | ChangeKind::Modes) && !is_settled && shift.evidence.is_finite() {
-            measured.edge = edge(values, start..end, shift.at, levels_of_flip(&sides, shift, values));
+            let levels = levels_of_flip(&sides, measured.modes, shift.size > 0.0, values);
+            measured.edge = edge(values, start..end, shift.at, levels);
         }
         let points = [before.points.clone(), after.points.clone()];
         // A machine's speed cannot move a size that never varies.
@@ -178,10 +179,10 @@ impl Measured {
 
 /// The two levels that the shift would be a flip between. A step of about the gap moves one mode onto the
 /// other's place, and only the mode in front shows that it is more than a flip.
-fn levels_of_flip(sides: &Sides, shift: &Shift, values: &[f64]) -> [f64; 2] {
+fn levels_of_flip(sides: &Sides, modes: Option<[[f64; 2]; 2]>, rises: bool, values: &[f64]) -> [f64; 2] {
     const LEAST_IN_FRONT: usize = 2;
-    if let Some([from, to]) = shift.modes.filter(|_| sides.folded) {
-        let front = usize::from(shift.size > 0.0);
+    if let Some([from, to]) = modes {
+        let front = usize::from(rises);
         let is_in_front = |value: &&f64| (*value - to[front]).abs() < (to[front] - from[front]).abs() / 3.0;
         if values[sides.after.points.clone()].iter().filter(is_in_front).count() >= LEAST_IN_FRONT {
             return [from[front], to[front]];

@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use super::judge::{LEAST_VISITS, visits};
+use super::judge::memory_of_strays;
 use super::window::Window;
 use super::{MARGIN, Profile, Sensitivity, Shift, ShiftKind};
 use crate::Scale;
 use crate::rank::Ranked;
-use crate::robust::{inflation, lag_correlation, spread, stickiness};
+use crate::robust::{inflation, lag_correlation, spread};
 
 /// The rank sum's least size, in standard deviations: one quiet series in a hundred reaches it.
 const LEAST_RANK_SUM: f32 = 2.33;
@@ -33,7 +33,7 @@ pub fn confirm_step(values: &[f64], at: usize, least_size: f32, least_clarity: f
         let is_stray =
             |(point, error): (usize, &f32)| if point < at { error / size > 0.5 } else { error / size < -0.5 };
         let strays: Vec<bool> = scaled.iter().enumerate().map(is_stray).collect();
-        if visits(&strays) >= LEAST_VISITS { stickiness(&strays) } else { 0.0 }
+        memory_of_strays(&strays)
     };
     let rank_sum = sides.rank_sum() * size.signum() / inflation(memory).sqrt();
     (rank_sum >= LEAST_RANK_SUM && size.abs() >= least_size.max(least_clarity * noise)).then(|| Shift {

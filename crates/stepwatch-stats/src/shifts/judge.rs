@@ -23,7 +23,7 @@ const THRESHOLD_SEARCH: f32 = 2.0;
 const MODE_SEARCH: f32 = 2.5;
 const BEYOND_MODES: f32 = 2.0;
 /// Fewer separate visits to the other side's level are no habit.
-pub(super) const LEAST_VISITS: usize = 3;
+const LEAST_VISITS: usize = 3;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Verdict {
@@ -31,7 +31,7 @@ pub(super) struct Verdict {
     pub evidence: f32,
     /// The same, taking the points to be independent.
     pub plain_evidence: f32,
-    /// The same, taking the fit's word for each point's mode too.
+    /// By rank alone, taking the fit's word for each point's mode, and with no search paid for.
     pub levelled_evidence: f32,
     /// The level before and the level after.
     pub levels: [f32; 2],
@@ -94,10 +94,8 @@ impl Window<'_> {
         let memory = if is_faint {
             errors.iter_mut().for_each(|error| *error = error.clamp(-2.0 * spread, 2.0 * spread));
             lag_correlation(&errors)
-        } else if visits >= LEAST_VISITS {
-            stickiness(&strays)
         } else {
-            0.0
+            memory_of_strays(&strays)
         };
         let search = if is_faint || visits > 1 { THRESHOLD_SEARCH } else { 0.0 };
         let is_young = 2 * before > values.len() || values.len() < SHORT_SERIES;
@@ -153,6 +151,11 @@ impl Window<'_> {
 }
 
 /// How many separate times the points stray to the other side's level.
-pub(super) fn visits(strays: &[bool]) -> usize {
+fn visits(strays: &[bool]) -> usize {
     strays.chunk_by(|a, b| a == b).filter(|run| run[0]).count()
+}
+
+/// How sticky the visits to the other side's level are, if they are a habit.
+pub(super) fn memory_of_strays(strays: &[bool]) -> f32 {
+    if visits(strays) >= LEAST_VISITS { stickiness(strays) } else { 0.0 }
 }
